@@ -1,0 +1,75 @@
+// What a kernel compiled for the CPU and the runtime that loads it agree on.
+//
+// A compiled kernel is a shared object that exports `heddle_kernel_info` and one entry point. It lives only in the
+// kernel cache, so the layouts here may change; raise `kKernelAbiVersion` when a release changes them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::abi {
+
+inline constexpr uint32_t kKernelAbiVersion = 1;
+inline constexpr uint32_t kWarpSize = 32;
+inline constexpr uint32_t kMaxBlockThreads = 1024;
+
+inline constexpr char kInfoSymbol[] = "heddle_kernel_info";
+inline constexpr char kRunBlocksSymbol[] = "heddle_run_blocks";
+inline constexpr char kRunThreadSymbol[] = "heddle_run_thread";
+
+enum class Scheduler : uint32_t { Simd, Coroutine };
+
+struct KernelInfo {
+  uint32_t abi_version;
+  Scheduler scheduler;
+  uint64_t scratch_bytes;  ///< The size of `Worker::scratch` that the kernel needs.
+  uint32_t batch_blocks;   ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
+  uint32_t may_wait;       ///< It can wait for other blocks, so hand them out one at a time, in order.
+  char reason[224];        ///< Why it needs the coroutine scheduler.
+};
+
+/// What a thread asks of the runtime. Pointers are generic device addresses.
+enum class Service : uint32_t {
+#define HEDDLE_SERVICE(name, ptx_function) name,
+#include "abi/services.def"
+};
+
+inline constexpr int kServiceArguments = 12;
+
+struct ServiceCall {
+  uint64_t arguments[kServiceArguments];
+  uint64_t results[2];
+  uint32_t block[3];  ///< The caller's `blockIdx`.
+  uint32_t thread;    ///< The caller's linear index in its block.
+};
+
+/// Constant while a launch runs.
+struct Launch {
+  const std::byte* parameters;
+  const uint64_t* variables;  ///< The device address of each of `ptx::Module::variables`, by index.
+  int64_t memory_offset;      ///< A generic, global, constant or local address plus this is where the bytes lie.
+  uint64_t grid_id;
+  uint32_t grid[3];
+  uint32_t block[3];
+  uint32_t dynamic_shared_bytes;
+  uint32_t shared_stride;  ///< Static plus dynamic shared memory, rounded up to 128 bytes.
+  uint32_t sm_count;
+  uint32_t cooperative;
+};
+
+/// One worker's view of a launch.
+struct Worker {
+  const Launch* launch;
+  std::byte* shared;   ///< `batch_blocks` slots, `shared_stride` apart. Page aligned.
+  std::byte* scratch;  ///< Local memory, and registers kept across barriers. Page aligned.
+  uint32_t sm_id;
+  /// May not return: a trap or a failed assertion unwinds the worker.
+  void (*service)(Worker*, Service, ServiceCall*);
+  /// Called on each trip of a loop that may be waiting for another block, another stream or the host.
+  void (*poll)(Worker*);
+};
+
+/// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.
+using RunBlocks = void (*)(Worker*, uint64_t first, uint64_t count);
+
+}  // namespace heddle::abi

@@ -1,0 +1,78 @@
+// The part of the CPU back end that runs kernels: the kernel cache, the worker pool and the services of threads.
+// It knows nothing of streams or allocations, which call it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "abi/kernel_abi.h"
+#include "support/status.h"
+
+namespace heddle::cpu {
+
+/// Why a grid stopped early: the `Status::code` of a failed run, whose message is one line that names the kernel.
+enum class Fault : int { IllegalAddress = 1, Assertion, Trap, BadCall, StackOverflow, Deadlock, OutOfMemory, Compile };
+
+/// A module's PTX, with the machine code made from it so far. Safe to use from many threads.
+class ModuleCode;
+/// One kernel of a `ModuleCode`, and as long-lived.
+class KernelCode;
+
+/// `home` is the prefix recorded in the device image, or empty. Compiles nothing yet.
+std::shared_ptr<ModuleCode> load_code(std::string ptx, std::filesystem::path home, bool debug);
+KernelCode& kernel_code(ModuleCode& module, std::string_view kernel, uint32_t static_shared_bytes);
+
+/// What running threads need from their device.
+class DeviceHost {
+ public:
+  virtual ~DeviceHost() = default;
+  /// Text from one `printf`, to be shown at the next synchronisation.
+  virtual void print(std::string_view text) = 0;
+  /// Serves what the engine does not: the device heap, textures and surfaces, and device-side launches.
+  virtual Status serve(abi::Service service, abi::ServiceCall& call) = 0;
+};
+
+struct Grid {
+  KernelCode* kernel = nullptr;
+  DeviceHost* host = nullptr;
+  int64_t memory_offset = 0;
+  std::span<const std::byte> parameters;  ///< 64-byte aligned.
+  std::span<const uint64_t> variables;
+  std::array<uint32_t, 3> grid{}, block{};
+  uint32_t dynamic_shared_bytes = 0;
+  uint32_t sm_count = 1;   ///< The device's share of the workers.
+  size_t stack_bytes = 0;  ///< `cudaLimitStackSize`.
+  bool cooperative = false;
+};
+
+/// Finds or compiles the machine code for a block shape, so that a launch can report `Fault::Compile` at once.
+Status prepare(KernelCode& kernel, std::array<uint32_t, 3> block);
+
+/// Runs every block, on the calling thread and on idle workers, and returns when all have ended.
+/// Many threads may call it at once; a grid that waits for another lets it run.
+Status run_grid(const Grid& grid);
+
+/// Calls `body(begin, end)` on pieces of `[0, count)` no smaller than `grain`, on the caller and on idle workers.
+void parallel_for(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body);
+
+/// How many threads run kernels: `HEDDLE_CPU_THREADS`, else what CPU affinity and the cgroup's quota allow.
+unsigned worker_count();
+
+/// The vector instruction set that kernels are compiled for. Fails if `HEDDLE_CPU_ISA` names one the CPU lacks.
+Result<std::string> vector_isa_name();
+
+/// Installs the process's handler of memory faults, once. A fault outside a kernel is first shown to `explain`,
+/// which must be async-signal-safe, and then goes to the handler that was there before.
+void catch_memory_faults(void (*explain)(const void* address));
+
+/// The rate of `clock64`, in kHz.
+inline constexpr int kClockRateKhz = 1'000'000;
+
+}  // namespace heddle::cpu
