@@ -1,0 +1,32 @@
+// PTX's types and state spaces.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace heddle::ptx {
+
+enum class Type : uint8_t {
+#define HEDDLE_PTX_TYPE(name, spelling, kind, bits) name,
+#include "ptx/types.def"
+};
+
+enum class TypeKind : uint8_t { Other, Bits, Unsigned, Signed, Float };
+
+enum class StateSpace : uint8_t { Generic, Global, Constant, Shared, Local, Parameter, Register };
+
+/// `name` has no leading dot.
+std::optional<Type> type_named(std::string_view name);
+std::string_view name_of(Type type);
+TypeKind kind_of(Type type);
+unsigned bits_of(Type type);
+
+inline bool is_signed(Type type) { return kind_of(type) == TypeKind::Signed; }
+inline bool is_float(Type type) { return kind_of(type) == TypeKind::Float; }
+inline bool is_pair(Type type) { return type == Type::F16x2 || type == Type::BF16x2; }
+
+/// The type of one half of a packed pair, or else `type`.
+inline Type element_of(Type type) { return type == Type::F16x2 ? Type::F16 : type == Type::BF16x2 ? Type::BF16 : type; }
+
+}  // namespace heddle::ptx
