@@ -1,0 +1,13 @@
+// The driver API.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CUDA_VERSION 13000
+
+typedef enum cudaError_enum {
+#define __HEDDLE_ERROR(name, driver_name, value, text) driver_name = value,
+#define __HEDDLE_RUNTIME_ERROR(name, value, text)
+#include "heddle/errors.def"
+} CUresult;
