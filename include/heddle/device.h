@@ -1,0 +1,15 @@
+// Everything that device code may call without an #include. cuda_runtime.h brings this into every CUDA file.
+//
+// It is parsed twice for each program, so whatever is long lives in devicelib.bc and is only declared here.
+#pragma once
+
+#include "atomics.h"
+#include "builtin_variables.h"
+#include "c_library.h"
+#include "float_intrinsics.h"
+#include "host_math.h"
+#include "integer_intrinsics.h"
+#include "math_api.h"
+#include "min_max.h"
+#include "synchronization.h"
+#include "warp.h"
