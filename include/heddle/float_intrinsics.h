@@ -13,11 +13,17 @@ __HEDDLE_LIBRARY float __logf(float x);
 __HEDDLE_LIBRARY float __log2f(float x);
 __HEDDLE_LIBRARY float __log10f(float x);
 __HEDDLE_LIBRARY float __powf(float x, float y);
-__HEDDLE_LIBRARY float __tanhf(float x);
 __HEDDLE_LIBRARY float __fdividef(float x, float y);
 __HEDDLE_LIBRARY float __saturatef(float x);
 __HEDDLE_LIBRARY float __frsqrt_rn(float x);
 __HEDDLE_DEVICE void __sincosf(float x, float* sine, float* cosine) { *sine = __sinf(x), *cosine = __cosf(x); }
+
+#if __HEDDLE_ARCH_AT_LEAST(750)
+__HEDDLE_DEVICE float __tanhf(float x) {
+  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+#endif
 
 #define __HEDDLE_ROUNDED(Result, name, ...)       \
   __HEDDLE_LIBRARY Result name##_rn(__VA_ARGS__); \
