@@ -17,6 +17,8 @@ add_subdirectory(src/frontend)
 add_subdirectory(src/driver)
 add_subdirectory(src/cli)
 
+include(cmake/Toolkit.cmake)
+
 if(HEDDLE_TESTS)
   enable_testing()
   add_subdirectory(test)

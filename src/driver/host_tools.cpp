@@ -1,0 +1,86 @@
+#include "driver/host_tools.h"
+
+#include <algorithm>
+
+#include "driver/process.h"
+#include "driver/toolkit.h"
+
+namespace heddle::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string host_compiler(const Options& options) {
+  const char* from_environment = std::getenv("NVCC_CCBIN");
+  std::string named = options.host_compiler.empty() && from_environment ? from_environment : options.host_compiler;
+  if (named.empty()) return find_on_path("g++") ? "g++" : (llvm_programs() / "clang++").string();
+  std::error_code error;
+  return fs::is_directory(named, error) ? named + "/g++" : named;
+}
+
+/// lld is several times as fast as the system's linker, but cannot read g++'s link-time-optimization objects.
+bool can_use_lld(const Options& options) {
+  std::error_code error;
+  return exists(llvm_programs() / "ld.lld", error) && std::ranges::none_of(options.host_flags, [](const auto& flag) {
+           return flag.starts_with("-flto") || flag.starts_with("-fuse-ld");
+         });
+}
+
+/// Whether the program will load one of Heddle's shared libraries, and so must know their folder.
+bool names_shared_library(const Arguments& inputs) {
+  return std::ranges::any_of(inputs, [](const std::string& input) {
+    std::error_code error;
+    return input.starts_with("-l") && exists(home() / "lib" / ("lib" + input.substr(2) + ".so"), error);
+  });
+}
+
+}  // namespace
+
+Arguments host_compile_command(const Options& options, const Input& input, const std::string& output) {
+  Arguments command = {host_compiler(options)};
+  bool is_c = input.language == Language::C;
+  if (options.forced_language || input.path.ends_with(".c")) append(command, {"-x", is_c ? "c" : "c++"});
+  if (!is_c && !options.standard.empty()) command.push_back("-std=c++" + options.standard);
+  if (!options.host_optimization.empty()) command.push_back(options.host_optimization);
+  if (options.host_debug) command.emplace_back("-g");
+  if (options.no_warnings) command.emplace_back("-w");
+  if (options.warnings_are_errors) command.emplace_back("-Werror");
+  if (options.shared) command.emplace_back("-fPIC");
+  append(command, nvcc_macros(options, false));
+  append(command, options.macros);
+  for (const std::string& directory : toolkit_include_directories()) append(command, {"-isystem", directory});
+  append(command, user_include_flags(options));
+  append(command, options.host_flags);
+  append(command, dependency_flags(options, input.path, output));
+  command.push_back(input.path);
+  if (options.phase != Phase::Dependencies)
+    append(command, {options.phase == Phase::Preprocess ? "-E" : "-c", "-o", output});
+  return command;
+}
+
+Arguments link_command(const Options& options, const Arguments& inputs, const std::string& output) {
+  std::string libraries = home() / "lib";
+  // Heddle's folder comes first, so that -lcudart never finds NVIDIA's through LIBRARY_PATH.
+  Arguments command = {host_compiler(options), "-o", output, "-L" + libraries};
+  for (const std::string& directory : options.library_directories) command.push_back("-L" + directory);
+  if (can_use_lld(options)) append(command, {"-B" + llvm_programs().string(), "-fuse-ld=lld"});
+  if (options.shared) command.emplace_back("-shared");
+  append(command, options.host_flags);
+  // clang's OpenMP code needs LLVM's library, which serves g++'s code too if it comes before libgomp.
+  if (options.uses_openmp()) {
+    append(command, {llvm_libraries() / "libomp.so", "-Xlinker", "-rpath", "-Xlinker", llvm_libraries()});
+  }
+  Arguments linked = inputs;
+  // A Makefile's habitual -lcudart must not bring a second runtime beside the static one.
+  if (options.runtime == RuntimeLinkage::Static) {
+    std::erase(linked, "-lcudart");
+    linked.emplace_back("-lcudart_static");
+  }
+  if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");
+  append(command, linked);
+  if (names_shared_library(linked)) append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries});
+  if (!std::ranges::count(options.host_flags, "-r")) append(command, {"-lstdc++", "-lm", "-lpthread", "-ldl", "-lrt"});
+  return command;
+}
+
+}  // namespace heddle::driver

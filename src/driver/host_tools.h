@@ -1,0 +1,16 @@
+// The commands that go to the host's compiler: `-ccbin`, else `$NVCC_CCBIN`, else g++, else LLVM's clang++.
+#pragma once
+
+#include <string>
+
+#include "driver/options.h"
+
+namespace heddle::driver {
+
+/// Compiles or preprocesses a .c or .cpp file, which can include the CUDA headers.
+Arguments host_compile_command(const Options& options, const Input& input, const std::string& output);
+
+/// Links a program or a shared library with Heddle's runtime. `inputs` are files and linker flags, in order.
+Arguments link_command(const Options& options, const Arguments& inputs, const std::string& output);
+
+}  // namespace heddle::driver

@@ -1,0 +1,52 @@
+// heddle-nvcc: nvcc's command line over Heddle's front end and runtime.
+#include <cstdio>
+
+#include "driver/build.h"
+#include "driver/flag_values.h"
+#include "driver/process.h"
+#include "driver/toolkit.h"
+
+namespace heddle::driver {
+namespace {
+
+/// Build systems match the wording of the last two lines.
+void print_version() {
+  std::printf("Heddle %s, an independent implementation of CUDA. This is not NVIDIA's compiler.\n",
+              heddle_version().c_str());
+  std::printf("It takes the command line of nvcc: NVIDIA (R) Cuda compiler driver\n");
+  std::printf("Cuda compilation tools, release %d.%d, V%d.%d.%d\n", kCudaMajor, kCudaMinor, kCudaMajor, kCudaMinor,
+              kCudaBuild);
+}
+
+void list_architectures(const char* prefix) {
+  for (int number : kKnownArchitectures) {
+    if (number >= kDefaultArchitecture) std::printf("%s_%d\n", prefix, number);
+  }
+}
+
+Arguments flags_from_environment(const char* variable) {
+  const char* text = std::getenv(variable);
+  return split_words(text ? text : "");
+}
+
+Status run(const Arguments& given) {
+  Arguments arguments = flags_from_environment("NVCC_PREPEND_FLAGS");
+  append(arguments, given);
+  append(arguments, flags_from_environment("NVCC_APPEND_FLAGS"));
+  HEDDLE_ASSIGN(Options options, parse_options(arguments));
+  switch (options.query) {
+    case Query::None: return build(options);
+    case Query::Help: std::printf("usage: heddle-nvcc [flags] FILE...\n\n%s", describe_flags().c_str()); break;
+    case Query::Version: print_version(); break;
+    case Query::ListArchitectures: list_architectures("compute"); break;
+    case Query::ListCodes: list_architectures("sm"); break;
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace heddle::driver
+
+int main(int argc, char** argv) {
+  return heddle::driver::exit_status("heddle-nvcc", heddle::driver::run({argv + 1, argv + argc}));
+}

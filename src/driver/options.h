@@ -1,0 +1,106 @@
+// nvcc's command line, parsed. The flags themselves are the rows of flags.def.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/status.h"
+
+namespace heddle::driver {
+
+using Arguments = std::vector<std::string>;
+
+inline void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+/// Where the build stops.
+enum class Phase : uint8_t { Preprocess, Dependencies, Ptx, Image, Compile, DeviceLink, Library, Link };
+
+/// A question that is answered instead of building.
+enum class Query : uint8_t { None, Help, Version, ListArchitectures, ListCodes };
+
+enum class Language : uint8_t { Cuda, C, Cxx, Ptx, LinkerInput };
+
+enum class RuntimeLinkage : uint8_t { Static, Shared, None };
+
+struct Input {
+  std::string path;  ///< For the linker, also `-lname` or a flag, since their order among the files matters.
+  Language language;
+};
+
+struct Options {
+  Arguments flags;  ///< The command line with option files expanded. The front end parses it again.
+  std::vector<Input> inputs;
+  std::optional<Language> forced_language;
+  Query query = Query::None;
+  Phase phase = Phase::Link;
+  std::string output;
+  std::string output_directory;
+  bool verbose = false;
+  bool dry_run = false;
+  bool keep = false;
+  std::string keep_directory;
+  bool run = false;
+  Arguments run_arguments;
+
+  // The preprocessor and the language.
+  Arguments macros;  ///< `-Dname=value` and `-Uname`, in order.
+  Arguments include_directories;
+  Arguments system_include_directories;
+  Arguments forced_includes;
+  std::string standard;
+  bool extended_lambda = false;
+  bool relaxed_constexpr = false;
+  bool per_thread_stream = false;
+  bool no_warnings = false;
+  bool warnings_are_errors = false;
+  bool cross_space_calls_are_errors = false;
+
+  // Dependency files.
+  bool write_dependencies = false;
+  bool system_dependencies = true;
+  bool phony_dependencies = false;
+  std::string dependency_file;
+  std::string dependency_target;
+
+  // Device code.
+  std::vector<int> architectures;  ///< As asked for: 75 is compute_75.
+  bool relocatable = false;
+  bool device_debug = false;
+  bool line_info = false;
+  bool fast_math = false;
+  bool flush_denormals = false;
+  bool precise_division = true;
+  bool precise_square_root = true;
+  bool fuse_multiply_add = true;
+  bool restrict_kernel_pointers = false;
+  int max_registers = 0;
+  Arguments llvm_flags;
+
+  // Host code and linking.
+  std::string host_compiler;
+  std::string archiver = "ar";
+  std::string host_optimization;
+  bool host_debug = false;
+  Arguments host_flags;
+  Arguments library_directories;
+  RuntimeLinkage runtime = RuntimeLinkage::Static;
+  bool shared = false;
+  bool device_link = true;
+  bool forward_unknown = false;
+
+  /// The one compute capability that device code is compiled for, such as 75.
+  int architecture() const;
+  bool uses_openmp() const;
+};
+
+Result<Options> parse_options(const Arguments& command_line);
+
+/// The rows of flags.def, for `--help`.
+std::string describe_flags();
+
+/// Splits text as a shell would: at blanks, outside quotes.
+Arguments split_words(std::string_view text);
+
+}  // namespace heddle::driver

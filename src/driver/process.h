@@ -1,0 +1,26 @@
+// Running the programs that a build is made of.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "driver/options.h"
+
+namespace heddle::driver {
+
+/// Runs a command to its end. If it fails, the error's code is its exit status, and the message is empty when the
+/// program has had the chance to say why.
+Status run_process(const Arguments& command);
+
+/// Becomes the program at `path`. Returns only on failure.
+Status replace_process(const std::string& path, const Arguments& arguments);
+
+std::optional<std::string> find_on_path(const std::string& name);
+
+/// The word as a POSIX shell must be given it.
+std::string shell_quote(const std::string& word);
+
+/// Prints a failure's message after the program's name, and returns the exit status for `status`.
+int exit_status(const char* program, const Status& status);
+
+}  // namespace heddle::driver

@@ -1,0 +1,117 @@
+#include "frontend/clang_flags.h"
+
+#include <algorithm>
+
+#include "driver/toolkit.h"
+#include "support/hash.h"
+
+namespace heddle::frontend {
+namespace {
+
+using driver::append;
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+/// Standard headers and Heddle's are configured only by such names. The program's own macros follow the prelude.
+bool configures_prelude(std::string_view macro_flag) {
+  return starts_with_any(macro_flag.substr(2), {"_", "NDEBUG", "CU", "HEDDLE"});
+}
+
+/// nvcc preprocesses device code with the host compiler, so the flags that shape the language reach both sides.
+bool reaches_device_code(std::string_view flag) {
+  return starts_with_any(flag, {"-D",
+                                "-U",
+                                "-I",
+                                "-i",
+                                "-W",
+                                "-w",
+                                "-m",
+                                "--sysroot",
+                                "--gcc-",
+                                "-stdlib",
+                                "-pthread",
+                                "-fno-exceptions",
+                                "-fno-rtti",
+                                "-fsigned-char",
+                                "-funsigned-char",
+                                "-ftemplate-",
+                                "-fconstexpr-",
+                                "-fms-extensions",
+                                "-fshort-",
+                                "-fpack-struct",
+                                "-fchar8_t",
+                                "-fno-char8_t",
+                                "-fdiagnostics-",
+                                "-ffile-prefix-map",
+                                "-fmacro-prefix-map"});
+}
+
+void add_host_compiler_flags(const Options& options, Side side, ClangFlags& flags) {
+  Arguments* destination = nullptr;  // A flag's separate value follows it.
+  for (const std::string& flag : options.host_flags) {
+    if (flag.starts_with('-')) {
+      bool is_macro = starts_with_any(flag, {"-D", "-U"}) && flag.size() > 2;
+      bool for_file = starts_with_any(flag, {"-W", "-w", "-g", "-I", "-i", "-fPIC", "-fpic", "-fdiagnostics-"}) ||
+                      (is_macro && !configures_prelude(flag));
+      destination = side == Side::Device && !reaches_device_code(flag) ? nullptr
+                    : for_file                                         ? &flags.file
+                                                                       : &flags.language;
+    }
+    if (destination) destination->push_back(flag);
+  }
+}
+
+void add_device_flags(const Options& options, ClangFlags& flags) {
+  append(flags.language, {"--cuda-device-only", options.device_debug ? "-O0" : "-O3",
+                          options.fuse_multiply_add ? "-ffp-contract=fast-honor-pragmas" : "-ffp-contract=off",
+                          // Keeps the builtins in <cmath> as calls, which the device library defines.
+                          "-fmath-errno"});
+  // nvcc's optimizer leaves these alone, and programs depend on it: punned types, a missing `return`, a loop that
+  // only waits, and an unset value that is passed to a shuffle.
+  append(flags.language, {"-fno-strict-aliasing", "-fno-strict-return", "-fno-finite-loops", "-Xclang",
+                          "-no-enable-noundef-analysis", "-Xclang", "-disable-O0-optnone"});
+  if (options.uses_openmp()) flags.file.emplace_back("-D_OPENMP=201511");
+  if (options.device_debug || options.line_info) flags.file.emplace_back("-gline-directives-only");
+}
+
+}  // namespace
+
+ClangFlags clang_flags(const Options& options, Side side, const std::string& source) {
+  ClangFlags flags;
+  if (side == Side::Host) {
+    append(flags.language, {"--cuda-host-only", "-fPIC", "-fno-semantic-interposition", "-fno-strict-return"});
+    if (!options.host_optimization.empty() && options.host_optimization != "-O0") {
+      flags.language.push_back(options.host_optimization);
+    }
+    if (options.host_debug) flags.file.emplace_back("-g");
+  } else {
+    add_device_flags(options, flags);
+  }
+  add_host_compiler_flags(options, side, flags);
+  // After the user's -Wall, which would turn on again what the dialect allows.
+  for (const std::string& flag : driver::clang_cuda_flags(options)) {
+    (flag.starts_with("-W") ? flags.file : flags.language).push_back(flag);
+  }
+  if (options.relocatable) flags.language.emplace_back("-fgpu-rdc");
+  for (const std::string& macro : options.macros)
+    (configures_prelude(macro) ? flags.language : flags.file).push_back(macro);
+  append(flags.file, driver::user_include_flags(options));
+  flags.file.push_back("-cuid=" + unit_identifier(options, source));
+  if (options.no_warnings) flags.file.emplace_back("-w");
+  if (options.warnings_are_errors) flags.file.emplace_back("-Werror");
+  return flags;
+}
+
+std::string prelude_path() { return driver::home() / "include/heddle/prelude.h"; }
+
+std::string unit_identifier(const Options& options, const std::string& source) {
+  Hasher hasher;
+  std::error_code error;
+  hasher.add(std::filesystem::absolute(source, error).string());
+  for (const std::string& flag : options.flags) hasher.add(flag);
+  return hasher.finish();
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,181 @@
+#include "frontend/clang_instance.h"
+
+#include <clang/Basic/DiagnosticDriver.h>
+#include <clang/Basic/Version.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+#include "driver/file_stamps.h"
+#include "driver/toolkit.h"
+#include "support/files.h"
+#include "support/hash.h"
+
+namespace heddle::frontend {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Precompiled preludes that the cache keeps. Each is a few megabytes.
+constexpr size_t kMaxCachedPreludes = 48;
+
+class MessageCollector : public clang::DiagnosticConsumer {
+ public:
+  MessageCollector(clang::DiagnosticOptions& options, Messages& messages)
+      : printer_(stream_, options), messages_(messages) {
+    stream_.enable_colors(options.ShowColors);
+  }
+
+  void BeginSourceFile(const clang::LangOptions& language, const clang::Preprocessor* preprocessor) override {
+    printer_.BeginSourceFile(language, preprocessor);
+  }
+  void EndSourceFile() override { printer_.EndSourceFile(); }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    printer_.HandleDiagnostic(level, diagnostic);
+    if (level != clang::DiagnosticsEngine::Note || messages_.empty()) messages_.emplace_back();
+    messages_.back() += text_;
+    text_.clear();
+  }
+
+ private:
+  std::string text_;
+  llvm::raw_string_ostream stream_{text_};
+  clang::TextDiagnosticPrinter printer_;
+  Messages& messages_;
+};
+
+/// Hears what clang's driver says of a command line.
+struct FlagListener : clang::DiagnosticConsumer {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    if (level < clang::DiagnosticsEngine::Error) return;
+    unsigned id = diagnostic.getID();
+    if (id == clang::diag::err_drv_unknown_argument || id == clang::diag::err_drv_unknown_argument_with_suggestion ||
+        id == clang::diag::err_drv_unsupported_opt) {
+      const std::string& flag = diagnostic.getArgStdStr(0);
+      if (flag.starts_with("-f") || flag.starts_with("-m")) return unknown_flags.push_back(flag);
+    }
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    errors.push_back("heddle-nvcc: error: " + std::string(text) + "\n");
+  }
+
+  Arguments unknown_flags;
+  Messages errors;
+};
+
+std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, const std::string& source,
+                                                             Messages& messages) {
+  std::string program = driver::llvm_programs() / "clang++";
+  std::vector<const char*> arguments = {program.c_str()};
+  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  arguments.push_back(source.c_str());
+
+  FlagListener listener;
+  clang::DiagnosticOptions options;
+  auto engine =
+      llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(clang::DiagnosticIDs::create(), options, &listener, false);
+  std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, {.Diags = engine});
+  size_t dropped = 0;
+  for (const std::string& flag : listener.unknown_flags) {
+    messages.push_back("heddle-nvcc: warning: ignoring `" + flag +
+                       "`: host code in a CUDA file is compiled by clang\n");
+    dropped += std::erase(flags, flag);
+  }
+  if (dropped) return create_invocation(flags, source, messages);
+  driver::append(messages, listener.errors);
+  return listener.errors.empty() ? invocation : nullptr;
+}
+
+bool is_current(const fs::path& precompiled) {
+  Result<std::string> stamps = read_file(precompiled.string() + ".stamps");
+  return stamps.ok() && driver::stamps_hold(*stamps);
+}
+
+void evict_oldest(const fs::path& folder) {
+  std::error_code error;
+  std::vector<std::pair<fs::file_time_type, fs::path>> copies;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    std::error_code gone;
+    if (entry->path().extension() == ".pch") copies.emplace_back(entry->last_write_time(gone), entry->path());
+  }
+  if (copies.size() <= kMaxCachedPreludes) return;
+  fs::path oldest = std::ranges::min(copies).second;
+  fs::remove(oldest.string() + ".stamps", error);
+  fs::remove(oldest, error);
+}
+
+bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
+  std::error_code error;
+  fs::create_directories(precompiled.parent_path(), error);
+  if (llvm::sys::fs::access(precompiled.parent_path().string(), llvm::sys::fs::AccessMode::Write)) return false;
+  // An empty main file, so that the prelude is a header like any other. Its faults are told when it is read as text.
+  Messages unreported;
+  Arguments flags = language_flags;
+  driver::append(flags, {"-w", "-include", prelude_path()});
+  std::unique_ptr<clang::CompilerInstance> compiler = create_clang(flags, "/dev/null", unreported);
+  if (!compiler) return false;
+  compiler->getFrontendOpts().OutputFile = precompiled;  // clang renames the finished file into place.
+  compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
+  compiler->getLangOpts().PCHInstantiateTemplates = true;
+  clang::GeneratePCHAction action;
+  if (!compiler->ExecuteAction(action)) return false;
+
+  std::string stamps = driver::stamp_by_time(precompiled);
+  const clang::SourceManager& sources = compiler->getSourceManager();
+  for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
+    if (file.getName() != "/dev/null") stamps += driver::stamp_by_time(file.getName().str());
+  }
+  evict_oldest(precompiled.parent_path());
+  return write_file_atomically(precompiled.string() + ".stamps", stamps).ok();
+}
+
+}  // namespace
+
+std::unique_ptr<clang::CompilerInstance> create_clang(const Arguments& flags, const std::string& source,
+                                                      Messages& messages) {
+  std::shared_ptr<clang::CompilerInvocation> invocation = create_invocation(flags, source, messages);
+  if (!invocation) return nullptr;
+  // prelude_flags checks more than clang would, and allows more macros.
+  invocation->getPreprocessorOpts().DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
+  invocation->getFrontendOpts().DisableFree = true;
+  auto compiler = std::make_unique<clang::CompilerInstance>(invocation);
+  compiler->createVirtualFileSystem();
+  compiler->createDiagnostics(new MessageCollector(compiler->getDiagnosticOpts(), messages));
+  compiler->setVerboseOutputStream(llvm::nulls());  // For its count of errors, which is one pass's alone.
+  return compiler;
+}
+
+bool preprocess(const Arguments& flags, const std::string& source, const std::string& output, Messages& messages) {
+  std::unique_ptr<clang::CompilerInstance> compiler = create_clang(flags, source, messages);
+  if (!compiler) return false;
+  compiler->getFrontendOpts().OutputFile = output;
+  compiler->getPreprocessorOutputOpts().ShowCPP = true;
+  clang::PrintPreprocessedAction action;
+  return compiler->ExecuteAction(action);
+}
+
+Arguments prelude_flags(const Arguments& language_flags) {
+  Hasher key;
+  key.add(clang::getClangFullVersion()).add(driver::stamp_by_time(driver::llvm_libraries() / "libclang-cpp.so"));
+  for (const std::string& flag : language_flags) key.add(flag);
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    key.add(std::getenv(variable) ? std::getenv(variable) : "");
+  std::string name = key.finish() + ".pch";
+
+  fs::path installed = driver::home() / "lib/heddle/preludes" / name;
+  bool in_place = std::getenv("HEDDLE_PRECOMPILE_IN_PLACE") != nullptr;
+  // A home folder may be shared with machines of other kinds.
+  bool for_this_cpu = std::ranges::any_of(language_flags, [](const auto& flag) { return flag.ends_with("=native"); });
+  if (is_current(installed)) return {"-include-pch", installed};
+  if (!for_this_cpu && (in_place || !cache_directory().empty())) {
+    fs::path cached = in_place ? installed : cache_directory() / "preludes" / name;
+    if (is_current(cached) || precompile(language_flags, cached)) return {"-include-pch", cached};
+  }
+  return {"-include", prelude_path()};
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,247 @@
+#include "frontend/device_code.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+#include "driver/toolkit.h"
+#include "frontend/floating_point.h"
+
+namespace heddle::frontend {
+namespace {
+
+using namespace llvm;
+
+constexpr const char* kPtxVersion = "+ptx85";
+
+/// Marks the declarations of host code. A partition survives in bitcode, and means nothing to PTX.
+constexpr const char* kHostPartition = "host";
+
+/// LLVM's settings for device code.
+constexpr const char* kLlvmFlags[] = {
+    // PTX has no library to call for __int128.
+    "-expand-div-rem-bits=64",
+    "-expand-fp-convert-bits=64",
+    "-enable-memcpyopt-without-libcalls",
+    // Like nvcc, unroll fixed-count loops generously: that keeps their arrays in registers.
+    "-unroll-threshold=1200",
+    "-pragma-unroll-threshold=200000",
+    // Other loops are left whole for whoever compiles the PTX and knows the machine. LLVM would mark a partly unrolled
+    // loop `nounroll`, which stops NVIDIA's assembler from going further.
+    "-unroll-runtime=false",
+    "-unroll-allow-partial=false",
+};
+
+bool is_kernel(const Function& function) { return function.getCallingConv() == CallingConv::PTX_Kernel; }
+
+void fail_with_message(IRBuilder<>& builder, const std::string& message) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  Type* pointer = builder.getPtrTy();
+  FunctionCallee fail = module.getOrInsertFunction("__assertfail", builder.getVoidTy(), pointer, pointer,
+                                                   builder.getInt32Ty(), pointer, builder.getInt64Ty());
+  auto text = [&](StringRef value) { return builder.CreateGlobalString(value, "message"); };
+  std::string function = demangle(builder.GetInsertBlock()->getParent()->getName());
+  builder.CreateCall(fail, {text(message), text(module.getSourceFileName()), builder.getInt32(0), text(function),
+                            builder.getInt64(1)});
+}
+
+void fail_on_use_of_host_code(GlobalValue& symbol) {
+  std::string message = "device code cannot use " + demangle(symbol.getName()) + ", which is host code";
+  convertUsersOfConstantsToInstructions({&symbol});
+  for (User* user : SmallSetVector<User*, 8>(symbol.user_begin(), symbol.user_end())) {
+    auto* instruction = dyn_cast<Instruction>(user);
+    auto* call = dyn_cast<CallBase>(user);
+    // Taking an address is harmless.
+    bool is_call = call && call->getCalledOperand() == &symbol;
+    if (!instruction || isa<PHINode>(user) || (isa<Function>(symbol) && !is_call)) continue;
+    IRBuilder<> builder(instruction);
+    fail_with_message(builder, message);
+    builder.CreateIntrinsic(Intrinsic::trap, {});
+    if (!is_call) continue;
+    if (!call->getType()->isVoidTy()) call->replaceAllUsesWith(PoisonValue::get(call->getType()));
+    call->eraseFromParent();
+  }
+  symbol.replaceAllUsesWith(Constant::getNullValue(symbol.getType()));
+  symbol.eraseFromParent();
+}
+
+void annotate_as_managed(GlobalValue& variable) {
+  LLVMContext& context = variable.getContext();
+  Metadata* operands[] = {ValueAsMetadata::get(&variable), MDString::get(context, "managed"),
+                          ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))};
+  variable.getParent()->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, operands));
+}
+
+void apply_kernel_flags(Function& kernel, const Options& options) {
+  if (options.max_registers && !kernel.hasFnAttribute("nvvm.maxntid")) {
+    kernel.addFnAttr("nvvm.maxnreg", std::to_string(options.max_registers));
+  }
+  for (Argument& parameter : kernel.args()) {
+    if (options.restrict_kernel_pointers && parameter.getType()->isPointerTy() && !parameter.hasByValAttr()) {
+      parameter.addAttr(Attribute::NoAlias);
+    }
+  }
+}
+
+/// The C++ runtime's functions that clang refers to on its own, in virtual tables and for static variables.
+void define_language_support(Module& module) {
+  for (const char* name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
+    Function* function = module.getFunction(name);
+    if (!function || !function->isDeclaration()) continue;
+    IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", function));
+    builder.CreateIntrinsic(Intrinsic::trap, {});
+    builder.CreateUnreachable();
+    function->setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
+Status link_device_library(Module& module) {
+  std::string path = driver::home() / "lib/heddle/devicelib.bc";
+  SMDiagnostic error;
+  std::unique_ptr<Module> library = getLazyIRFileModule(path, error, module.getContext());
+  if (!library) return Status::error("cannot read the device library `" + path + "`: " + error.getMessage().str());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  auto hide = [](Module& linked, const StringSet<>& names) {
+    for (StringRef name : names.keys()) {
+      auto* symbol = cast<GlobalObject>(linked.getNamedValue(name));
+      symbol->setLinkage(GlobalValue::InternalLinkage);
+      symbol->setComdat(nullptr);
+    }
+  };
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, hide)) {
+    return Status::error("cannot link the device library");
+  }
+  return {};
+}
+
+void hide_all_but_kernels(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration() || is_kernel(function)) continue;
+    function.setLinkage(GlobalValue::InternalLinkage);
+    function.setComdat(nullptr);
+  }
+}
+
+/// Functions inline into one another only if they are for the same target.
+void set_target(Module& module, const std::string& cpu) {
+  for (Function& function : module) {
+    if (function.isIntrinsic()) continue;
+    function.addFnAttr("target-cpu", cpu);
+    function.addFnAttr("target-features", std::string(kPtxVersion) + ",+" + cpu);
+  }
+}
+
+Status set_llvm_flags(const Options& options) {
+  std::vector<const char*> arguments = {"heddle-nvcc"};
+  append_range(arguments, kLlvmFlags);
+  for (const std::string& flag : options.llvm_flags) arguments.push_back(flag.c_str());
+  std::string error;
+  raw_string_ostream stream(error);
+  return cl::ParseCommandLineOptions(arguments.size(), arguments.data(), "", &stream) ? Status() : Status::error(error);
+}
+
+void optimize(Module& module, TargetMachine& machine, bool for_debugging) {
+  PipelineTuningOptions tuning;
+  tuning.SLPVectorization = tuning.LoopVectorization = tuning.LoopInterleaving = false;  // Threads are the vectors.
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager call_graph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(call_graph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, call_graph, modules);
+  ModulePassManager passes = for_debugging ? builder.buildO0DefaultPipeline(OptimizationLevel::O0)
+                                           : builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
+  passes.addPass(GlobalDCEPass());
+  passes.run(module, modules);
+}
+
+/// The driver, or the CPU back end, provides these when it loads the PTX.
+bool is_provided_by_loader(const GlobalValue& symbol) {
+  constexpr unsigned kSharedSpace = 3;
+  StringRef name = symbol.getName();
+  return symbol.getAddressSpace() == kSharedSpace || name.starts_with("llvm.") || name.starts_with("cuda") ||
+         name.starts_with("__cuda") || name.starts_with("__heddle") ||
+         is_contained({"vprintf", "malloc", "free", "__assertfail", "__nvvm_reflect"}, name);
+}
+
+Status check_all_defined(Module& module, const Options& options) {
+  for (GlobalValue& symbol : module.global_values()) {
+    symbol.removeDeadConstantUsers();
+    if (!symbol.isDeclaration() || symbol.use_empty() || is_provided_by_loader(symbol)) continue;
+    return Status::error("device code uses `" + demangle(symbol.getName()) + "`, which has no definition" +
+                         (options.relocatable ? "" : "; if another file has it, compile both with -rdc=true"));
+  }
+  return {};
+}
+
+}  // namespace
+
+void prepare_device_module(Translation& translation, const Options& options) {
+  Module& module = *translation.module;
+  if (GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) annotations->eraseFromParent();
+  for (const std::string& name : translation.managed) {
+    if (!module.getNamedValue(name)->isDeclaration()) annotate_as_managed(*module.getNamedValue(name));
+  }
+  // Only marked for now: the device library may define the name, as it does sinf.
+  for (const std::string& name : translation.other_side) {
+    GlobalValue* symbol = module.getNamedValue(name);
+    if (!is_provided_by_loader(*symbol)) symbol->setPartition(kHostPartition);
+  }
+  for (Function& function : module) {
+    if (is_kernel(function) && !function.isDeclaration()) apply_kernel_flags(function, options);
+  }
+  mark_float_modes(module, options);
+}
+
+Result<std::string> compile_to_ptx(Module& module, const Options& options, Externals externals) {
+  HEDDLE_TRY(set_llvm_flags(options));
+  std::string error;
+  std::string cpu = "sm_" + std::to_string(options.architecture());
+  const Target* target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  if (!target) return Status::error(error);
+  TargetOptions target_options;
+  target_options.AllowFPOpFusion = FPOpFusion::Strict;
+  target_options.MCOptions.AsmVerbose = true;
+  target_options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
+  std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
+      module.getTargetTriple(), cpu, kPtxVersion, target_options, Reloc::Static, std::nullopt,
+      options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
+
+  HEDDLE_TRY(link_device_library(module));
+  for (GlobalValue& symbol : make_early_inc_range(module.global_values())) {
+    if (symbol.isDeclaration() && symbol.getPartition() == kHostPartition) fail_on_use_of_host_code(symbol);
+  }
+  define_language_support(module);
+  if (externals == Externals::Refused) hide_all_but_kernels(module);
+  set_target(module, cpu);
+  spread_denormal_mode(module);
+  optimize(module, *machine, options.device_debug);
+  make_rounding_explicit(module);
+  if (externals == Externals::Refused && options.phase != driver::Phase::Ptx)
+    HEDDLE_TRY(check_all_defined(module, options));
+
+  SmallString<0> ptx;
+  raw_svector_ostream stream(ptx);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+  machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+  passes.run(module);
+  return std::string(ptx);
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,310 @@
+// Sema has no hook between reading a declaration's attributes and matching it with earlier declarations, but it does
+// apply `#pragma clang attribute` there. So an attribute of our own is pushed for the whole file, and its handler is
+// the hook.
+//
+// Sema reports a wrong-side call at once if it knows that the caller will be emitted, and otherwise files it in
+// DeviceDeferredDiags. To get all of them filed, `__host__ __device__` functions pass for inline while the file is
+// parsed. We empty that map as it fills, and hand it back at the end with nvcc's warnings in place of some errors.
+#include "frontend/execution_spaces.h"
+
+#include <clang/AST/ASTLambda.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Sema/ParsedAttr.h>
+#include <clang/Sema/Sema.h>
+
+namespace heddle::frontend {
+namespace {
+
+using namespace clang;
+using Space = ExecutionSpaces::Space;
+
+constexpr const char* kHookName = "heddle_declaration";
+constexpr const char* kHiddenShared = "heddle.shared";
+
+template <class Attribute>
+bool is_written(const Decl* declaration) {
+  return llvm::any_of(declaration->specific_attrs<Attribute>(), [](const Attr* a) { return !a->isImplicit(); });
+}
+
+Space written_space(const Decl* function) {
+  return {is_written<CUDAHostAttr>(function), is_written<CUDADeviceAttr>(function),
+          is_written<CUDAGlobalAttr>(function)};
+}
+
+template <class Attribute>
+void ensure(Decl* declaration, bool wanted) {
+  if (wanted && !is_written<Attribute>(declaration)) {
+    declaration->dropAttr<Attribute>();
+    declaration->addAttr(Attribute::Create(declaration->getASTContext(), declaration->getLocation()));
+  }
+}
+
+void add_space(FunctionDecl* function, Space space) {
+  ensure<CUDAHostAttr>(function, space.host);
+  ensure<CUDADeviceAttr>(function, space.device);
+  ensure<CUDAGlobalAttr>(function, space.global);
+}
+
+bool is_explicit_specialization(const FunctionDecl* function) {
+  unsigned lists = function->getNumTemplateParameterLists();
+  return lists && !function->getDescribedFunctionTemplate() && function->getTemplateParameterList(lists - 1)->empty();
+}
+
+/// Whether a lambda is marked for the device and written in a function that the host runs.
+bool is_extended_lambda(const CXXMethodDecl* call_operator) {
+  if (!written_space(call_operator).device) return false;
+  for (const DeclContext* context = call_operator->getParent(); context; context = context->getParent()) {
+    const auto* function = dyn_cast<FunctionDecl>(context);
+    if (!function) continue;
+    Space space = written_space(function);
+    if (space.global || (space.device && !space.host)) return false;
+    if (!isLambdaCallOperator(function)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+class ExecutionSpaces::State {
+ public:
+  State(Sema& sema, const driver::Options& options) : sema_(sema), options_(options) {}
+
+  void push_hook() {
+    IdentifierInfo* name = &sema_.Context.Idents.get(kHookName);
+    ParsedAttr* hook =
+        attribute_pool_.create(name, SourceRange(), AttributeScopeInfo(), nullptr, 0, ParsedAttr::Form::GNU());
+    Sema::PragmaAttributeEntry entry = {
+        SourceLocation(), hook, {attr::SubjectMatchRule_function, attr::SubjectMatchRule_variable}, true};
+    sema_.PragmaAttributeStack.push_back({SourceLocation(), name, {entry}});
+  }
+
+  void begin_declaration(Decl* declaration) {
+    if (auto* variable = dyn_cast<VarDecl>(declaration)) return hide_shared(variable);
+    auto* function = cast<FunctionDecl>(declaration);
+    if (isLambdaCallOperator(function)) return check_lambda(cast<CXXMethodDecl>(function));
+    if (isa<CXXDeductionGuideDecl>(function)) {  // clang's guides serve both sides.
+      function->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+      return;
+    }
+    if (!in_system_header(function)) merge_with_earlier_declarations(function);
+    Space space = written_space(function);
+    if (function->getDescribedFunctionTemplate() && function->getIdentifier())
+      template_spaces_[function->getName()] = space;
+    if (space.host && space.device && !function->isInlined() && !function->isTemplated() && !function->isMain()) {
+      function->setImplicitlyInline();
+      passing_for_inline_.insert(function);
+    }
+  }
+
+  Space space_of_template(StringRef name) const { return template_spaces_.lookup(name); }
+
+  void finish_declaration(Decl* declaration) {
+    for (auto& [function, diagnostics] : sema_.DeviceDeferredDiags)
+      llvm::append_range(deferred_[function], diagnostics);
+    sema_.DeviceDeferredDiags.clear();
+    if (has_hidden_shared_) reveal_shared(declaration);
+  }
+
+  void finish_class(TagDecl* tag) const {
+    auto* trait = dyn_cast<ClassTemplateSpecializationDecl>(tag);
+    if (!trait || trait->getName() != "__heddle_extended_lambda") return;
+    const CXXRecordDecl* closure = trait->getTemplateArgs()[0].getAsType()->getAsCXXRecordDecl();
+    if (!closure || !closure->isLambda() || !is_extended_lambda(closure->getLambdaCallOperator())) return;
+    const char* answer = written_space(closure->getLambdaCallOperator()).host ? "host_and_device" : "device_only";
+    auto* enumerator = trait->lookup(&sema_.Context.Idents.get(answer)).find_first<EnumConstantDecl>();
+    llvm::APSInt value = enumerator->getInitVal();
+    enumerator->setInitVal(sema_.Context, ++value);
+  }
+
+  void finish_parsing() {
+    sema_.PragmaAttributeStack.erase(sema_.PragmaAttributeStack.begin());
+    auto is_really_inline = [&](FunctionDecl* f) { return f->isInlined() && !passing_for_inline_.contains(f); };
+    for (FunctionDecl* function : passing_for_inline_) {
+      if (llvm::none_of(function->redecls(), is_really_inline)) function->setImplicitlyInline(false);
+    }
+    finish_declaration(nullptr);
+  }
+
+  void report_deferred_diagnostics() {
+    finish_declaration(nullptr);
+    for (auto& [function, diagnostics] : deferred_) {
+      for (const PartialDiagnosticAt& diagnostic : diagnostics) {
+        bool is_wrong_side = diagnostic.second.getDiagID() == diag::err_ref_bad_target;
+        if (!is_wrong_side || !may_refer_to_other_side(function)) {
+          sema_.DeviceDeferredDiags[function].push_back(diagnostic);
+        } else if (options_.cross_space_calls_are_errors && !function->isTemplateInstantiation()) {
+          sema_.DeviceDeferredDiags[function].push_back(diagnostic);
+        } else {
+          warn_of_wrong_side(function, diagnostic.first);
+        }
+      }
+    }
+    // Notes belong to the errors that were taken out.
+    for (const auto& [function, diagnostics] : deferred_) {
+      auto kept = sema_.DeviceDeferredDiags.find(function);
+      auto is_note = [&](const PartialDiagnosticAt& d) {
+        return sema_.Diags.getDiagnosticIDs()->isNote(d.second.getDiagID());
+      };
+      if (kept != sema_.DeviceDeferredDiags.end() && llvm::all_of(kept->second, is_note))
+        sema_.DeviceDeferredDiags.erase(kept);
+    }
+    sema_.emitDeferredDiags();
+  }
+
+ private:
+  bool in_system_header(const Decl* declaration) const {
+    return sema_.SourceMgr.isInSystemHeader(declaration->getLocation());
+  }
+
+  void report_error(SourceLocation location, StringRef text) const {
+    const Decl* applying_to =
+        std::exchange(sema_.PragmaAttributeCurrentTargetDecl, nullptr);  // Else a note names the hook.
+    sema_.Diags.Report(location, sema_.Diags.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << text;
+    sema_.PragmaAttributeCurrentTargetDecl = applying_to;
+  }
+
+  void check_lambda(const CXXMethodDecl* call_operator) const {
+    if (!options_.extended_lambda && !in_system_header(call_operator) && is_extended_lambda(call_operator)) {
+      report_error(call_operator->getLocation(), "a __device__ lambda in host code needs the flag --extended-lambda");
+    }
+  }
+
+  void merge_with_earlier_declarations(FunctionDecl* function) {
+    if (function->isInvalidDecl() || function->getType().isNull()) return;
+    DeclContext* context = function->getDeclContext()->getRedeclContext();
+    if (context->isFunctionOrMethod()) context = context->getEnclosingNamespaceContext();
+    std::vector<Space> templates;
+    for (NamedDecl* found : context->lookup(function->getDeclName())) {
+      FunctionDecl* earlier = found->getAsFunction();
+      if (!earlier || earlier->isImplicit() || earlier->isInvalidDecl()) continue;
+      if (is_explicit_specialization(function) && earlier->getDescribedFunctionTemplate()) {
+        templates.push_back(written_space(earlier));
+      } else if (!sema_.IsOverload(function, earlier, /*UseMemberUsingDeclRules=*/false, /*ConsiderCudaAttrs=*/false)) {
+        in_system_header(earlier) ? replace_built_in(function, earlier) : merge(function, earlier);
+      }
+    }
+    if (!templates.empty() && llvm::all_equal(templates) && written_space(function) == Space())
+      add_space(function, templates[0]);
+  }
+
+  static void merge(FunctionDecl* function, FunctionDecl* earlier) {
+    Space now = written_space(function);
+    Space before = written_space(earlier);
+    if (now == Space()) return add_space(function, before);
+    bool is_plain_host = before == Space() || before == Space{.host = true};
+    if (now.global || before.global) return;
+    // Two definitions, one for each side, are clang's own way to overload, and code written for clang uses it.
+    if (before != Space() && now.host != before.host && now.device != before.device && earlier->isDefined()) return;
+    Space both = {now.host || before.host || is_plain_host, now.device || before.device, false};
+    add_space(function, both);
+    for (FunctionDecl* declaration : earlier->redecls()) add_space(declaration, both);
+  }
+
+  /// A program written for an older GPU or toolkit defines what that one lacked, such as atomicAdd for double. An
+  /// `enable_if` makes the program's function a separate overload that wins over Heddle's.
+  void replace_built_in(FunctionDecl* function, const FunctionDecl* built_in) const {
+    bool both_for_device = written_space(function).device && written_space(built_in).device;
+    if (!both_for_device || !built_in->isDefined() || built_in->isExternC() || isa<CXXMethodDecl>(function)) return;
+    if (function->hasAttr<EnableIfAttr>() || function->isTemplated()) return;
+    ASTContext& context = sema_.Context;
+    Expr* always = CXXBoolLiteralExpr::Create(context, true, context.BoolTy, function->getLocation());
+    function->addAttr(EnableIfAttr::CreateImplicit(context, always, ""));
+  }
+
+  /// nvcc skips the constructor of a `__shared__` variable, where clang refuses one that does anything. So Sema sees
+  /// an ordinary static variable, and code generation, which skips the constructor, sees a shared one.
+  void hide_shared(VarDecl* variable) {
+    if (!variable->hasAttr<CUDASharedAttr>() || !variable->isLocalVarDecl() || variable->hasExternalStorage()) return;
+    QualType element = sema_.Context.getBaseElementType(variable->getType());
+    const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+    bool is_plain =
+        record && record->hasDefinition() && record->hasTrivialDefaultConstructor() && record->hasTrivialDestructor();
+    if (!element->isDependentType() && (!record || is_plain)) return;
+    variable->dropAttrs<CUDASharedAttr, CUDADeviceAttr>();
+    variable->setStorageClass(SC_Static);
+    variable->addAttr(AnnotateAttr::Create(sema_.Context, kHiddenShared, nullptr, 0, variable->getLocation()));
+    has_hidden_shared_ = true;
+  }
+
+  /// Patterns stay hidden, since they may be instantiated again.
+  void reveal_shared(Decl* declaration) const {
+    if (!declaration || declaration->isTemplated()) return;
+    if (auto* context = dyn_cast<DeclContext>(declaration)) {
+      for (Decl* member : context->noload_decls()) reveal_shared(member);
+    }
+    auto* variable = dyn_cast<VarDecl>(declaration);
+    const auto* mark = variable ? variable->getAttr<AnnotateAttr>() : nullptr;
+    if (!mark || mark->getAnnotation() != kHiddenShared) return;
+    variable->dropAttr<AnnotateAttr>();
+    ensure<CUDASharedAttr>(variable, true);
+    const auto* construction =
+        dyn_cast_or_null<CXXConstructExpr>(variable->hasInit() ? variable->getInit()->IgnoreImplicit() : nullptr);
+    if (variable->hasInit() && (!construction || !construction->getConstructor()->isDefaultConstructor())) {
+      report_error(variable->getLocation(), "a __shared__ variable cannot have an initializer");
+    }
+    variable->addAttr(NoDestroyAttr::CreateImplicit(sema_.Context));
+  }
+
+  bool may_refer_to_other_side(const FunctionDecl* function) const {
+    Space space = written_space(function);
+    bool is_host_device = space.host && space.device;
+    if (sema_.getLangOpts().CUDAIsDevice)
+      return is_host_device || (function->isConstexpr() && !isLambdaCallOperator(function));
+    return is_host_device && function->isTemplateInstantiation();
+  }
+
+  /// Templates are spared, as libraries spare theirs with `#pragma nv_exec_check_disable`.
+  void warn_of_wrong_side(const FunctionDecl* function, SourceLocation location) const {
+    if (function->isTemplateInstantiation() || !written_space(function).device || in_system_header(function)) return;
+    unsigned id = sema_.Diags.getCustomDiagID(
+        sema_.Diags.getWarningsAsErrors() ? DiagnosticsEngine::Error : DiagnosticsEngine::Warning,
+        "__host__ __device__ function %0 uses host code here; a kernel that gets this far will fail");
+    if (!options_.no_warnings) sema_.Diags.Report(location, id) << function;
+  }
+
+  Sema& sema_;
+  const driver::Options& options_;
+  AttributeFactory attribute_factory_;
+  AttributePool attribute_pool_{attribute_factory_};
+  llvm::StringMap<Space> template_spaces_;
+  llvm::DenseSet<FunctionDecl*> passing_for_inline_;
+  llvm::MapVector<const FunctionDecl*, std::vector<PartialDiagnosticAt>> deferred_;
+  bool has_hidden_shared_ = false;
+};
+
+namespace {
+
+/// clang makes the attribute's handler itself, so it cannot be given its state.
+ExecutionSpaces::State* current_state = nullptr;
+
+struct DeclarationHook : ParsedAttrInfo {
+  DeclarationHook() {
+    static constexpr Spelling kSpelling = {ParsedAttr::AS_GNU, kHookName};
+    Spellings = kSpelling;
+  }
+  AttrHandling handleDeclAttribute(Sema&, Decl* declaration, const ParsedAttr&) const override {
+    if (current_state) current_state->begin_declaration(declaration);
+    return AttributeApplied;
+  }
+};
+
+const ParsedAttrInfoRegistry::Add<DeclarationHook> kHookRegistration(kHookName, "");
+
+}  // namespace
+
+ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options)
+    : state_(std::make_unique<State>(sema, options)) {
+  current_state = state_.get();
+  state_->push_hook();
+}
+
+ExecutionSpaces::~ExecutionSpaces() { current_state = nullptr; }
+
+Space ExecutionSpaces::space_of_template(std::string_view name) const { return state_->space_of_template(name); }
+void ExecutionSpaces::finish_declaration(Decl* declaration) { state_->finish_declaration(declaration); }
+void ExecutionSpaces::finish_class(TagDecl* tag) { state_->finish_class(tag); }
+void ExecutionSpaces::finish_parsing() { state_->finish_parsing(); }
+void ExecutionSpaces::report_deferred_diagnostics() { state_->report_deferred_diagnostics(); }
+
+}  // namespace heddle::frontend

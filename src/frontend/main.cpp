@@ -1,0 +1,106 @@
+// heddle-frontend ACTION OUTPUT INPUT... -- NVCC_FLAG...
+//
+// The part of heddle-nvcc that needs clang and LLVM. The actions:
+//   object       a CUDA file to an object file
+//   ptx, image   a CUDA file's device code to PTX, bare or as an image
+//   wrap         a PTX file to an image
+//   preprocess   a CUDA file to its text, or with -M to its dependencies
+//   link         the relocatable device code of object files and archives to an object file
+#include <llvm/Support/TargetSelect.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "driver/process.h"
+#include "driver/toolkit.h"
+#include "frontend/compile.h"
+#include "frontend/device_link.h"
+#include "frontend/registration.h"
+#include "support/files.h"
+
+namespace heddle::frontend {
+namespace {
+
+void initialize_targets() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+}
+
+/// Deep templates and long expressions recurse far.
+void enlarge_stack() {
+  constexpr rlim_t kStackBytes = rlim_t{64} << 20;
+  rlimit limit = {};
+  getrlimit(RLIMIT_STACK, &limit);
+  limit.rlim_cur = std::max(limit.rlim_cur, std::min(kStackBytes, limit.rlim_max));
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
+PassOutput run_preprocessor(const Options& options, const std::string& source, const std::string& output) {
+  ClangFlags flags = clang_flags(options, Side::Device, source);
+  Arguments all = flags.language;
+  driver::append(all, {"-include", prelude_path()});
+  driver::append(all, flags.file);
+  driver::append(all, driver::dependency_flags(options, source, output));
+  PassOutput result;
+  result.succeeded =
+      preprocess(all, source, options.phase == driver::Phase::Dependencies ? "/dev/null" : output, result.messages);
+  return result;
+}
+
+PassOutput run_action(const std::string& action, const std::string& output, const Arguments& inputs,
+                      const Options& options) {
+  PassOutput result = {.succeeded = true};
+  if (action == "link") {
+    finish_with(result, link_device_code(inputs, options, create_context(result)));
+    return result;
+  }
+  if (action == "object") return compile_object(options, inputs[0], output);
+  if (action == "preprocess") return run_preprocessor(options, inputs[0], output);
+  if (action == "wrap") {
+    finish_with(result, read_file(inputs[0]));
+  } else {
+    result = compile_ptx(options, inputs[0], output);
+  }
+  if (action != "ptx") result.bytes = make_image(result.bytes, image_flags(options));
+  return result;
+}
+
+Status write_output(const std::string& path, const std::string& bytes) {
+  // Standard output, /dev/null and pipes cannot be replaced by renaming.
+  std::error_code error;
+  if (path != "-" && !path.starts_with("/dev/") && !std::filesystem::is_other(path, error))
+    return write_file_atomically(path, bytes);
+  FILE* stream = path == "-" ? stdout : std::fopen(path.c_str(), "w");
+  bool written =
+      stream && std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() && std::fflush(stream) == 0;
+  return written ? Status() : Status::error("cannot write `" + path + "`");
+}
+
+Status run(const Arguments& arguments) {
+  auto separator = std::ranges::find(arguments, "--");
+  if (separator == arguments.end() || separator - arguments.begin() < (arguments[0] == "link" ? 2 : 3)) {
+    return Status::error("heddle-frontend is run by heddle-nvcc; `heddle-nvcc --dryrun` shows how");
+  }
+  HEDDLE_ASSIGN(Options options, driver::parse_options({separator + 1, arguments.end()}));
+  initialize_targets();
+  enlarge_stack();
+  const std::string& action = arguments[0];
+  PassOutput result = run_action(action, arguments[1], {arguments.begin() + 2, separator}, options);
+  for (const std::string& message : result.messages) std::fputs(message.c_str(), stderr);
+  if (!result.succeeded) return Status::error("");
+  return action == "preprocess" ? Status() : write_output(arguments[1], result.bytes);
+}
+
+}  // namespace
+}  // namespace heddle::frontend
+
+int main(int argc, char** argv) {
+  // Without running LLVM's destructors, which would take longer than some compilations.
+  std::_Exit(heddle::driver::exit_status("heddle-nvcc", heddle::frontend::run({argv + 1, argv + argc})));
+}

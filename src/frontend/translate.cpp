@@ -1,0 +1,233 @@
+// clang normally preprocesses, parses and generates code in one sweep. Here they are three, so that each can be
+// corrected before the next: all tokens are read and rewritten, then parsed under ExecutionSpaces, and only then is
+// the code generator told what Sema found.
+#include "frontend/translate.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <clang/Sema/SemaCUDA.h>
+#include <llvm/IR/Module.h>
+
+#include "frontend/execution_spaces.h"
+#include "frontend/rewrite_tokens.h"
+
+namespace heddle::frontend {
+namespace {
+
+using namespace clang;
+
+/// Records what Sema tells a consumer, to tell the code generator later.
+class Recorder : public ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl* declaration : group) {
+      if (spaces) spaces->finish_declaration(declaration);
+    }
+    record(&ASTConsumer::HandleTopLevelDecl, group);
+    return true;
+  }
+  void HandleTagDeclDefinition(TagDecl* tag) override {
+    if (spaces) spaces->finish_class(tag);
+    record(&ASTConsumer::HandleTagDeclDefinition, tag);
+  }
+  void HandleInterestingDecl(DeclGroupRef group) override { record(&ASTConsumer::HandleInterestingDecl, group); }
+  void HandleInlineFunctionDefinition(FunctionDecl* f) override {
+    record(&ASTConsumer::HandleInlineFunctionDefinition, f);
+  }
+  void HandleTagDeclRequiredDefinition(const TagDecl* t) override {
+    record(&ASTConsumer::HandleTagDeclRequiredDefinition, t);
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl* v) override {
+    record(&ASTConsumer::HandleCXXStaticMemberVarInstantiation, v);
+  }
+  void CompleteTentativeDefinition(VarDecl* v) override { record(&ASTConsumer::CompleteTentativeDefinition, v); }
+  void HandleVTable(CXXRecordDecl* r) override { record(&ASTConsumer::HandleVTable, r); }
+
+  void replay(ASTConsumer& consumer) {
+    // Generating code reads more of the prelude, which can add events.
+    while (!events_.empty()) {
+      for (const auto& event : std::exchange(events_, {})) event(consumer);
+    }
+  }
+
+  ExecutionSpaces* spaces = nullptr;
+
+ private:
+  template <class Method, class Argument>
+  void record(Method method, Argument argument) {
+    events_.emplace_back([=](ASTConsumer& consumer) { (consumer.*method)(argument); });
+  }
+
+  std::vector<std::function<void(ASTConsumer&)>> events_;
+};
+
+/// Feeds the parser the rewritten tokens, and acts at the ones that need Sema's state of the moment.
+class TokenFeed {
+ public:
+  TokenFeed(Sema& sema, const ExecutionSpaces& spaces) : sema_(sema), preprocessor_(sema.PP), spaces_(spaces) {
+    tokens_ = rewrite_tokens(preprocess_all(), preprocessor_);
+    tokens_.insert(tokens_.end(), kEndPadding, Token(tokens_.back()));
+    for (Token& token : tokens_) {
+      if (has_space_placeholders(&token)) instantiations_[token.getLocation()] = &token;
+    }
+    preprocessor_.EnterTokenStream(tokens_, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+    preprocessor_.setTokenWatcher([this](const Token& token) { reach(token); });
+  }
+  ~TokenFeed() { preprocessor_.setTokenWatcher(nullptr); }
+
+ private:
+  /// The parser may look past the end of a broken file.
+  static constexpr size_t kEndPadding = 64;
+
+  /// Whether `#pragma clang force_cuda_host_device` is in force. It acts on Sema as it is lexed, which is too early.
+  bool is_forcing_host_device() {
+    bool forcing = sema_.CUDA().PopForceHostDevice();
+    if (forcing) sema_.CUDA().PushForceHostDevice();
+    return forcing;
+  }
+
+  std::vector<Token> preprocess_all() {
+    std::vector<Token> tokens;
+    bool forcing = false;
+    do {
+      Token token;
+      preprocessor_.Lex(token);
+      tokens.push_back(token);
+      if (forcing != is_forcing_host_device()) forcing_changes_[token.getLocation()] = forcing = !forcing;
+    } while (tokens.back().isNot(tok::eof));
+    while (sema_.CUDA().PopForceHostDevice()) continue;
+    return tokens;
+  }
+
+  void reach(const Token& token) {
+    if (auto change = forcing_changes_.find(token.getLocation()); change != forcing_changes_.end()) {
+      sema_.CUDA().PopForceHostDevice();
+      if (change->second) sema_.CUDA().PushForceHostDevice();
+    }
+    if (token.isNot(tok::kw_template)) return;
+    if (Token* instantiation = instantiations_.lookup(token.getLocation())) fill_placeholders(instantiation);
+  }
+
+  /// The template's name is the last one before the parameters that is outside angle brackets.
+  void fill_placeholders(Token* instantiation) {
+    ExecutionSpaces::Space space;
+    int angles = 0;
+    const Token* token = instantiation + kSpacePlaceholderOffsets[1] + 3;
+    for (; !token->isOneOf(tok::semi, tok::eof) && (angles > 0 || token->isNot(tok::l_paren)); token++) {
+      angles += token->is(tok::less) - token->is(tok::greater) - 2 * token->is(tok::greatergreater) -
+                3 * token->is(tok::greatergreatergreater);
+      if (angles == 0 && token->is(tok::identifier))
+        space = spaces_.space_of_template(token->getIdentifierInfo()->getName());
+    }
+    const char* first = space.global ? "global" : space.device ? "device" : "host";
+    instantiation[kSpacePlaceholderOffsets[0]].setIdentifierInfo(preprocessor_.getIdentifierInfo(first));
+    instantiation[kSpacePlaceholderOffsets[1]].setIdentifierInfo(
+        preprocessor_.getIdentifierInfo(space.host ? "host" : first));
+  }
+
+  Sema& sema_;
+  Preprocessor& preprocessor_;
+  const ExecutionSpaces& spaces_;
+  std::vector<Token> tokens_;
+  llvm::DenseMap<SourceLocation, bool> forcing_changes_;
+  llvm::DenseMap<SourceLocation, Token*> instantiations_;
+};
+
+bool is_managed(const Decl* declaration) {
+  return llvm::any_of(declaration->specific_attrs<AnnotateAttr>(),
+                      [](const AnnotateAttr* attribute) { return attribute->getAnnotation() == "heddle.managed"; });
+}
+
+bool belongs_to_other_side(const Decl* declaration, Sema& sema) {
+  bool on_device = sema.getLangOpts().CUDAIsDevice;
+  if (const auto* variable = dyn_cast<VarDecl>(declaration)) {
+    return on_device && sema.CUDA().IdentifyTarget(variable) == SemaCUDA::CVT_Host;
+  }
+  const auto* function = dyn_cast<FunctionDecl>(declaration);
+  return function &&
+         sema.CUDA().IdentifyTarget(function) == (on_device ? CUDAFunctionTarget::Host : CUDAFunctionTarget::Device);
+}
+
+class TranslateAction : public ASTFrontendAction {
+ public:
+  TranslateAction(const Options& options, llvm::LLVMContext& context) : options_(options), context_(context) {}
+
+  Translation result;
+
+ private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override {
+    auto recorder = std::make_unique<Recorder>();
+    recorder_ = recorder.get();
+    return recorder;
+  }
+
+  void ExecuteAction() override {
+    CompilerInstance& compiler = getCompilerInstance();
+    compiler.createSema(TU_Complete, nullptr);
+    parse(compiler.getSema());
+    if (!compiler.getDiagnostics().hasErrorOccurred()) generate_code(compiler);
+  }
+
+  void parse(Sema& sema) {
+    Parser parser(sema.PP, sema, /*SkipFunctionBodies=*/false);
+    sema.PP.EnterMainSourceFile();
+    if (ExternalASTSource* prelude = sema.Context.getExternalSource()) prelude->StartTranslationUnit(recorder_);
+    ExecutionSpaces spaces(sema, options_);
+    recorder_->spaces = &spaces;
+    TokenFeed feed(sema, spaces);
+    parser.Initialize();
+
+    EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+    sema.ActOnStartOfTranslationUnit();
+    auto import_state = Sema::ModuleImportState::NotACXX20Module;
+    Parser::DeclGroupPtrTy group;
+    while (parser.getCurToken().isNot(tok::eof)) {
+      parser.ParseTopLevelDecl(group, import_state);
+      if (group) recorder_->HandleTopLevelDecl(group.get());
+    }
+    spaces.finish_parsing();
+    parser.ParseTopLevelDecl(group, import_state);  // At the end of the file, this instantiates the templates.
+    for (Decl* declaration : sema.WeakTopLevelDecls()) recorder_->HandleTopLevelDecl(DeclGroupRef(declaration));
+    spaces.report_deferred_diagnostics();
+    recorder_->spaces = nullptr;
+  }
+
+  void generate_code(CompilerInstance& compiler) {
+    std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, getCurrentFile(), context_);
+    generator->Initialize(compiler.getASTContext());
+    recorder_->replay(*generator);
+    generator->HandleTranslationUnit(compiler.getASTContext());
+    if (!generator->GetModule()) return;
+    for (const llvm::GlobalValue& symbol : generator->GetModule()->global_values()) {
+      const Decl* declaration = generator->GetDeclForMangledName(symbol.getName());
+      if (!declaration) continue;
+      if (is_managed(declaration)) result.managed.push_back(symbol.getName().str());
+      if (symbol.isDeclaration() && belongs_to_other_side(declaration, compiler.getSema())) {
+        result.other_side.push_back(symbol.getName().str());
+      }
+    }
+    result.module = generator->ReleaseModule();
+    llvm::BuryPointer(std::move(generator));
+  }
+
+  const Options& options_;
+  llvm::LLVMContext& context_;
+  Recorder* recorder_ = nullptr;
+};
+
+}  // namespace
+
+Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context) {
+  // clang registers kernels only if it has a file of device code to embed. The real code comes later.
+  if (!compiler.getLangOpts().CUDAIsDevice) compiler.getCodeGenOpts().CudaGpuBinaryFileName = prelude_path();
+  context.setDiscardValueNames(true);
+  TranslateAction action(options, context);
+  if (!compiler.ExecuteAction(action)) return {};
+  return std::move(action.result);
+}
+
+}  // namespace heddle::frontend
