@@ -4,3 +4,21 @@ target_link_libraries(heddle_thread_ir PUBLIC heddle_llvm heddle_support)
 add_subdirectory(lower)
 add_subdirectory(coroutine)
 add_subdirectory(simd)
+
+find_program(HEDDLE_LLD NAMES ld.lld ld.lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD="${HEDDLE_LLD}")
+
+add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp fold_block_shape.cpp inline_calls.cpp
+                                   mark_polling_loops.cpp pipeline.cpp target.cpp)
+target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_lower heddle_ptx)
+
+if(NOT TARGET heddle_lower)
+  return()
+endif()
+foreach(program kernelc opt)
+  add_executable(heddle-${program} ${program}_main.cpp)
+  target_link_libraries(heddle-${program} PRIVATE heddle_compiler)
+  # The build ID is part of the kernel cache's keys.
+  target_link_options(heddle-${program} PRIVATE LINKER:--build-id)
+  set_target_properties(heddle-${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_LIBEXEC_DIR})
+endforeach()

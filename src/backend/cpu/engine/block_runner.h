@@ -1,0 +1,51 @@
+// One host thread's part in a launch: runs blocks, serves their threads, and reports their faults.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "backend/cpu/engine/faults.h"
+#include "backend/cpu/engine/grid_run.h"
+#include "backend/cpu/engine/workspace.h"
+
+namespace heddle::cpu {
+
+class BlockRunner : private abi::Worker {
+ public:
+  BlockRunner(GridRun& grid, unsigned seat, bool spare);
+
+  /// Takes blocks until none is left. A spare takes only one.
+  void run();
+
+ private:
+  void run_blocks();
+  void on_poll();
+  void report(const Abandonment& why);
+  std::string describe_access(std::optional<uintptr_t> host_address) const;
+
+  // In services.cpp. `serve` returns false after failing the grid.
+  bool serve(abi::Service request, abi::ServiceCall& call);
+  int print(const abi::ServiceCall& call);
+  void fail_assertion(const abi::ServiceCall& call);
+  void sleep(const abi::ServiceCall& call);
+  std::array<uint32_t, 3> thread_index(const abi::ServiceCall& call) const;
+  std::string describe_thread(const abi::ServiceCall& call) const;
+  template <class T>
+  const T* bytes_at(uint64_t address) const {
+    return address ? reinterpret_cast<const T*>(address + launch->memory_offset) : nullptr;
+  }
+
+  GridRun& grid_;
+  bool owner_;
+  bool spare_;
+  BorrowedWorkspace workspace_;
+  FiberStacks stacks_;
+  unsigned polls_ = 0;
+
+  std::array<uint32_t, 3> sleeping_block_{};
+  std::vector<uint64_t> sleep_by_thread_;
+  uint64_t longest_sleep_ = 0;
+};
+
+}  // namespace heddle::cpu

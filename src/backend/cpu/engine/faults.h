@@ -1,0 +1,26 @@
+// How a worker leaves a kernel that cannot go on, from any depth and from any fiber.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "backend/cpu/engine.h"
+
+namespace heddle::cpu {
+
+struct Abandonment {
+  Fault fault{};                     ///< None if the reason has been recorded elsewhere.
+  std::optional<uintptr_t> address;  ///< Of an illegal access, as the CPU saw it.
+};
+
+/// Calls `body(argument)`, and says why if it was abandoned or hit a memory fault. Either skips the destructors of
+/// everything that `body` has on the stack.
+std::optional<Abandonment> run_guarded(void (*body)(void*), void* argument);
+
+/// Makes the calling thread's innermost `run_guarded` return.
+[[noreturn]] void abandon_kernel(Abandonment why);
+
+/// Whether host code could read the byte at `address`.
+bool is_readable(uintptr_t address);
+
+}  // namespace heddle::cpu

@@ -1,0 +1,113 @@
+#include "backend/cpu/engine/fiber_block.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "backend/cpu/engine/faults.h"
+#include "backend/cpu/engine/fiber.h"
+
+namespace heddle::cpu {
+
+// Only recursion can overflow a stack, and compiled functions check for that themselves. Guard pages would cost two
+// memory mappings a thread, of which a process has too few for many workers.
+FiberStacks::FiberStacks(size_t frame_bytes, size_t stack_bytes) : reserve(frame_bytes + (8 << 10)) {
+  constexpr size_t kPage = 4096;
+  constexpr size_t kFrameGrowth = 8;  // A CPU spills much that a GPU keeps in registers.
+  constexpr size_t kSkew = 5 * 64;    // Spreads the tops of the stacks over the cache's sets.
+  size_t usable = frame_bytes + std::max<size_t>(kFrameGrowth * stack_bytes, 64 << 10);
+  stride = (reserve + usable + kPage - 1) / kPage * kPage + kSkew;
+}
+
+void FiberBlock::run(abi::Worker& worker, abi::RunThread entry, const FiberStacks& stacks, uint64_t block) {
+  const abi::Launch& launch = *worker.launch;
+  uint64_t row = block / launch.grid[0];
+  block_ = {.worker = &worker,
+            .index = {static_cast<uint32_t>(block % launch.grid[0]), static_cast<uint32_t>(row % launch.grid[1]),
+                      static_cast<uint32_t>(row / launch.grid[1])},
+            .switch_stack = heddle_switch_stack};
+  threads_.resize(launch.block[0] * launch.block[1] * launch.block[2]);
+  barriers_.fill({});
+  all_ = live_ = Bits::first((threads_.size() + abi::kWarpSize - 1) / abi::kWarpSize);
+  ready_ = polling_ = 0;
+
+  for (unsigned warp : Bits(all_)) {
+    start_warp(warp, worker, entry, stacks);
+    run_warp(warp);
+  }
+  while (live_) {
+    if (polling_) worker.poll(&worker);
+    ready_ |= std::exchange(polling_, 0);
+    if (!ready_) break_deadlock();
+    for (unsigned warp : Bits(ready_)) run_warp(warp);
+  }
+}
+
+void FiberBlock::start_warp(unsigned warp, abi::Worker& worker, abi::RunThread entry, const FiberStacks& stacks) {
+  const uint32_t* shape = worker.launch->block;
+  uint32_t first = warp * abi::kWarpSize;
+  uint32_t count = std::min<uint32_t>(abi::kWarpSize, threads_.size() - first);
+  // Warps that have already exited leave their stacks, which are still in the cache, to this one.
+  size_t slot = live_ & Bits::first(warp) ? first : 0;
+  uint32_t x = first % shape[0], y = first / shape[0] % shape[1], z = first / shape[0] / shape[1];
+  for (uint32_t lane = 0; lane < count; ++lane) {
+    std::byte* bottom = worker.scratch + (slot + lane) * stacks.stride;
+    abi::Thread& thread = threads_[first + lane];
+    thread = {.linear_index = first + lane,
+              .block = &block_,
+              .stack_limit = bottom + stacks.reserve,
+              .stack_top = bottom + stacks.stride,
+              .index = {x, y, z}};
+    start_fiber(thread, entry);
+    if (++x < shape[0]) continue;
+    x = 0;
+    if (++y < shape[1]) continue;
+    y = 0;
+    ++z;
+  }
+  warps_[warp].start(worker, block_, &threads_[first], count);
+}
+
+void FiberBlock::run_warp(unsigned warp) {
+  uint32_t bit = 1U << warp;
+  Warp& lanes = warps_[warp];
+  ready_ &= ~bit;
+  lanes.run();
+  if (lanes.polling()) polling_ |= bit;
+  if (lanes.exited()) {
+    live_ &= ~bit;
+    for (Barrier& barrier : barriers_) release_if_complete(barrier);
+  }
+  const abi::Thread* request = lanes.barrier_request();
+  if (!request) return;
+
+  Barrier& barrier = barriers_[request->selector % barriers_.size()];
+  barrier.arrived |= bit;
+  barrier.threads = request->members;
+  if (request->request == abi::Request::BarrierArrive) {
+    lanes.leave_barrier(0);
+    ready_ |= bit;
+  } else {
+    barrier.waiting |= bit;
+    barrier.votes += lanes.barrier_votes();
+  }
+  release_if_complete(barrier);
+}
+
+void FiberBlock::release_if_complete(Barrier& barrier) {
+  if (!barrier.arrived) return;
+  auto threads_in = [](uint32_t warps) { return std::popcount(warps) * abi::kWarpSize; };
+  bool whole_block = barrier.threads == 0 || barrier.threads == threads_in(all_);
+  if (whole_block ? (live_ & ~barrier.arrived) != 0 : threads_in(barrier.arrived) < barrier.threads) return;
+  for (unsigned warp : Bits(barrier.waiting)) warps_[warp].leave_barrier(barrier.votes);
+  ready_ |= barrier.waiting;
+  barrier = {};
+}
+
+// Many programs pass a full member mask from code that only some lanes reach, and lockstep lets them get away with it.
+void FiberBlock::break_deadlock() {
+  for (unsigned warp : Bits(live_))
+    if (warps_[warp].stop_waiting_for_members()) ready_ |= 1U << warp;
+  if (!ready_) abandon_kernel({.fault = Fault::Deadlock});
+}
+
+}  // namespace heddle::cpu

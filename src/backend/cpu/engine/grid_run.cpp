@@ -1,0 +1,121 @@
+// Blocks start in index order. They go out in chunks that are a fixed fraction of what is left, so a worker walks
+// memory in long runs and yet all finish together. A kernel whose blocks may wait for each other gets them singly:
+// the block that it waits for is then already running, or else is one that a spare thread can take.
+#include "backend/cpu/engine/grid_run.h"
+
+#include <algorithm>
+
+#include "backend/cpu/engine/block_runner.h"
+#include "backend/cpu/engine/machine.h"
+
+namespace heddle::cpu {
+namespace {
+
+constexpr uint64_t kChunksPerWorker = 4;
+constexpr int64_t kWorthSharingNanoseconds = 4'000;
+constexpr int64_t kStallNanoseconds = 500'000;
+constexpr unsigned kMaxSpares = 2048;  // About as many blocks as a large GPU holds at once.
+
+abi::Launch describe_launch(const MachineCode& code, const Grid& grid) {
+  static std::atomic<uint64_t> launches = 0;
+  return {.parameters = grid.parameters.data(),
+          .variables = grid.variables.data(),
+          .memory_offset = grid.memory_offset,
+          .grid_id = launches.fetch_add(1, std::memory_order_relaxed) + 1,
+          .grid = {grid.grid[0], grid.grid[1], grid.grid[2]},
+          .block = {grid.block[0], grid.block[1], grid.block[2]},
+          .dynamic_shared_bytes = grid.dynamic_shared_bytes,
+          .shared_stride = (code.static_shared_bytes + grid.dynamic_shared_bytes + 127) / 128 * 128,
+          .sm_count = std::max(grid.sm_count, 1U),
+          .cooperative = grid.cooperative};
+}
+
+}  // namespace
+
+GridRun::GridRun(const MachineCode& code, const Grid& grid)
+    : code_(code),
+      grid_(grid),
+      launch_(describe_launch(code, grid)),
+      blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2]),
+      workers_(std::min(launch_.sm_count, worker_count())),
+      batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}
+
+Status GridRun::run() {
+  bool parallel = blocks_ > 1 && workers_ > 1;
+  shared_ = !parallel;
+  if (parallel) {
+    started_at_ = now_nanoseconds();
+    int64_t block_time = code_.block_nanoseconds.load(std::memory_order_relaxed);
+    bool brief = block_time > 0 && blocks_ < static_cast<uint64_t>(kWorthSharingNanoseconds / block_time);
+    if (!brief || code_.info->may_wait) share();
+  }
+  // Workers that are busy elsewhere are made up for by `ensure_progress`.
+  if (grid_.cooperative && code_.info->may_wait)
+    for (uint64_t block = workers_; block < blocks_ && add_spare();) ++block;
+
+  work(0, false);
+  if (parallel && owner_blocks_ > 0)
+    code_.block_nanoseconds.store((now_nanoseconds() - started_at_) / owner_blocks_ + 1, std::memory_order_relaxed);
+  dismiss_helpers();
+  return status_;
+}
+
+void GridRun::share() {
+  shared_ = true;
+  invite_workers(std::min<uint64_t>(workers_, blocks_) - 1);
+}
+
+void GridRun::work(unsigned seat, bool spare) {
+  if (next_block_.load(std::memory_order_relaxed) < blocks_) BlockRunner(*this, seat, spare).run();
+  if (spare) --spares_;
+}
+
+GridRun::Blocks GridRun::take_blocks(bool owner) {
+  uint64_t first = next_block_.load(std::memory_order_relaxed);
+  if (first >= blocks_ || failed()) return {};
+  // A launch that was expected to be brief starts alone, in growing steps, and calls for help if it is not.
+  if (owner && !shared_ && first > 0 && now_nanoseconds() - started_at_ > 2 * kWorthSharingNanoseconds) share();
+  bool trying_alone = owner && !shared_;
+
+  uint64_t count = 0;
+  do {
+    if (first >= blocks_) return {};
+    uint64_t left = blocks_ - first;
+    uint64_t wanted = trying_alone ? 4 * first : workers_ == 1 ? left : left / (kChunksPerWorker * workers_);
+    count = code_.info->may_wait ? 1 : std::min(left, std::max(batch_, wanted / batch_ * batch_));
+  } while (!next_block_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
+  if (owner) owner_blocks_ += count;
+  return {first, count};
+}
+
+void GridRun::ensure_progress(int64_t now) {
+  uint64_t next = next_block_;
+  if (next >= blocks_) return;
+  if (stalled_at_block_.exchange(next) != next) {
+    stalled_since_ = now;
+    return;
+  }
+  // A long loop that only looks like waiting must not gather threads quickly, so patience grows with their number.
+  int64_t since = stalled_since_;
+  if (now - since > kStallNanoseconds * (1 + spares_ / 16) && stalled_since_.compare_exchange_strong(since, now))
+    add_spare();
+}
+
+bool GridRun::add_spare() {
+  if (!grid_.cooperative && spares_ >= kMaxSpares) return false;
+  ++spares_;
+  if (recruit_spare()) return true;
+  --spares_;
+  if (grid_.cooperative) fail(Fault::OutOfMemory, "needs a thread for each block, and the system has no more");
+  return false;
+}
+
+bool GridRun::fail(int code, const std::string& what) {
+  if (failed_.exchange(true)) return false;
+  status_ = Status::error("kernel `" + code_.name + "` " + what, code);
+  return true;
+}
+
+Status run_machine_code(const MachineCode& code, const Grid& grid) { return GridRun(code, grid).run(); }
+
+}  // namespace heddle::cpu

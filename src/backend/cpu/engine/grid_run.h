@@ -1,0 +1,65 @@
+// One launch: hands out its blocks to the threads that join, and keeps its first fault.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "backend/cpu/engine/machine_code.h"
+#include "backend/cpu/engine/worker_pool.h"
+
+namespace heddle::cpu {
+
+class GridRun final : public Job {
+ public:
+  struct Blocks {
+    uint64_t first = 0;
+    uint64_t count = 0;
+  };
+
+  GridRun(const MachineCode& code, const Grid& grid);
+  Status run();
+
+  const MachineCode& code() const { return code_; }
+  const Grid& grid() const { return grid_; }
+  const abi::Launch& launch() const { return launch_; }
+
+  /// The next blocks in index order; none if all are taken or the grid has failed.
+  Blocks take_blocks(bool owner);
+
+  /// Called now and then by a block that is polling. If no block has started for long, starts one on a spare thread.
+  void ensure_progress(int64_t now);
+  /// Whether more threads are at work than there are workers.
+  bool crowded() const { return spares_.load(std::memory_order_relaxed) > 0; }
+
+  /// Stops the grid, with the message "kernel `name` " + `what` unless it has failed already. True if it had not.
+  bool fail(int code, const std::string& what);
+  bool fail(Fault fault, const std::string& what) { return fail(static_cast<int>(fault), what); }
+  bool failed() const { return failed_.load(std::memory_order_relaxed); }
+
+ private:
+  void work(unsigned seat, bool spare) override;
+  void share();
+  bool add_spare();
+
+  const MachineCode& code_;
+  const Grid& grid_;
+  abi::Launch launch_;
+  uint64_t blocks_;
+  unsigned workers_;
+  uint64_t batch_;
+
+  // The owner's alone.
+  int64_t started_at_ = 0;
+  uint64_t owner_blocks_ = 0;
+  bool shared_ = false;
+
+  std::atomic<bool> failed_ = false;
+  Status status_;
+  std::atomic<unsigned> spares_ = 0;
+  alignas(64) std::atomic<uint64_t> next_block_ = 0;
+  std::atomic<uint64_t> stalled_at_block_ = 0;
+  std::atomic<int64_t> stalled_since_ = 0;
+};
+
+}  // namespace heddle::cpu

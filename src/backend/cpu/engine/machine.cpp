@@ -1,0 +1,109 @@
+#include "backend/cpu/engine/machine.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+#include <vector>
+
+#include "backend/cpu/engine.h"
+#include "support/files.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+namespace heddle::cpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kMaxWorkers = 4096;
+
+std::string text_of(const fs::path& path) {
+  Result<std::string> text = read_file(path);
+  return text.ok() ? *text : "";
+}
+
+std::optional<unsigned> quota_of(const fs::path& group) {
+  std::string text = text_of(group / "cpu.max");
+  if (text.empty()) text = text_of(group / "cpu.cfs_quota_us") + " " + text_of(group / "cpu.cfs_period_us");
+  int64_t quota = 0, period = 0;
+  if (!(std::istringstream(text) >> quota >> period) || quota <= 0 || period <= 0) return std::nullopt;
+  return (quota + period - 1) / period;
+}
+
+unsigned usable_cpus() {
+  cpu_set_t sets[kMaxWorkers / CPU_SETSIZE] = {};
+  unsigned cpus = sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
+  return std::min(cpus, cgroup_cpu_limit("/").value_or(cpus));
+}
+
+/// The instruction sets that this CPU has, best first.
+std::vector<std::string> available_isas() {
+#if defined(__x86_64__)
+  auto has = [](unsigned leaf, unsigned ecx_bits) {
+    unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+    return __get_cpuid(leaf, &eax, &ebx, &ecx, &edx) && (ecx & ecx_bits) == ecx_bits;
+  };
+  __builtin_cpu_init();
+  // Each name stands for a whole level of the x86-64 psABI: v2, v3 and v4.
+  if (!has(1, bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B)) return {};
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !has(1, bit_FMA | bit_F16C | bit_MOVBE))
+    return {"sse4"};
+  if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw") ||
+      !__builtin_cpu_supports("avx512dq") || !__builtin_cpu_supports("avx512cd"))
+    return {"avx2", "sse4"};
+  return {"avx512", "avx2", "sse4"};
+#else
+  return {"neon"};
+#endif
+}
+
+}  // namespace
+
+std::optional<unsigned> cgroup_cpu_limit(const fs::path& root) {
+  std::optional<unsigned> limit;
+  std::istringstream memberships(text_of(root / "proc/self/cgroup"));
+  for (std::string id, controllers, group; std::getline(memberships, id, ':') &&
+                                           std::getline(memberships, controllers, ':') &&
+                                           std::getline(memberships, group);) {
+    // Version 2 has one hierarchy, with no name. Version 1 has one for each list of controllers.
+    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    for (fs::path level = fs::path(group).relative_path();; level = level.parent_path()) {
+      if (auto quota = quota_of(root / "sys/fs/cgroup" / controllers / level))
+        limit = std::min(*quota, limit.value_or(*quota));
+      if (level.empty()) break;
+    }
+  }
+  return limit;
+}
+
+unsigned worker_count() {
+  static const unsigned count = [] {
+    const char* text = std::getenv("HEDDLE_CPU_THREADS");
+    if (!text || !*text) return usable_cpus();
+    char* end = nullptr;
+    unsigned long wanted = std::strtoul(text, &end, 10);
+    if (!*end && wanted >= 1 && wanted <= kMaxWorkers) return static_cast<unsigned>(wanted);
+    std::fprintf(stderr, "heddle: ignoring HEDDLE_CPU_THREADS=%s, which is not a number from 1 to %u\n", text,
+                 kMaxWorkers);
+    return usable_cpus();
+  }();
+  return count;
+}
+
+Result<std::string> vector_isa_name() {
+  std::vector<std::string> available = available_isas();
+  if (available.empty()) return Status::error("this CPU lacks SSE4.2, which Heddle needs to run kernels");
+  const char* wanted = std::getenv("HEDDLE_CPU_ISA");
+  if (!wanted || !*wanted) return available.front();
+  if (std::ranges::find(available, wanted) != available.end()) return std::string(wanted);
+  std::string choices;
+  for (const std::string& name : available) choices += (choices.empty() ? "" : ", ") + name;
+  return Status::error(std::string("HEDDLE_CPU_ISA is `") + wanted + "`, but this CPU has only " + choices);
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,56 @@
+// What the engine needs from the CPU and the operating system.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace heddle::cpu {
+
+inline int64_t now_nanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// Tells the CPU that this is a trip of a spin loop.
+inline void relax() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#else
+  asm volatile("isb");
+#endif
+}
+
+/// While it lives, the calling thread rounds to nearest, keeps subnormals and traps on nothing, as kernels assume.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() : saved_(read()) {
+    if ((saved_ & ~kExceptionFlags) != kDefault) write(kDefault);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() {
+    if (read() != saved_) write(saved_);
+  }
+
+ private:
+#if defined(__x86_64__)
+  static constexpr uint64_t kDefault = 0x1f80, kExceptionFlags = 0x3f;
+  static uint64_t read() { return __builtin_ia32_stmxcsr(); }
+  static void write(uint64_t control) { __builtin_ia32_ldmxcsr(control); }
+#else
+  static constexpr uint64_t kDefault = 0, kExceptionFlags = 0;
+  static uint64_t read() {
+    uint64_t control = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(control));
+    return control;
+  }
+  static void write(uint64_t control) { asm volatile("msr fpcr, %0" : : "r"(control)); }
+#endif
+  uint64_t saved_;
+};
+
+/// The CPUs, rounded up, that the tightest quota on the process's cgroups and their ancestors allows.
+/// `root` is where `proc` and `sys` are found.
+std::optional<unsigned> cgroup_cpu_limit(const std::filesystem::path& root);
+
+}  // namespace heddle::cpu

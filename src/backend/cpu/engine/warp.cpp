@@ -1,0 +1,201 @@
+// Lanes are independent fibers, yet a warp must seem to run in lockstep wherever a program can tell. So a lane stops
+// at each such place, and the compiler numbers those places in program order, with the end of a loop's trip after
+// everything in the loop. Always resuming the lanes with the lowest position then makes those that took a short path
+// wait for those that took a long one: the warp reconverges after every branch and every loop.
+//
+// Two things let later lanes go first, as they may on a GPU since Volta: a lane in a polling loop may be waiting for
+// them, and a collective may name members that will meet it from another place in the program.
+#include "backend/cpu/engine/warp.h"
+
+#include <algorithm>
+
+#include "backend/cpu/engine/faults.h"
+#include "backend/cpu/engine/fiber.h"
+
+namespace heddle::cpu {
+namespace {
+
+using abi::Request;
+
+/// Negative, zero or positive as `a` is before, at or after `b`. The outermost call that differs decides.
+int compare(const abi::Position* a, const abi::Position* b) {
+  while (a->depth > b->depth) a = a->caller;
+  while (b->depth > a->depth) b = b->caller;
+  int order = 0;
+  for (; a; a = a->caller, b = b->caller)
+    if (a->index != b->index) order = a->index < b->index ? -1 : 1;
+  return order;
+}
+
+uint32_t reduce(Request request, uint32_t a, uint32_t b) {
+  switch (request) {
+    case Request::ReduceAdd: return a + b;
+    case Request::ReduceSignedMin: return std::min<int32_t>(a, b);
+    case Request::ReduceSignedMax: return std::max<int32_t>(a, b);
+    case Request::ReduceUnsignedMin: return std::min(a, b);
+    case Request::ReduceUnsignedMax: return std::max(a, b);
+    case Request::ReduceAnd: return a & b;
+    case Request::ReduceOr: return a | b;
+    default: return a ^ b;
+  }
+}
+
+template <class Predicate>
+uint32_t lanes_where(uint32_t lanes, Predicate holds) {
+  uint32_t chosen = 0;
+  for (unsigned lane : Bits(lanes)) chosen |= static_cast<uint32_t>(holds(lane)) << lane;
+  return chosen;
+}
+
+}  // namespace
+
+void Warp::start(abi::Worker& worker, abi::Block& block, abi::Thread* lanes, uint32_t count) {
+  worker_ = &worker;
+  block_ = &block;
+  lanes_ = lanes;
+  live_ = Bits::first(count);
+  polling_ = at_barrier_ = lacking_members_ = 0;
+  resume(live_);
+}
+
+void Warp::run() {
+  for (unsigned lane : Bits(polling_)) lanes_[lane].request = Request::Converge;
+  polling_ = 0;
+  while (uint32_t ready = live_ & ~(polling_ | at_barrier_ | lacking_members_)) step(earliest(ready));
+}
+
+uint32_t Warp::earliest(uint32_t lanes) const {
+  const abi::Position* lowest = &lanes_[*Bits(lanes)].position;
+  uint32_t group = 0;
+  for (unsigned lane : Bits(lanes)) {
+    int order = compare(&lanes_[lane].position, lowest);
+    if (order < 0) {
+      lowest = &lanes_[lane].position;
+      group = 0;
+    }
+    if (order <= 0) group |= 1U << lane;
+  }
+  return group;
+}
+
+void Warp::step(uint32_t group) {
+  // Lanes at one position ask for the same thing, except for those that have already had their answer.
+  uint32_t asking = lanes_where(group, [&](unsigned lane) { return lanes_[lane].request != Request::Converge; });
+  switch (asking ? lanes_[*Bits(asking)].request : Request::Converge) {
+    case Request::Converge: break;
+    case Request::ActiveMask:
+      for (unsigned lane : Bits(group)) lanes_[lane].value = group;
+      break;
+    case Request::Service:
+      for (unsigned lane : Bits(group)) {
+        auto* call = reinterpret_cast<abi::ServiceCall*>(lanes_[lane].value);
+        std::copy_n(block_->index, 3, call->block);
+        call->thread = lanes_[lane].linear_index;
+        worker_->service(worker_, static_cast<abi::Service>(lanes_[lane].selector), call);
+      }
+      break;
+    default: return meet(asking);
+  }
+  resume(group);
+}
+
+void Warp::resume(uint32_t lanes) {
+  for (unsigned lane : Bits(lanes)) {
+    abi::Thread& thread = lanes_[lane];
+    heddle_switch_stack(&block_->scheduler_stack, thread.saved_stack);
+    switch (thread.request) {
+      case Request::Exit:
+        live_ &= ~(1U << lane);
+        lacking_members_ = 0;  // This may be the member that they lacked.
+        break;
+      case Request::Poll: polling_ |= 1U << lane; break;
+      case Request::Barrier:
+      case Request::BarrierArrive: at_barrier_ |= 1U << lane; break;
+      case Request::StackOverflow: abandon_kernel({.fault = Fault::StackOverflow});
+      default: break;
+    }
+  }
+}
+
+void Warp::meet(uint32_t group) {
+  uint32_t wanted = 0;
+  for (unsigned lane : Bits(group)) wanted |= lanes_[lane].members & live_;
+  if ((wanted & ~group) == 0) return perform_collective(group);
+
+  while (group) {
+    const abi::Thread& first = lanes_[*Bits(group)];
+    uint32_t members = first.members & live_;
+    uint32_t present = lanes_where(live_, [&](unsigned lane) {
+      return lanes_[lane].request == first.request && (lanes_[lane].members & live_) == members;
+    });
+    if ((members & ~present) == 0)
+      perform_collective(present & (members | group));
+    else
+      lacking_members_ |= present & group;
+    group &= ~present;
+  }
+}
+
+void Warp::perform_collective(uint32_t lanes) {
+  uint64_t results[abi::kWarpSize];
+  const abi::Thread* previous = nullptr;
+  uint64_t result = 0;
+  for (unsigned lane : Bits(lanes)) {
+    const abi::Thread& thread = lanes_[lane];
+    bool differs_by_lane = thread.request == Request::Shuffle || thread.request == Request::Match;
+    if (!previous || differs_by_lane || previous->members != thread.members) result = collective_result(thread, lanes);
+    results[lane] = result;
+    previous = &thread;
+  }
+  for (unsigned lane : Bits(lanes)) {
+    lanes_[lane].value = results[lane];
+    lanes_[lane].request = Request::Converge;
+  }
+  lacking_members_ &= ~lanes;
+}
+
+uint64_t Warp::collective_result(const abi::Thread& thread, uint32_t lanes) const {
+  uint32_t members = thread.members & lanes;
+  switch (thread.request) {
+    case Request::SyncWarp: return 0;
+    case Request::Shuffle: {
+      unsigned source = thread.selector % abi::kWarpSize;
+      return lanes >> source & 1 ? lanes_[source].value : 0;
+    }
+    case Request::Ballot: return lanes_where(members, [&](unsigned lane) { return lanes_[lane].value != 0; });
+    case Request::Match: return lanes_where(members, [&](unsigned lane) { return lanes_[lane].value == thread.value; });
+    default: {
+      if (!members) return thread.value;
+      uint32_t total = lanes_[*Bits(members)].value;
+      for (unsigned lane : Bits(members & (members - 1))) total = reduce(thread.request, total, lanes_[lane].value);
+      return total;
+    }
+  }
+}
+
+bool Warp::stop_waiting_for_members() {
+  if (!lacking_members_) return false;
+  perform_collective(earliest(lacking_members_));
+  return true;
+}
+
+const abi::Thread* Warp::barrier_request() const {
+  if (!live_ || at_barrier_ != live_) return nullptr;
+  const abi::Thread& first = lanes_[*Bits(live_)];
+  uint32_t alike = lanes_where(live_, [&](unsigned lane) { return lanes_[lane].selector == first.selector; });
+  return alike == live_ ? &first : nullptr;
+}
+
+uint32_t Warp::barrier_votes() const {
+  return __builtin_popcount(lanes_where(live_, [&](unsigned lane) { return lanes_[lane].value != 0; }));
+}
+
+void Warp::leave_barrier(uint32_t votes) {
+  for (unsigned lane : Bits(live_)) {
+    lanes_[lane].value = votes;
+    lanes_[lane].request = Request::Converge;
+  }
+  at_barrier_ = 0;
+}
+
+}  // namespace heddle::cpu

@@ -1,0 +1,107 @@
+#include "backend/cpu/engine/workspace.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+namespace heddle::cpu {
+namespace {
+
+bool address_space_is_limited() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/// A stack for the fault handler, which cannot trust a faulting fiber's.
+class SignalStack {
+ public:
+  SignalStack() {
+    constexpr size_t kBytes = 128 << 10;
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || !(stack.ss_flags & SS_DISABLE) || !memory_.ensure(kBytes)) return;
+    stack = {.ss_sp = memory_.data(), .ss_flags = 0, .ss_size = kBytes};
+    sigaltstack(&stack, nullptr);
+  }
+
+  ~SignalStack() {
+    stack_t stack{};
+    if (sigaltstack(nullptr, &stack) != 0 || stack.ss_sp != memory_.data()) return;
+    stack.ss_flags = SS_DISABLE;
+    sigaltstack(&stack, nullptr);
+  }
+
+ private:
+  GuardedMemory memory_{0};
+};
+
+struct ThreadResources {
+  SignalStack signal_stack;
+  std::unique_ptr<Workspace> idle;
+};
+
+// Not a thread_local object: the main thread's would be gone when a static destructor launches a kernel.
+ThreadResources& thread_resources() {
+  static thread_local ThreadResources* resources = nullptr;
+  if (resources) return *resources;
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    pthread_key_create(&created, [](void*) { delete std::exchange(resources, nullptr); });
+    return created;
+  }();
+  resources = new ThreadResources;
+  pthread_setspecific(key, resources);
+  return *resources;
+}
+
+}  // namespace
+
+bool GuardedMemory::grow(size_t bytes) {
+  const size_t page = sysconf(_SC_PAGESIZE);
+  const size_t size = (bytes + page - 1) / page * page;
+  const size_t least_guard = 16 * page;
+  if (!data_ || size + least_guard > static_cast<size_t>(mapping_ + mapping_bytes_ - data_)) {
+    release();
+    bool wide = !address_space_is_limited() && reserve(reach_ / 2 + least_guard, reach_ + size + least_guard);
+    if (!wide && !reserve(least_guard, size + least_guard)) return false;
+    // A GPU lets a kernel read just before its shared memory, at what is here a huge unsigned offset.
+    if (wide && reach_ > size) mprotect(data_ + reach_ - page, 2 * page, PROT_READ | PROT_WRITE);
+  }
+  if (mprotect(data_ - page, size + 2 * page, PROT_READ | PROT_WRITE) != 0) return false;
+  size_ = size;
+  return true;
+}
+
+bool GuardedMemory::reserve(size_t before, size_t after) {
+  void* mapping = mmap(nullptr, before + after, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) return false;
+  mapping_ = static_cast<std::byte*>(mapping);
+  mapping_bytes_ = before + after;
+  data_ = mapping_ + before;
+  madvise(mapping_, mapping_bytes_, MADV_NOHUGEPAGE);  // A fiber touches only the top of its stack.
+  return true;
+}
+
+void GuardedMemory::release() {
+  if (mapping_) munmap(mapping_, mapping_bytes_);
+  mapping_ = data_ = nullptr;
+  mapping_bytes_ = size_ = 0;
+}
+
+BorrowedWorkspace::BorrowedWorkspace() {
+  std::unique_ptr<Workspace>& idle = thread_resources().idle;
+  workspace_ = idle ? std::move(idle) : std::make_unique<Workspace>();
+  idle = std::move(workspace_->next_idle);
+}
+
+BorrowedWorkspace::~BorrowedWorkspace() {
+  std::unique_ptr<Workspace>& idle = thread_resources().idle;
+  workspace_->next_idle = std::move(idle);
+  idle = std::move(workspace_);
+}
+
+}  // namespace heddle::cpu

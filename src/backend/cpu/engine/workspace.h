@@ -1,0 +1,58 @@
+// The memory that a host thread needs in order to run blocks. It is kept from one launch to the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "backend/cpu/engine/fiber_block.h"
+
+namespace heddle::cpu {
+
+/// Memory that can grow, with inaccessible address space on both sides.
+class GuardedMemory {
+ public:
+  /// Offsets from `-reach / 2` to `reach` land in the memory or in its guards, if address space allows.
+  explicit GuardedMemory(size_t reach) : reach_(reach) {}
+  GuardedMemory(const GuardedMemory&) = delete;
+  ~GuardedMemory() { release(); }
+
+  /// Makes `bytes` usable, and a page on each side. It may move. False if the system has no room.
+  bool ensure(size_t bytes) { return (data_ && bytes <= size_) || grow(bytes); }
+
+  std::byte* data() const { return data_; }
+  bool surrounds(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(mapping_) < mapping_bytes_; }
+
+ private:
+  bool grow(size_t bytes);
+  bool reserve(size_t before, size_t after);
+  void release();
+
+  size_t reach_;
+  std::byte* mapping_ = nullptr;
+  size_t mapping_bytes_ = 0;
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+struct Workspace {
+  GuardedMemory shared{size_t{1} << 32};
+  GuardedMemory scratch{size_t{1} << 24};
+  FiberBlock fibers;
+  std::unique_ptr<Workspace> next_idle;
+};
+
+/// One of the calling thread's workspaces. A kernel that launches a kernel needs a second.
+class BorrowedWorkspace {
+ public:
+  BorrowedWorkspace();
+  BorrowedWorkspace(const BorrowedWorkspace&) = delete;
+  ~BorrowedWorkspace();
+
+  Workspace* operator->() const { return workspace_.get(); }
+
+ private:
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace heddle::cpu

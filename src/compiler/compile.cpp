@@ -1,0 +1,42 @@
+#include "compiler/compile.h"
+
+#include "compiler/clean_up.h"
+#include "compiler/coroutine/schedule_coroutines.h"
+#include "compiler/fold_block_shape.h"
+#include "compiler/inline_calls.h"
+#include "compiler/mark_polling_loops.h"
+#include "compiler/pipeline.h"
+#include "compiler/simd/schedule_simd.h"
+
+namespace heddle::compiler {
+namespace {
+
+Result<abi::KernelInfo> schedule(llvm::Function& kernel, const Options& options, llvm::TargetMachine& target) {
+  if (options.scheduler == SchedulerChoice::Coroutine) return schedule_coroutines(kernel, options, "it was asked for");
+  if (options.scheduler == SchedulerChoice::Automatic && options.debug)
+    return schedule_coroutines(kernel, options, "a debugger steps through one thread at a time");
+  Result<abi::KernelInfo> lockstep = schedule_simd(kernel, options, target);
+  if (lockstep.ok()) return lockstep;
+  if (options.scheduler == SchedulerChoice::Simd)
+    return Status::error("the SIMD scheduler cannot run it: " + lockstep.status().message());
+  return schedule_coroutines(kernel, options, lockstep.status().message());
+}
+
+}  // namespace
+
+Result<std::string> compile_kernel(const Source& source, const Options& options, const Request& request) {
+  bool steppable = options.debug && options.scheduler != SchedulerChoice::Simd;
+  Pipeline p(options, request);  // Times and verifies each pass; stops at the first error.
+  p.lower(source);
+  p.run("promote-registers", promote_registers);  // Inlining judges sizes, and copies less, without the allocas.
+  if (!steppable) {
+    p.run("inline-calls", inline_calls);
+    p.run("fold-block-shape", fold_block_shape);
+    p.run("clean-up", clean_up);
+  }
+  p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
+  p.schedule(schedule);
+  return p.finish();
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,26 @@
+// Where a fiber must stop so that its warp seems to run in lockstep.
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <cstdint>
+
+namespace llvm {
+class Instruction;
+class Module;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+/// Values of `abi::Position::index`, which rise along every path of a function except a loop's back edge.
+struct Stops {
+  /// Convergent primitives, and calls of functions that have stops.
+  llvm::DenseMap<const llvm::Instruction*, uint32_t> at;
+  /// Instructions that a lane may reach only after the lanes behind it have caught up: each volatile access, what
+  /// follows it, and the end of each trip of a loop that has stops.
+  llvm::DenseMap<const llvm::Instruction*, uint32_t> before;
+};
+
+Stops place_stops(llvm::Module& module);
+
+}  // namespace heddle::compiler

@@ -1,0 +1,340 @@
+// A loop waits if the decision to leave it depends on a *watch*: a read that another thread, or time, can change from
+// one trip to the next. That is a volatile or atomic read at an address that need not move, or a clock.
+//
+// The decision is followed backwards within the loop: through operands; from a phi to the branches that choose its
+// value; from a block to the branches that decide whether it runs; and from a load to the loop's stores, since one
+// thread often watches a flag and tells its block through shared memory. Two kinds of loop depend on a watch and yet
+// end alone, and are recognised first: the retry of a compare-and-swap, and a counted loop with work to do.
+#include "compiler/mark_polling_loops.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/CycleInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "abi/kernel_abi.h"
+#include "compiler/single_latches.h"
+#include "compiler/thread_ir.h"
+
+namespace heddle::compiler {
+namespace {
+
+using llvm::BasicBlock;
+using llvm::dyn_cast;
+using llvm::Instruction;
+using llvm::isa;
+using llvm::Value;
+namespace pattern = llvm::PatternMatch;
+
+/// A counted loop with more instructions than this is taken to be working, not to be a wait with a time limit.
+constexpr size_t kLargestWait = 64;
+
+bool is_service(const Instruction& instruction, abi::Service service) {
+  return primitive_of(&instruction) == Primitive::Service &&
+         constant_operand(llvm::cast<llvm::CallInst>(instruction), 0) == static_cast<uint64_t>(service);
+}
+
+bool is_clock(const Instruction& instruction) {
+  return is_service(instruction, abi::Service::Clock) || is_service(instruction, abi::Service::GlobalTimer);
+}
+
+Value* pointer_of(Instruction& access) {
+  if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&access)) return update->getPointerOperand();
+  if (auto* swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access)) return swap->getPointerOperand();
+  return llvm::getLoadStorePointerOperand(&access);
+}
+
+Value* address_of(Instruction& access) {
+  Value* pointer = pointer_of(access);
+  auto* cast = llvm::dyn_cast_or_null<llvm::IntToPtrInst>(pointer);
+  return cast ? cast->getOperand(0) : pointer;
+}
+
+Space space_of(Instruction& access) { return Space{pointer_of(access)->getType()->getPointerAddressSpace()}; }
+
+bool is_mutable_load(Instruction& instruction) {
+  return isa<llvm::LoadInst>(instruction) && !instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load) &&
+         space_of(instruction) != Space::Parameter && space_of(instruction) != Space::Constant;
+}
+
+bool is_synchronising_read(Instruction& instruction) {
+  return pointer_of(instruction) && !isa<llvm::StoreInst>(instruction) &&
+         (instruction.isVolatile() || instruction.isAtomic());
+}
+
+Value* without_bit_casts(Value* value) {
+  while (auto* cast = dyn_cast<llvm::BitCastInst>(value)) value = cast->getOperand(0);
+  return value;
+}
+
+using Functions = llvm::SmallPtrSet<const llvm::Function*, 8>;
+
+/// The functions whose calls stand for a watch.
+Functions find_watching_functions(llvm::Module& module) {
+  llvm::SetVector<llvm::Function*> found;
+  for (llvm::Function& function : module)
+    for (Instruction& instruction : llvm::instructions(function))
+      if (is_synchronising_read(instruction) || is_clock(instruction)) found.insert(&function);
+  for (size_t i = 0; i < found.size(); ++i)
+    for (llvm::User* call : found[i]->users()) found.insert(llvm::cast<Instruction>(call)->getFunction());
+  return {found.begin(), found.end()};
+}
+
+/// A function's control flow, of which the costly parts are worked out only if a loop has a watch.
+class ControlFlow {
+ public:
+  explicit ControlFlow(llvm::Function& function) : function_(function) {}
+
+  bool dominates(const BasicBlock* a, const BasicBlock* b) {
+    if (!dominators_) dominators_.emplace(function_);
+    return dominators_->dominates(a, b);
+  }
+
+  /// The branches that directly decide whether `block` runs.
+  llvm::ArrayRef<Instruction*> deciders(const BasicBlock* block) {
+    if (!deciders_) find_deciders();
+    return (*deciders_)[block];
+  }
+
+ private:
+  void find_deciders() {
+    deciders_.emplace();
+    llvm::PostDominatorTree tree(function_);
+    for (BasicBlock& block : function_) {
+      if (block.getUniqueSuccessor()) continue;
+      for (BasicBlock* successor : llvm::successors(&block))
+        for (auto* node = tree[successor]; node && node != tree[&block]->getIDom(); node = node->getIDom())
+          (*deciders_)[node->getBlock()].push_back(block.getTerminator());
+    }
+  }
+
+  llvm::Function& function_;
+  std::optional<llvm::DominatorTree> dominators_;
+  std::optional<llvm::DenseMap<const BasicBlock*, llvm::SmallVector<Instruction*, 2>>> deciders_;
+};
+
+class LoopStudy {
+ public:
+  LoopStudy(const llvm::Cycle& loop, ControlFlow& flow, const Functions& watching)
+      : loop_(loop), flow_(flow), watching_(watching) {
+    for (BasicBlock* block : loop.blocks())
+      for (Instruction& instruction : *block) {
+        body_.push_back(&instruction);
+        if (pointer_of(instruction) && !isa<llvm::LoadInst>(instruction)) writes_.push_back(&instruction);
+      }
+  }
+
+  bool waits() {
+    if (any([](Instruction& each) { return is_service(each, abi::Service::Sleep); })) return true;
+    // Programs poll with plain loads too, if a fence or inline assembly keeps the load in the loop.
+    bool stateless = writes_.empty() && loop_.getHeader()->phis().empty();
+    plain_loads_watch_ = stateless || any([](Instruction& each) { return isa<llvm::FenceInst>(each); });
+    if (!any([&](Instruction& each) { return may_watch(each); })) return false;
+
+    find_moving_values();
+    llvm::SmallVector<BasicBlock*> exiting;
+    loop_.getExitingBlocks(exiting);
+    llvm::SmallVector<Value*> decisions;
+    for (BasicBlock* block : exiting) {
+      decisions.push_back(block->getTerminator());
+      auto* branch = dyn_cast<llvm::BranchInst>(block->getTerminator());
+      if (branch && runs_on_every_trip(block) &&
+          ends_alone(branch->getCondition(), loop_.contains(branch->getSuccessor(0))))
+        return false;
+    }
+    return exiting.empty() || depends_on_watch(decisions);
+  }
+
+ private:
+  template <class Predicate>
+  bool any(Predicate holds) const {
+    return llvm::any_of(body_, [&](Instruction* instruction) { return holds(*instruction); });
+  }
+
+  Instruction* inside(Value* value) const {
+    auto* instruction = dyn_cast<Instruction>(value);
+    return instruction && loop_.contains(instruction->getParent()) ? instruction : nullptr;
+  }
+
+  bool runs_on_every_trip(const BasicBlock* block) const {
+    return llvm::all_of(llvm::predecessors(loop_.getHeader()),
+                        [&](BasicBlock* latch) { return !loop_.contains(latch) || flow_.dominates(block, latch); });
+  }
+
+  bool may_watch(Instruction& instruction) const {
+    auto* call = dyn_cast<llvm::CallInst>(&instruction);
+    return is_synchronising_read(instruction) || (plain_loads_watch_ && is_mutable_load(instruction)) ||
+           (call && (is_clock(instruction) || watching_.contains(call->getCalledFunction())));
+  }
+
+  bool is_watch(Instruction& instruction) const {
+    if (!may_watch(instruction)) return false;
+    return isa<llvm::CallInst>(instruction) ||
+           (!moving_.contains(address_of(instruction)) && !takes_ticket(instruction));
+  }
+
+  /// A fetch-add that the loop does not undo, as it would a semaphore's, gives a new value each time.
+  bool takes_ticket(Instruction& instruction) const {
+    using Update = llvm::AtomicRMWInst;
+    auto* update = dyn_cast<Update>(&instruction);
+    if (!update || pattern::match(update->getValOperand(), pattern::m_Zero())) return false;
+    return llvm::is_contained({Update::Add, Update::Sub, Update::UIncWrap, Update::UDecWrap}, update->getOperation()) &&
+           llvm::none_of(writes_, [&](Instruction* other) {
+             return other != update && address_of(*other) == address_of(*update);
+           });
+  }
+
+  /// The values that `value` is always one of, looking through the loop's phis and selects.
+  llvm::SmallVector<Value*> origins(Value* value, const Value* stop = nullptr) const {
+    llvm::SmallSetVector<Value*, 8> seen;
+    llvm::SmallVector<Value*> found;
+    seen.insert(without_bit_casts(value));
+    for (size_t i = 0; i < seen.size(); ++i) {
+      Instruction* instruction = seen[i] == stop ? nullptr : inside(seen[i]);
+      if (auto* phi = llvm::dyn_cast_or_null<llvm::PHINode>(instruction)) {
+        for (Value* incoming : values_from_loop(*phi)) seen.insert(without_bit_casts(incoming));
+      } else if (auto* select = llvm::dyn_cast_or_null<llvm::SelectInst>(instruction)) {
+        seen.insert(without_bit_casts(select->getTrueValue()));
+        seen.insert(without_bit_casts(select->getFalseValue()));
+      } else {
+        found.push_back(seen[i]);
+      }
+    }
+    return found;
+  }
+
+  llvm::SmallSetVector<Value*, 4> values_from_loop(llvm::PHINode& phi) const {
+    llvm::SmallSetVector<Value*, 4> values;
+    for (llvm::Use& incoming : phi.incoming_values())
+      if (loop_.contains(phi.getIncomingBlock(incoming))) values.insert(incoming);
+    return values;
+  }
+
+  /// Whether every trip gives `phi` a newly computed value. Adding a flag, as in `i += ready`, may not.
+  bool always_changes(llvm::PHINode& phi) const {
+    using namespace pattern;
+    auto may_be_zero = m_CombineOr(m_ZExtOrSExt(m_Cmp()), m_CombineOr(m_Select(m_Value(), m_Zero(), m_Value()),
+                                                                      m_Select(m_Value(), m_Value(), m_Zero())));
+    return llvm::all_of(values_from_loop(phi), [&](Value* next) {
+      return llvm::all_of(origins(next, &phi), [&](Value* origin) {
+        return origin != &phi && inside(origin) && !match(origin, m_c_BinOp(m_Specific(&phi), may_be_zero));
+      });
+    });
+  }
+
+  void find_moving_values() {
+    for (llvm::PHINode& phi : loop_.getHeader()->phis())
+      if (always_changes(phi)) moving_.insert(&phi);
+    for (Instruction* write : writes_)
+      if (takes_ticket(*write)) moving_.insert(write);
+    for (size_t i = 0; i < moving_.size(); ++i)
+      for (llvm::User* user : moving_[i]->users()) {
+        Instruction* instruction = inside(user);
+        if (!instruction || (isa<llvm::PHINode>(user) && instruction->getParent() == loop_.getHeader())) continue;
+        if (!pointer_of(*instruction) || pointer_of(*instruction) == moving_[i]) moving_.insert(user);
+      }
+  }
+
+  /// Whether `condition`, which must equal `stay` for the loop to go on, cannot do so for ever in a lone thread.
+  bool ends_alone(Value* condition, bool stay) {
+    using namespace pattern;
+    Value *a = nullptr, *b = nullptr;
+    if (match(condition, m_Not(m_Value(a)))) return ends_alone(a, !stay);
+    if (stay ? match(condition, m_LogicalAnd(m_Value(a), m_Value(b)))
+             : match(condition, m_LogicalOr(m_Value(a), m_Value(b))))
+      return ends_alone(a, stay) || ends_alone(b, stay);
+    return is_failed_retry(condition, stay) || (moving_.contains(condition) && works() && !depends_on_watch(condition));
+  }
+
+  bool works() const {
+    return body_.size() > kLargestWait ||
+           any([&](Instruction& each) { return pointer_of(each) && moving_.contains(address_of(each)); });
+  }
+
+  static llvm::AtomicCmpXchgInst* swap_behind(Value* value, unsigned field) {
+    auto* part = dyn_cast<llvm::ExtractValueInst>(without_bit_casts(value));
+    return part && part->getIndices()[0] == field ? dyn_cast<llvm::AtomicCmpXchgInst>(part->getAggregateOperand())
+                                                  : nullptr;
+  }
+
+  /// Whether `condition == stay` means that a swap failed which expected just what was last seen at its address.
+  bool is_failed_retry(Value* condition, bool stay) const {
+    llvm::AtomicCmpXchgInst* swap = stay ? nullptr : swap_behind(condition, 1);
+    if (auto* test = dyn_cast<llvm::CmpInst>(condition); test && test->isEquality(test->getPredicate())) {
+      using Compare = llvm::CmpInst;
+      bool unequal = llvm::is_contained({Compare::ICMP_NE, Compare::FCMP_UNE, Compare::FCMP_ONE}, test->getPredicate());
+      for (unsigned side = 0; side < 2 && unequal == stay; ++side) {
+        llvm::AtomicCmpXchgInst* found = swap_behind(test->getOperand(side), 0);
+        if (found && same_bits(found->getCompareOperand(), test->getOperand(1 - side))) swap = found;
+      }
+    }
+    if (!swap || !inside(swap)) return false;
+    return llvm::all_of(origins(swap->getCompareOperand()), [&](Value* expected) {
+      auto* load = llvm::dyn_cast_or_null<llvm::LoadInst>(inside(expected));
+      return swap_behind(expected, 0) == swap || (load && address_of(*load) == address_of(*swap));
+    });
+  }
+
+  bool same_bits(Value* a, Value* b) const { return origins(a) == origins(b); }
+
+  bool depends_on_watch(llvm::ArrayRef<Value*> roots) {
+    llvm::SetVector<Instruction*> slice;
+    llvm::SmallDenseSet<Space, 4> spaces_read;
+    auto add = [&](Value* value) {
+      if (Instruction* instruction = inside(value)) slice.insert(instruction);
+    };
+    llvm::for_each(roots, add);
+    for (size_t i = 0; i < slice.size(); ++i) {
+      Instruction& instruction = *slice[i];
+      if (is_watch(instruction)) return true;
+      if (auto* phi = dyn_cast<llvm::PHINode>(&instruction); phi && values_from_loop(*phi).size() > 1)
+        for (BasicBlock* source : phi->blocks()) add(source->getTerminator());
+      if (instruction.isTerminator() || isa<llvm::StoreInst>(instruction))
+        llvm::for_each(flow_.deciders(instruction.getParent()), add);
+      if (is_mutable_load(instruction) && !moving_.contains(address_of(instruction)) &&
+          spaces_read.insert(space_of(instruction)).second)
+        for (Instruction* write : writes_)
+          if (isa<llvm::StoreInst>(write) && may_overlap(space_of(*write), space_of(instruction))) add(write);
+      llvm::for_each(instruction.operand_values(), add);
+    }
+    return false;
+  }
+
+  static bool may_overlap(Space a, Space b) { return a == b || a == Space::Generic || b == Space::Generic; }
+
+  const llvm::Cycle& loop_;
+  ControlFlow& flow_;
+  const Functions& watching_;
+  std::vector<Instruction*> body_;
+  std::vector<Instruction*> writes_;
+  bool plain_loads_watch_ = false;
+  llvm::SetVector<Value*> moving_;  ///< Values that are computed from one that changes on every trip.
+};
+
+void mark_function(llvm::Function& function, const Functions& watching) {
+  llvm::CycleInfo loops;
+  loops.compute(function);
+  ControlFlow flow(function);
+  std::vector<const llvm::Cycle*> waiting;
+  for (const llvm::Cycle* outermost : loops.toplevel_cycles())
+    for (const llvm::Cycle* loop : llvm::depth_first(outermost))
+      if (LoopStudy(*loop, flow, watching).waits()) waiting.push_back(loop);
+
+  for (BasicBlock* latch : add_single_latches(waiting)) {
+    llvm::IRBuilder<> builder(latch->getTerminator());
+    call_primitive(builder, Primitive::Poll);
+  }
+}
+
+}  // namespace
+
+void mark_polling_loops(llvm::Module& module, const Options&) {
+  Functions watching = find_watching_functions(module);
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) mark_function(function, watching);
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,48 @@
+// Runs the steps that compile.cpp lists.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "abi/kernel_abi.h"
+#include "compiler/compile.h"
+
+namespace llvm {
+class Function;
+class LLVMContext;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace heddle::compiler {
+
+class Pipeline {
+ public:
+  using Pass = void(llvm::Module&, const Options&);
+  using Scheduler = Result<abi::KernelInfo>(llvm::Function& kernel, const Options&, llvm::TargetMachine&);
+
+  Pipeline(const Options& options, const Request& request);
+  ~Pipeline();
+
+  void lower(const Source& source);
+  void run(std::string_view name, Pass& pass);
+  /// Also exports what `scheduler` returns, as `heddle_kernel_info`.
+  void schedule(Scheduler& scheduler);
+  Result<std::string> finish();
+
+ private:
+  void step(std::string_view name, const std::function<Status()>& action);
+
+  const Options& options_;
+  const Request& request_;
+  std::unique_ptr<llvm::LLVMContext> context_;
+  std::unique_ptr<llvm::TargetMachine> target_;
+  std::unique_ptr<llvm::Module> module_;
+  Status status_;
+  bool stopped_ = false;
+  std::string passes_;
+};
+
+}  // namespace heddle::compiler

@@ -1,0 +1,88 @@
+#include "compiler/target.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <unistd.h>
+
+#include "support/filter.h"
+
+namespace heddle::compiler {
+namespace {
+
+struct Cpu {
+  const char* triple;
+  const char* name;
+  const char* features;
+};
+
+Cpu cpu_for(Isa isa) {
+  constexpr const char* kX86 = "x86_64-unknown-linux-gnu";
+  switch (isa) {
+    case Isa::Sse4: return {kX86, "x86-64-v2", ""};
+    case Isa::Avx2: return {kX86, "x86-64-v3", ""};
+    case Isa::Avx512: return {kX86, "x86-64-v4", "-prefer-256-bit"};
+    case Isa::Neon: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
+  }
+  llvm_unreachable("every ISA has a CPU");
+}
+
+void register_back_end(Isa isa) {
+  if (isa == Isa::Neon) {
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    LLVMInitializeAArch64AsmParser();
+  } else {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
+  }
+}
+
+Result<std::string> find_linker() {
+  if (access(HEDDLE_LLD, X_OK) == 0) return std::string(HEDDLE_LLD);
+  for (const char* name : {"ld.lld-22", "ld.lld"})
+    if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name)) return *path;
+  return Status::error("the linker `ld.lld` is not on PATH; install lld");
+}
+
+}  // namespace
+
+Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& options) {
+  register_back_end(options.isa);
+  Cpu cpu = cpu_for(options.isa);
+  llvm::Triple triple(cpu.triple);
+  std::string problem;
+  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!back_end) return Status::error(problem);
+  auto level = options.debug ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default;
+  return std::unique_ptr<llvm::TargetMachine>(
+      back_end->createTargetMachine(triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, std::nullopt, level));
+}
+
+std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, bool assembly) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream stream(bytes);
+  llvm::legacy::PassManager passes;
+  auto type = assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
+  [[maybe_unused]] bool unsupported = target.addPassesToEmitFile(passes, stream, nullptr, type);
+  assert(!unsupported && "both back ends write both kinds of file");
+  passes.run(module);
+  return std::string(bytes);
+}
+
+Result<std::string> link_shared_object(std::string_view object) {
+  HEDDLE_ASSIGN(std::string linker, find_linker());
+  return run_filter({linker, "-shared", "-Bsymbolic", "--eh-frame-hdr", "--threads=1", "-z", "noexecstack", "-o", "-",
+                     "/proc/self/fd/0"},
+                    object);
+}
+
+}  // namespace heddle::compiler

@@ -1,0 +1,24 @@
+#include "support/demangle.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+
+namespace heddle {
+
+std::string short_function_name(const std::string& symbol) {
+  char* demangled = symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
+  if (!demangled) return symbol;
+  std::string name = demangled;
+  std::free(demangled);
+  if (name.starts_with("void ")) name.erase(0, 5);
+  if (!name.ends_with(')')) return name;
+  int depth = 0;
+  for (size_t i = name.size(); i-- > 0;) {
+    depth += (name[i] == ')') - (name[i] == '(');
+    if (depth == 0) return name.substr(0, i);
+  }
+  return name;
+}
+
+}  // namespace heddle
