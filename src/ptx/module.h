@@ -36,7 +36,7 @@ struct Variable {
   uint64_t size = 0;
   uint32_t alignment = 1;
   bool managed = false;
-  uint64_t offset = 0;             ///< Of a kernel's parameter, in the parameter buffer.
+  uint64_t offset = 0;             ///< Of a kernel's parameter in the buffer; a `.reg` parameter's register.
   std::vector<std::byte> initial;  ///< A prefix of the value. The rest is zero.
   std::vector<Relocation> relocations;
 };
@@ -114,6 +114,7 @@ struct Function {
   std::array<uint32_t, 3> required_threads{};  ///< `.reqntid`
   uint32_t min_blocks_per_sm = 0;
   uint32_t max_registers = 0;
+  bool uses_clusters = false;
   /// The shared variables that it can reach, padded so that dynamic shared memory starts at this offset.
   uint64_t static_shared_bytes = 0;
   uint64_t declared_shared_bytes = 0;  ///< The same with no padding at the end: CUDA's `sharedSizeBytes`.
