@@ -1,0 +1,91 @@
+// Floating-point arithmetic. A NaN result is a NaN, but its payload and sign are the CPU's.
+#include <limits>
+
+#include "compiler/lower/float_formats.h"
+
+namespace heddle::compiler::lower {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// `rcp` and `rsqrt` of a double with `.approx.ftz` give only the upper word.
+Val limit_precision(Site& site, Val result) {
+  if (site.type() != Type::F64 || !site.has("approx") || !site.has("ftz")) return result;
+  return (result.as_integer() & ~uint64_t{0xFFFFFFFF}).as_float();
+}
+
+}  // namespace
+
+void float_add(Site& site) {
+  map_floats(site, [&](auto x) { return rounded_sum(x[0], x[1], rounding_of(site)); });
+}
+
+void float_subtract(Site& site) {
+  Rounding mode = rounding_of(site);
+  map_floats(site, [&](auto x) { return mode == Rounding::Nearest ? x[0] - x[1] : rounded_sum(x[0], -x[1], mode); });
+}
+
+void float_multiply(Site& site) {
+  map_floats(site, [&](auto x) { return rounded_product(x[0], x[1], rounding_of(site)); });
+}
+
+void float_fma(Site& site) {
+  Type type = ptx::element_of(site.type());
+  map_floats(site, [&](auto x) {
+    if (type == Type::F16) return rounded_sum(x[0] * x[1], x[2], Rounding::Odd);  // The product is exact.
+    return rounded_fma(x[0], x[1], x[2], type == Type::BF16 ? Rounding::Odd : rounding_of(site));
+  });
+}
+
+void float_divide(Site& site) {
+  map_floats(site, [&](auto x) {
+    // `div.approx` multiplies by a reciprocal, which is zero for the largest divisors.
+    Val divisor = site.has("approx") ? select(abs(x[1]) > 0x1p126, copysign(kInfinity, x[1]), x[1]) : x[1];
+    return rounded_quotient(x[0], divisor, rounding_of(site));
+  });
+}
+
+void float_reciprocal(Site& site) {
+  map_floats(
+      site, [&](auto x) { return limit_precision(site, rounded_quotient(x[0].constant(1), x[0], rounding_of(site))); });
+}
+
+void float_sqrt(Site& site) {
+  map_floats(site, [&](auto x) { return rounded_root(x[0], rounding_of(site)); });
+}
+
+void float_rsqrt(Site& site) {
+  map_floats(site, [&](auto x) { return limit_precision(site, 1 / sqrt(x[0])); });
+}
+
+void float_abs(Site& site) {
+  map_floats(site, [](auto x) { return abs(x[0]); });
+}
+
+void float_negate(Site& site) {
+  map_floats(site, [](auto x) { return -x[0]; });
+}
+
+void float_min_max(Site& site) {
+  map_floats(site, [&](auto x) {
+    Val number = site.is("min") ? min(x[0], x[1]) : max(x[0], x[1]);
+    if (!site.has("NaN")) return number;
+    return select(is_nan(x[0]) | is_nan(x[1]), std::numeric_limits<double>::quiet_NaN(), number);
+  });
+}
+
+void float_copysign(Site& site) {
+  Val sign = site.in(1);
+  site.out(copysign(site.in(2), sign));
+}
+
+void float_classify(Site& site) {
+  Val size = abs(site.in(1));
+  Val subnormal = (size > 0) & (size < (site.type() == Type::F32 ? 0x1p-126 : 0x1p-1022));
+  Val finite = size < kInfinity, nan = is_nan(size);
+  // PTX counts zero as normal.
+  Val classes[] = {finite, equal(size, kInfinity), ~nan, nan, finite & ~subnormal, subnormal};
+  site.out(classes[site.form.choice({"finite", "infinite", "number", "notanumber", "normal", "subnormal"})]);
+}
+
+}  // namespace heddle::compiler::lower

@@ -1,0 +1,95 @@
+#include "compiler/lower/frame.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace heddle::compiler::lower {
+
+using Kind = ptx::Operand::Kind;
+
+std::vector<Piece> pieces_of(const ptx::Variable& parameter) {
+  // A struct of floats and ints stays in 32-bit pieces, which need no unpacking once the call is inlined.
+  uint64_t longest = parameter.alignment > 4 ? 8 : 4;
+  std::vector<Piece> pieces;
+  for (uint64_t offset = 0; offset < parameter.size; offset += pieces.back().width / 8)
+    pieces.push_back({offset, unsigned(8 * std::bit_floor(std::min(longest, parameter.size - offset)))});
+  return pieces;
+}
+
+Frame::Frame(const Program& program, const ptx::Function& function, Emitter& emitter)
+    : program(program),
+      function(function),
+      emitter(emitter),
+      registers(emitter),
+      is_address_taken_(function.privates.size()),
+      privates_(function.privates.size()),
+      blocks_(function.instructions.size() + 1) {
+  for (ptx::Type type : function.registers) registers.add(ptx::bits_of(type));
+  carry = registers.add(1);
+  stack_used = registers.add(64);
+  for (const ptx::Instruction& instruction : function.instructions)
+    for (const ptx::Operand& operand : instruction.operands) scan_operand(operand);
+  if (!function.is_kernel) receive_arguments();
+}
+
+void Frame::scan_operand(const ptx::Operand& operand) {
+  if (operand.kind == Kind::Private) is_address_taken_[operand.index] = true;
+  if (operand.kind != Kind::Label) return;
+  const ptx::Label& label = function.labels[operand.index];
+  add_block(label);
+  for (uint32_t target : label.targets) add_block(function.labels[target]);
+}
+
+void Frame::add_block(const ptx::Label& label) {
+  if (label.kind == ptx::Label::Kind::Code && !blocks_[label.instruction])
+    blocks_[label.instruction] = emitter.new_block();
+}
+
+void Frame::receive_arguments() {
+  unsigned next = 0;
+  for (uint32_t i = 0; i < function.parameters.size(); ++i) {
+    const ptx::Variable& parameter = function.parameters[i];
+    if (parameter.space != ptx::StateSpace::Register) {
+      for (Piece piece : pieces_of(parameter))
+        emitter.store(private_variable(i).plus(piece.offset), emitter.argument(next++));
+      continue;
+    }
+    Val value = emitter.argument(next++);
+    if (parameter.size > 8) value = concatenate(value, emitter.argument(next++));
+    registers.write(parameter.offset, value.resize(registers.width(parameter.offset)));
+  }
+}
+
+void Frame::return_to_caller() {
+  std::vector<Val> values;
+  for (uint32_t i = 0; i < function.results.size(); ++i) {
+    const ptx::Variable& result = function.results[i];
+    for (Piece piece : pieces_of(result)) {
+      values.push_back(
+          result.space == ptx::StateSpace::Register
+              ? registers.read(result.offset).field(piece.offset * 8, piece.width)
+              : emitter.load(private_variable(function.parameters.size() + i).plus(piece.offset), piece.width));
+    }
+  }
+  emitter.return_values(values);
+}
+
+Access Frame::private_variable(uint32_t index) {
+  std::optional<Access>& start = privates_[index];
+  if (start) return *start;
+  const ptx::Variable& variable = function.privates[index];
+  if (function.is_kernel && index < function.parameters.size())
+    start = {Space::Parameter, emitter.integer(64, function.parameters[index].offset)};
+  else if (variable.space == ptx::StateSpace::Local || is_address_taken_[index])
+    start = {Space::Local, emitter.local_memory(variable.size, std::max(variable.alignment, 4u))};
+  else
+    start = {Space::Local, emitter.integer(64, 0), emitter.slot(variable.size)};
+  return *start;
+}
+
+Val Frame::stack(uint64_t bytes) {
+  if (!stack_) stack_ = emitter.local_memory(bytes, 16);
+  return *stack_;
+}
+
+}  // namespace heddle::compiler::lower

@@ -1,0 +1,69 @@
+// What is known while one kernel, and one of its functions, is lowered.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "compiler/lower/emitter.h"
+#include "compiler/lower/registers.h"
+#include "compiler/options.h"
+#include "ptx/module.h"
+
+namespace heddle::compiler::lower {
+
+struct Program {
+  const ptx::Module& module;
+  const ptx::Function& kernel;
+  const Options& options;
+  /// Each defined function that the kernel can reach, by its index in the module.
+  std::unordered_map<uint32_t, llvm::Function*> functions;
+  std::vector<uint32_t> pointer_targets;  ///< What an indirect call may reach.
+  std::unordered_map<uint32_t, uint64_t> shared_offsets;
+};
+
+/// Part of a parameter or result: each is passed as a few integers.
+struct Piece {
+  uint64_t offset;
+  unsigned width;
+};
+
+std::vector<Piece> pieces_of(const ptx::Variable& parameter);
+
+class Frame {
+ public:
+  /// Emits the prologue, which puts the arguments where the body looks for them.
+  Frame(const Program& program, const ptx::Function& function, Emitter& emitter);
+
+  const Program& program;
+  const ptx::Function& function;
+  Emitter& emitter;
+  Registers registers;
+  uint32_t carry;       ///< The register for CC.CF.
+  uint32_t stack_used;  ///< The register for the bytes that `alloca` has taken.
+  /// Floats that are known not to be subnormal, so that a chain of `.ftz` instructions flushes each value once.
+  std::unordered_set<llvm::Value*> flushed;
+
+  /// The start of one of `Function::privates`. It has an address, not a slot, if the body takes its address.
+  Access private_variable(uint32_t index);
+  /// The memory that `alloca` hands out.
+  Val stack(uint64_t bytes);
+
+  /// The block that starts at an instruction, or null if nothing branches there.
+  Block block_at(uint32_t instruction) const { return blocks_[instruction]; }
+  void return_to_caller();
+
+ private:
+  void scan_operand(const ptx::Operand& operand);
+  void add_block(const ptx::Label& label);
+  void receive_arguments();
+
+  std::vector<bool> is_address_taken_;
+  std::vector<std::optional<Access>> privates_;
+  std::vector<Block> blocks_;
+  std::optional<Val> stack_;
+};
+
+}  // namespace heddle::compiler::lower

@@ -1,0 +1,155 @@
+// Walks a kernel's functions once, and hands each instruction to the lowering that its row of the table names.
+#include "compiler/lower/lower.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include <algorithm>
+
+#include "compiler/lower/site.h"
+#include "compiler/lower/source_lines.h"
+#include "ptx/lexer.h"
+
+namespace heddle::compiler {
+namespace lower {
+namespace {
+
+enum class Effect { Pure, Acts, Jumps };
+
+struct Row {
+  Effect effect;
+  void (*lower)(Site&);
+};
+
+constexpr Row kRows[] = {
+#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) {Effect::effect, lowering},
+#include "ptx/instructions.def"
+};
+
+Status error_at(uint32_t line, std::string_view subject, const std::string& message) {
+  return Status::error("line " + std::to_string(line) + ": " + ptx::quoted(subject) + ": " + message);
+}
+
+llvm::Function* declare(const ptx::Function& source, llvm::Module& module) {
+  llvm::LLVMContext& context = module.getContext();
+  auto types_of = [&](const std::vector<ptx::Variable>& variables) {
+    std::vector<llvm::Type*> types;
+    for (const ptx::Variable& variable : variables)
+      for (Piece piece : pieces_of(variable)) types.push_back(llvm::Type::getIntNTy(context, piece.width));
+    return types;
+  };
+  std::vector<llvm::Type*> results = types_of(source.results), parameters;
+  if (!source.is_kernel) parameters = types_of(source.parameters);
+  llvm::Type* result = results.empty()       ? llvm::Type::getVoidTy(context)
+                       : results.size() == 1 ? results[0]
+                                             : llvm::StructType::get(context, results);
+  // The prefix keeps a user's `sqrtf` or `memcpy` from being taken for the C library's.
+  auto* function =
+      llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                             source.is_kernel ? llvm::Function::ExternalLinkage : llvm::Function::InternalLinkage,
+                             source.is_kernel ? kKernelFunction : "ptx." + source.name, module);
+  function->addFnAttr(llvm::Attribute::NullPointerIsValid);
+  function->setDoesNotThrow();
+  function->setConvergent();
+  return function;
+}
+
+void check_operand_count(Site& site) {
+  const std::vector<ptx::OperandRule>& rules = site.form.operands;
+  size_t fewest = std::count_if(rules.begin(), rules.end(), [](const auto& rule) { return !rule.is_optional; });
+  if (site.count() >= fewest && site.count() <= rules.size()) return;
+  std::string range = std::to_string(fewest) + (fewest < rules.size() ? " to " + std::to_string(rules.size()) : "");
+  site.fail("it takes " + range + " operands, not " + std::to_string(site.count()));
+}
+
+void lower_instruction(Site& site) {
+  const Row& row = kRows[site.form.row];
+  Emitter& emitter = site.emitter;
+  bool is_guarded = site.instruction.guard.has_value();
+  Block after = nullptr;
+  if (is_guarded && row.effect == Effect::Acts) {
+    Block guarded = emitter.new_block();
+    after = emitter.new_block();
+    emitter.branch(site.guard(), guarded, after);
+    emitter.continue_in(guarded);
+  }
+  row.lower(site);
+  site.commit(is_guarded && row.effect == Effect::Pure ? std::optional(site.guard()) : std::nullopt);
+  if (after) emitter.continue_in(after);
+}
+
+class KernelLowering {
+ public:
+  KernelLowering(const Program& program, llvm::Module& module)
+      : program_(program), builder_(module.getContext()), lines_(program.module, module) {}
+
+  Status lower_function(const ptx::Function& source, llvm::Function& function) {
+    builder_.SetCurrentDebugLocation(lines_.begin_function(source, function));
+    Emitter emitter(builder_, function);
+    Frame frame(program_, source, emitter);
+    auto is_closed = [&] { return emitter.current_block()->getTerminator() != nullptr; };
+    for (uint32_t i = 0; i < source.instructions.size(); ++i) {
+      if (frame.block_at(i) || is_closed())
+        emitter.continue_in(frame.block_at(i) ? frame.block_at(i) : emitter.new_block());
+      const ptx::Instruction& instruction = source.instructions[i];
+      HEDDLE_ASSIGN(const ptx::Form* form, form_of(instruction));
+      builder_.SetCurrentDebugLocation(lines_.location(instruction.position));
+      Site site(frame, instruction, *form);
+      check_operand_count(site);
+      if (site.failure().empty()) lower_instruction(site);
+      if (!site.failure().empty()) return error_at(instruction.line, instruction.opcode, site.failure());
+    }
+    if (Block end = frame.block_at(source.instructions.size())) emitter.continue_in(end);
+    if (!is_closed()) frame.return_to_caller();
+    frame.registers.finish();
+    return {};
+  }
+
+  void finish() { lines_.finish(); }
+
+ private:
+  Result<const ptx::Form*> form_of(const ptx::Instruction& instruction) {
+    auto known = forms_.find(instruction.opcode);
+    if (known != forms_.end()) return &known->second;
+    Result<ptx::Form> form = ptx::decode(instruction.opcode);
+    if (!form.ok()) return error_at(instruction.line, instruction.opcode, form.status().message());
+    return &forms_.emplace(instruction.opcode, std::move(*form)).first->second;
+  }
+
+  const Program& program_;
+  llvm::IRBuilder<> builder_;
+  SourceLines lines_;
+  std::unordered_map<std::string_view, ptx::Form> forms_;
+};
+
+}  // namespace
+}  // namespace lower
+
+Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, const Options& options,
+                                                   llvm::LLVMContext& context) {
+  const ptx::Function* kernel = module.find_kernel(options.kernel);
+  if (!kernel) return Status::error("the module has no kernel named " + ptx::quoted(options.kernel));
+  if (kernel->uses_clusters)
+    return lower::error_at(kernel->line, kernel->name,
+                           "clusters are not supported on the CPU, which runs PTX for sm_80");
+
+  auto result = std::make_unique<llvm::Module>(kernel->name, context);
+  lower::Program program{module, *kernel, options};
+  for (auto [variable, offset] : kernel->shared_layout) program.shared_offsets[variable] = offset;
+  std::vector<uint32_t> reachable = ptx::reachable_functions(module, *kernel);
+  for (uint32_t index : reachable) {
+    const ptx::Function& function = module.functions[index];
+    if (function.is_kernel && &function != kernel) continue;
+    if (function.is_defined) program.functions[index] = lower::declare(function, *result);
+    if (function.is_address_taken && !function.is_kernel) program.pointer_targets.push_back(index);
+  }
+
+  lower::KernelLowering lowering(program, *result);
+  for (uint32_t index : reachable)
+    if (program.functions.contains(index))
+      HEDDLE_TRY(lowering.lower_function(module.functions[index], *program.functions[index]));
+  lowering.finish();
+  return result;
+}
+
+}  // namespace heddle::compiler

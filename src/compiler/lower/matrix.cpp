@@ -1,0 +1,306 @@
+// The tensor-core instructions, as shuffles and scalar arithmetic.
+//
+// A warp holds a matrix as tiles, one register to a tile. A tile has 8 lines (rows of A and of the accumulator, columns
+// of B), and four neighbouring lanes share a line, each with the next few elements. So lane `4 * group + member` holds
+// two neighbouring results of row `group` in each 8x8 tile of the accumulator. It fetches row `group` of A and two
+// columns of B by shuffles, and adds their products in order.
+//
+// `mma` fixes this layout. `wmma` leaves its own opaque, and gets the same.
+
+#include "compiler/lower/float_formats.h"
+
+namespace heddle::compiler::lower {
+namespace {
+
+struct Shape {
+  unsigned m = 0, n = 0, k = 0;
+};
+
+Shape shape_of(const Site& site) {
+  Shape shape;
+  for (std::string_view modifier : site.form.modifiers) {
+    unsigned* next = nullptr;
+    if (modifier.size() < 2 || modifier[0] != 'm' || modifier[1] > '9') continue;
+    for (char c : modifier) {
+      if (c > '9') next = c == 'm' ? &shape.m : c == 'n' ? &shape.n : &shape.k;
+      if (c <= '9') *next = *next * 10 + (c - '0');
+    }
+  }
+  return shape;
+}
+
+enum class Role { A, B, Accumulator };
+
+/// How one matrix is spread over a warp's registers.
+struct Fragment {
+  Role role;
+  Type type;
+  unsigned width;      ///< Of an element.
+  unsigned run;        ///< Neighbouring elements that a lane holds in one tile.
+  unsigned lines;      ///< Tiles across the lines.
+  unsigned depth;      ///< Tiles along a line.
+  unsigned registers;  ///< That hold different elements.
+  unsigned operands;   ///< `wmma` repeats the registers of `.f16` inputs to fill eight.
+
+  Fragment(Site& site, Role role, Type type) : role(role), type(type), width(ptx::bits_of(type)) {
+    Shape shape = shape_of(site);
+    run = role == Role::Accumulator ? 2 : std::max(32 / width, 1u);
+    lines = (role == Role::B ? shape.n : shape.m) / 8;
+    depth = (role == Role::Accumulator ? shape.n : shape.k) / (4 * run);
+    registers = elements() * width / register_width();
+    operands = site.is("wmma") && role != Role::Accumulator && type == Type::F16 ? 8 : registers;
+    if (registers == 0 || registers > 8) site.fail("the shape does not suit the type");
+  }
+
+  unsigned register_width() const { return std::max(width, 32u); }
+  Type register_type() const { return width == 64 ? Type::B64 : Type::B32; }
+  unsigned elements() const { return lines * depth * run; }
+  /// The first of a lane's elements in a tile.
+  unsigned start(unsigned line, unsigned step) const {
+    return run * (role == Role::B ? line * depth + step : step * lines + line);
+  }
+};
+
+class Warp {
+ public:
+  explicit Warp(Site& site)
+      : lane(site.emitter.special(Special::Lane)), group(lane >> 2), member(lane & 3), site_(site) {}
+
+  Val lane, group, member;
+
+  Val shuffle(Val value, Val source) {
+    if (value.bits() == 64) {
+      Val low = shuffle(value.field(0, 32), source);
+      return concatenate(low, shuffle(value.field(32, 32), source));
+    }
+    return site_.emitter.primitive(Primitive::Shuffle, {value, source, site_.emitter.word(~0u)});
+  }
+
+ private:
+  Site& site_;
+};
+
+std::vector<Val> cut(std::span<const Val> registers, unsigned width) {
+  std::vector<Val> elements;
+  for (Val whole : registers)
+    for (unsigned first = 0; first < whole.bits(); first += width) elements.push_back(whole.field(first, width));
+  return elements;
+}
+
+/// Packs 16-bit and 8-bit elements into words.
+std::vector<Val> join(std::vector<Val> elements) {
+  while (elements[0].bits() < 32) {
+    for (size_t i = 0; i < elements.size() / 2; ++i) elements[i] = concatenate(elements[2 * i], elements[2 * i + 1]);
+    elements.resize(elements.size() / 2);
+  }
+  return elements;
+}
+
+/// The numbers in some registers, ready to multiply. One-bit elements stay in words.
+std::vector<Val> numbers(Site& site, std::span<const Val> registers, Type type) {
+  constexpr uint32_t kTf32Bits = ~0u << 13;
+  std::vector<Val> elements = cut(registers, type == Type::B1 ? 32 : ptx::bits_of(type));
+  for (Val& element : elements) {
+    if (type == Type::TF32) element = element & kTf32Bits;
+    element = ptx::is_float(type) ? unpack_float(site, element, type) : element.resize(32, ptx::is_signed(type));
+  }
+  return elements;
+}
+
+Val accumulate(Site& site, Val sum, const std::vector<Val>& row, const std::vector<Val>& column) {
+  if (sum.is_float()) {
+    for (size_t k = 0; k < row.size(); ++k) {
+      // A float holds any product of two halves exactly.
+      sum =
+          site.type(1) == Type::F16 ? row[k] * column[k] + sum : rounded_fma(row[k], column[k], sum, rounding_of(site));
+    }
+    return sum;
+  }
+  Val total = sum.constant(0);
+  for (size_t k = 0; k < row.size(); ++k) {
+    Val a = row[k], b = column[k];
+    total = (site.has("xor") ? count_ones(a ^ b) : site.has("and") ? count_ones(a & b) : a * b) + total;
+  }
+  return site.has("satfinite") ? saturating_add(sum, total) : sum + total;
+}
+
+void write_results(Site& site, std::vector<Val> sums) {
+  Type type = site.type();
+  if (type == Type::F16)
+    for (Val& sum : sums) sum = pack_float(site, sum, type, Rounding::Nearest);
+  site.write_vector(site.operand(0), join(std::move(sums)), type == Type::F64 ? Type::B64 : Type::B32);
+}
+
+/// The line of A or B whose four lanes start at `first_lane`, in the tiles `line` of `registers`.
+std::vector<Val> fetch_line(Site& site, Warp& warp, const Fragment& fragment, const std::vector<Val>& registers,
+                            unsigned line, Val first_lane) {
+  std::vector<Val> fetched;
+  for (unsigned step = 0; step < fragment.depth; ++step)
+    for (unsigned member = 0; member < 4; ++member)
+      fetched.push_back(warp.shuffle(registers[fragment.start(line, step) / fragment.run], first_lane + member));
+  return numbers(site, fetched, fragment.type);
+}
+
+/// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.
+std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_t address_index, unsigned& width) {
+  Warp warp(site);
+  Access base = site.access(address_index);
+  bool lines_are_contiguous = site.has(fragment.role == Role::B ? "col" : "row");
+  unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
+  Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
+  if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
+  width = fragment.width < 8 ? 32 : fragment.width;
+  unsigned per_access = width / fragment.width;
+  std::vector<Access> accesses(fragment.elements() / per_access);
+  for (unsigned line = 0; line < fragment.lines; ++line) {
+    for (unsigned step = 0; step < fragment.depth; ++step) {
+      for (unsigned i = 0; i < fragment.run; i += per_access) {
+        Val across = (warp.group + 8 * line).resize(64);
+        Val along = ((warp.member + 4 * step) * fragment.run + i).resize(64);
+        Val index = lines_are_contiguous ? across * stride + along : along * stride + across;
+        Val offset = fragment.width < 8 ? index / (8 / fragment.width) : index * (fragment.width / 8);
+        accesses[(fragment.start(line, step) + i) / per_access] = base.plus(offset);
+      }
+    }
+  }
+  return accesses;
+}
+
+/// Lanes read what other lanes wrote, so they meet before and after.
+void sync_all_lanes(Site& site) { site.emitter.primitive(Primitive::SyncWarp, {site.emitter.word(~0u)}); }
+
+}  // namespace
+
+void mma(Site& site) {
+  bool inputs_are_implied = site.type(2) == Type::None;  // `wmma.mma.f32.f32` multiplies halves.
+  Fragment a(site, Role::A, inputs_are_implied ? Type::F16 : site.type(1));
+  Fragment b(site, Role::B, inputs_are_implied ? Type::F16 : site.type(2));
+  Fragment c(site, Role::Accumulator, site.type(inputs_are_implied ? 1 : 3));
+  auto read = [&](size_t index, const Fragment& fragment) {
+    return site.read_vector(site.operand(index), fragment.operands, fragment.register_type());
+  };
+  std::vector<Val> a_registers = read(1, a), b_registers = read(2, b), sums = numbers(site, read(3, c), c.type);
+  Warp warp(site);
+  std::vector<std::vector<Val>> rows(a.lines);
+  for (unsigned line = 0; line < a.lines; ++line)
+    rows[line] = fetch_line(site, warp, a, a_registers, line, warp.group * 4);
+  for (unsigned tile = 0; tile < b.lines; ++tile) {
+    for (unsigned i = 0; i < 2; ++i) {
+      std::vector<Val> column = fetch_line(site, warp, b, b_registers, tile, (warp.member * 2 + i) * 4);
+      for (unsigned line = 0; line < a.lines; ++line) {
+        Val& sum = sums[c.start(line, tile) + i];
+        sum = accumulate(site, sum, rows[line], column);
+      }
+    }
+  }
+  write_results(site, sums);
+}
+
+/// `mma.m8n8k4` on halves is four products, each in lanes `4q` to `4q + 3` and the four that are 16 higher.
+void mma_by_quads(Site& site) {
+  Warp warp(site);
+  std::vector<bool> by_rows;
+  for (std::string_view modifier : site.form.modifiers)
+    if (modifier == "row" || modifier == "col") by_rows.push_back(modifier == "row");
+  Val quad = warp.lane & 12, upper = (warp.lane >> 2) & 4;
+
+  // Line `index` of A or B. A lane holds either one whole line, or one element of each of its quad's four lines.
+  auto fetch = [&](size_t operand, Val index) {
+    std::vector<Val> registers = site.read_vector(site.operand(operand), 2, Type::B32), line;
+    Val first = quad | (index & 4) << 2;
+    bool lane_holds_line = by_rows[operand - 1] == (operand == 1);
+    for (unsigned k = 0; k < 4; ++k) {
+      Val source = lane_holds_line ? first | (index & 3) : first | k;
+      Val all = warp.shuffle(concatenate(registers[0], registers[1]), source);
+      Val position = lane_holds_line ? index.constant(k) : index & 3;
+      line.push_back(unpack_float(site, (all >> (position * 16).resize(64)).resize(16), Type::F16));
+    }
+    return line;
+  };
+  auto row_of = [&](Type type, unsigned i) {
+    return upper | (type == Type::F16 ? warp.member : (warp.lane & 1) | (i & 2));
+  };
+  auto column_of = [&](Type type, unsigned i) {
+    return type == Type::F16 ? quad.constant(i) : (warp.lane & 2) | (i & 5);
+  };
+
+  Type from = site.type(3), to = site.type();
+  if (from == Type::F32 && to == Type::F16) return site.fail("an `.f32` accumulator needs an `.f32` result");
+  std::vector<Val> registers = site.read_vector(site.operand(3), from == Type::F16 ? 4 : 8, Type::B32), sums(8);
+  for (unsigned i = 0; i < 8; ++i) {
+    Val row = row_of(to, i), column = column_of(to, i);
+    if (from == to) {
+      sums[i] = numbers(site, registers, from)[i];
+    } else {  // The lane that holds this row has the pair of halves in one of two registers.
+      Val source = quad | (row & 3) | (warp.lane & 16), low = warp.shuffle(registers[i / 4 * 2], source);
+      Val pair = select(equal(column & 2, 0), low, warp.shuffle(registers[i / 4 * 2 + 1], source));
+      sums[i] = unpack_float(site, pair.field(16 * (i & 1), 16), from);
+    }
+    std::vector<Val> a = fetch(1, row);
+    sums[i] = accumulate(site, sums[i], a, fetch(2, column));
+  }
+  write_results(site, sums);
+}
+
+void wmma_load(Site& site) {
+  Fragment fragment(site, Role(site.form.choice({"a", "b", "c"})), site.type());
+  if (!site.failure().empty()) return;
+  unsigned width = 0;
+  std::vector<Val> elements;
+  sync_all_lanes(site);
+  for (const Access& access : element_accesses(site, fragment, 1, width))
+    elements.push_back(site.emitter.load(access, width));
+  sync_all_lanes(site);
+  std::vector<Val> registers = join(std::move(elements));
+  for (unsigned i = fragment.registers; i < fragment.operands; ++i)
+    registers.push_back(registers[i % fragment.registers]);
+  site.write_vector(site.operand(0), registers, fragment.register_type());
+}
+
+void wmma_store(Site& site) {
+  Fragment fragment(site, Role::Accumulator, site.type());
+  unsigned width = 0;
+  std::vector<Access> accesses = element_accesses(site, fragment, 0, width);
+  std::vector<Val> elements =
+      cut(site.read_vector(site.operand(1), fragment.operands, fragment.register_type()), width);
+  sync_all_lanes(site);
+  for (size_t i = 0; i < accesses.size(); ++i) site.emitter.store(accesses[i], elements[i]);
+  sync_all_lanes(site);
+}
+
+/// Lane `8 * matrix + row` gives the address of that row.
+void load_matrix(Site& site) {
+  Warp warp(site);
+  Access own = site.access(1);
+  auto row = [&](Val lane) {
+    bool is_short = own.space == Space::Shared;
+    return Access{own.space, warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64)};
+  };
+  std::vector<Val> results(site.has("x4") ? 4 : site.has("x2") ? 2 : 1);
+  for (unsigned matrix = 0; matrix < results.size(); ++matrix) {
+    auto transposed = [&](unsigned i) {
+      return site.emitter.load(row(warp.member * 2 + (8 * matrix + i)).plus((warp.group * 2).resize(64)), 16);
+    };
+    if (site.has("trans")) {
+      Val low = transposed(0);
+      results[matrix] = concatenate(low, transposed(1));
+    } else {
+      results[matrix] = site.emitter.load(row(warp.group + 8 * matrix).plus((warp.member * 4).resize(64)), 32);
+    }
+  }
+  sync_all_lanes(site);
+  site.write_vector(site.operand(0), results, Type::B32);
+}
+
+void transpose_matrix(Site& site) {
+  Warp warp(site);
+  Val value = site.in(1);
+  auto element = [&](unsigned i) {
+    Val pair = warp.shuffle(value, (warp.member * 2 + i) * 4 + (warp.group >> 1));
+    return (pair >> ((warp.group & 1) * 16)).resize(16);
+  };
+  Val low = element(0);
+  site.out(concatenate(low, element(1)));
+}
+
+}  // namespace heddle::compiler::lower

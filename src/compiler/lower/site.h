@@ -1,0 +1,88 @@
+// One instruction, as its lowering sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "compiler/lower/frame.h"
+#include "ptx/instructions.h"
+
+namespace heddle::compiler::lower {
+
+using ptx::Operand;
+using ptx::Type;
+
+/// Values of `.f32` and `.f64` are floats. All others, the 16-bit floats too, are integers.
+///
+/// A bad operand is recorded with `fail` and read as zero, so a lowering runs to its end with no checks of its own.
+/// Writes take effect together, after the last read.
+class Site {
+ public:
+  Site(Frame& frame, const ptx::Instruction& instruction, const ptx::Form& form)
+      : frame(frame), emitter(frame.emitter), instruction(instruction), form(form) {}
+
+  Frame& frame;
+  Emitter& emitter;
+  const ptx::Instruction& instruction;
+  const ptx::Form& form;
+
+  bool is(std::string_view mnemonic) const { return form.mnemonic == mnemonic; }
+  bool has(std::string_view modifier) const { return form.has(modifier); }
+  Type type(size_t position = 0) const { return form.types[position]; }
+  unsigned width() const { return ptx::bits_of(type()); }
+  bool is_signed() const { return ptx::is_signed(type()); }
+  unsigned vector_length() const { return has("v4") ? 4 : has("v2") ? 2 : 1; }
+
+  size_t count() const { return instruction.operands.size(); }
+  const Operand& operand(size_t index);
+  /// Reads an operand, and writes the first, as the type that the instruction's row gives it.
+  Val in(size_t index) { return read(operand(index), form.operands[index].type); }
+  void out(Val value) { write(operand(0), value, form.operands[0].type); }
+  /// For `d|p`, where `|p` is optional.
+  void out(Val value, Val predicate);
+  uint64_t immediate(size_t index);
+  /// The address `[a]`, in the state space that the opcode names or in `space`.
+  Access access(size_t index) { return access(index, named_space()); }
+  Access access(size_t index, Space space);
+  Space named_space() const;
+
+  Val read(const Operand& operand, Type type);
+  /// Like `read`, but an integer or a float as it happens to be held.
+  Val read_bits(const Operand& operand, Type type);
+  void write(const Operand& operand, Val value, Type type);
+  /// The `length` parts of `{a, b}`. One part needs no braces.
+  std::vector<const Operand*> parts(const Operand& operand, size_t length);
+  std::vector<Val> read_vector(const Operand& operand, size_t length, Type type);
+  void write_vector(const Operand& operand, const std::vector<Val>& values, Type type);
+  void write_register(uint32_t index, Val value) { writes_.emplace_back(index, value); }
+  /// Where a variable starts, plus the operand's offset.
+  Access variable(const Operand& operand);
+
+  /// Whether the instruction runs. Requires a guard.
+  Val guard();
+  /// Makes the writes, in the threads for which `condition` holds.
+  void commit(std::optional<Val> condition = std::nullopt);
+
+  void fail(std::string message);
+  const std::string& failure() const { return failure_; }
+
+ private:
+  bool fits(const Operand& operand, Type type);
+  Val read_register(const Operand& operand, Type type);
+  Val read_constant(const Operand& operand, Type type);
+
+  std::vector<std::pair<uint32_t, Val>> writes_;
+  std::string failure_;
+};
+
+/// The value of `%tid.x` and its kind, or nothing if the CPU has no such register.
+std::optional<Val> special_register(Frame& frame, std::string_view name);
+
+// The lowering of each row of the instruction table.
+#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) void lowering(Site& site);
+#include "ptx/instructions.def"
+
+}  // namespace heddle::compiler::lower

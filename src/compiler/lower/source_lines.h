@@ -1,0 +1,29 @@
+// Turns `.file` and `.loc` into LLVM's line tables.
+#pragma once
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugLoc.h>
+
+#include <map>
+
+#include "ptx/module.h"
+
+namespace heddle::compiler::lower {
+
+/// Adds nothing to a module whose PTX names no source file.
+class SourceLines {
+ public:
+  SourceLines(const ptx::Module& source, llvm::Module& module);
+
+  /// Returns the location of the function's prologue.
+  llvm::DebugLoc begin_function(const ptx::Function& source, llvm::Function& function);
+  llvm::DebugLoc location(ptx::SourcePosition position);
+  void finish() { builder_.finalize(); }
+
+ private:
+  llvm::DIBuilder builder_;
+  std::map<uint32_t, llvm::DIFile*> files_;
+  llvm::DISubprogram* function_ = nullptr;
+};
+
+}  // namespace heddle::compiler::lower
