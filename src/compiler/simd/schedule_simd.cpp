@@ -1,9 +1,69 @@
 #include "compiler/simd/schedule_simd.h"
 
-namespace heddle::compiler {
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
-Result<abi::KernelInfo> schedule_simd(llvm::Function&, const Options&, llvm::TargetMachine&) {
-  return Status::error("the SIMD scheduler is not built yet");
+#include "compiler/run_passes.h"
+#include "compiler/simd/choose_layout.h"
+#include "compiler/simd/lockstep.h"
+#include "compiler/simd/normalize.h"
+#include "compiler/simd/sweeps.h"
+#include "compiler/simd/widen.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using namespace simd;
+
+// There is no InstCombine: the thread's code has had it, and it would trade masks and 32-bit indices for forms that
+// are slower in vectors.
+constexpr char kCleanUp[] =
+    "mem2reg,instsimplify,simplifycfg,early-cse<memssa>,adce,loop-mssa(licm<allowspeculation>),"
+    "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,simplifycfg,early-cse<memssa>,adce";
+
+void set_attributes(Function& entry, Isa isa) {
+  entry.setDoesNotThrow();
+  entry.addFnAttr(Attribute::NullPointerIsValid);
+  entry.addFnAttr("min-legal-vector-width", "512");
+  entry.addFnAttr("prefer-vector-width", std::to_string(register_bits(isa)));
+  // The baseline's own tuning shuns gather instructions, and branches on each lane of a mask instead.
+  if (isa == Isa::Avx2) entry.addFnAttr("tune-cpu", "skylake");
+}
+
+Result<abi::KernelInfo> schedule(Function& thread, const Options& options, TargetMachine& target) {
+  HEDDLE_TRY(normalize(thread));
+  Frame frame = lay_out_frame(thread);
+  BlockOrder order(thread);  // From here on the branches stay as they are.
+  separate_inductions(Plan(order, {Layout(), frame.bytes}));
+  narrow_offsets(thread);
+  remove_dead_values(thread);
+  HEDDLE_ASSIGN(auto plan, plan_best_layout(order, frame, options));
+
+  Traversal traversal = choose_traversal(*plan);
+  ShapeContext batch_context = plan->context;
+  batch_context.batched = traversal.batch > 1;
+  SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch,
+                      barriers_are_convergent(order, batch_context)};
+  Gang gang = widen(*plan, frame, traversal, options.isa);
+  assert(!verifyFunction(*gang.function, &errs()));
+  EntryPoint entry = build_sweeps(gang, split_into_regions(gang), sweeps);
+  assert(!verifyFunction(*entry.function, &errs()));
+  set_attributes(*entry.function, options.isa);
+  run_passes(*entry.function, kCleanUp, &target);
+  return abi::KernelInfo{abi::kKernelAbiVersion, abi::Scheduler::Simd, entry.scratch_bytes, traversal.batch,
+                         traversal.may_wait};
+}
+
+}  // namespace
+
+Result<abi::KernelInfo> schedule_simd(Function& kernel, const Options& options, TargetMachine& target) {
+  ValueToValueMapTy mapping;
+  Function* copy = CloneFunction(&kernel, mapping);
+  Result<abi::KernelInfo> info = schedule(*copy, options, target);
+  copy->eraseFromParent();
+  if (info.ok()) kernel.eraseFromParent();
+  return info;
 }
 
 }  // namespace heddle::compiler

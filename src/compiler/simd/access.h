@@ -1,0 +1,49 @@
+// One view of loads, stores and atomics in thread IR.
+#pragma once
+
+#include <llvm/IR/Instructions.h>
+
+#include <optional>
+
+#include "compiler/thread_ir.h"
+
+namespace heddle::compiler::simd {
+
+struct Access {
+  llvm::Instruction* instruction;
+  llvm::Use* pointer;
+  llvm::Type* type;
+
+  static std::optional<Access> of(llvm::Instruction& i) {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&i)) return Access{&i, &i.getOperandUse(0), load->getType()};
+    if (llvm::isa<llvm::StoreInst>(i)) return Access{&i, &i.getOperandUse(1), i.getOperand(0)->getType()};
+    if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(i))
+      return Access{&i, &i.getOperandUse(0), i.getOperand(1)->getType()};
+    return std::nullopt;
+  }
+
+  Space space() const { return static_cast<Space>(pointer->get()->getType()->getPointerAddressSpace()); }
+  /// Requires `normalize`, after which every pointer is an `inttoptr` instruction of its own.
+  llvm::Value* address() const { return llvm::cast<llvm::IntToPtrInst>(pointer->get())->getOperand(0); }
+  int64_t bytes() const { return static_cast<int64_t>(type->getPrimitiveSizeInBits() / 8); }
+
+  bool is_load() const { return llvm::isa<llvm::LoadInst>(instruction); }
+  bool is_store() const { return llvm::isa<llvm::StoreInst>(instruction); }
+  bool is_update() const { return !is_load() && !is_store(); }
+  /// Only the worker that runs the block can reach it, so it needs no lock and may be rewritten with its own value.
+  bool is_private() const { return space() == Space::Shared || space() == Space::Local; }
+  /// Another worker may be watching, so it keeps its size and its place in the order.
+  bool is_ordered() const { return !is_private() && (instruction->isVolatile() || instruction->isAtomic()); }
+  bool is_invariant() const {
+    return is_load() && (space() == Space::Parameter || space() == Space::Constant ||
+                         instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load));
+  }
+
+  /// Points the access at `address` in `new_space`.
+  void redirect(llvm::Value* address, Space new_space) const {
+    auto* pointer_type = llvm::PointerType::get(instruction->getContext(), static_cast<unsigned>(new_space));
+    pointer->set(new llvm::IntToPtrInst(address, pointer_type, "", instruction->getIterator()));
+  }
+};
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,107 @@
+// Shorter segments turn `threadIdx.x / 8` and `threadIdx.x % 8` from gathers into a few short vector accesses. A gang
+// of one lane is plain scalar code, which wins where a kernel is little but gathers in uneven loops. The costs are
+// rough cycle counts, and only their order matters.
+#include "compiler/simd/choose_layout.h"
+
+#include <cmath>
+
+#include "abi/kernel_abi.h"
+#include "compiler/simd/lockstep.h"
+#include "compiler/simd/places.h"
+#include "compiler/simd/traversal.h"
+#include "compiler/simd/widen_accesses.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kShortestSegment = 4;
+constexpr double kTripsOfALoop = 8, kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 1.3;
+constexpr double kIdleLanesInAnUnevenLoop = 1.6;
+constexpr double kClearGain = 0.9;  ///< A later candidate must beat the earlier ones by this much.
+
+void add_candidates(std::vector<Layout>& layouts, unsigned width, bool whole_warps, std::array<uint32_t, 3> block) {
+  Layout flat{width, width, block};
+  size_t before = layouts.size();
+  for (unsigned segment = width; segment >= std::min(width, kShortestSegment) && segment > 0; segment /= 2) {
+    Layout layout{width, segment, block};
+    if (!flat.is_1d()) layout.row = flat.threads() ? alignTo(block[0], segment) : 0;
+    bool padding_is_fine = layout.row == block[0] || (!whole_warps && layout.row < 2 * block[0]);
+    if (flat.is_1d() || (layout.row != 0 && padding_is_fine)) layouts.push_back(layout);
+  }
+  if (layouts.size() == before) layouts.push_back(flat);
+}
+
+std::vector<Layout> candidates(const BlockOrder& order, const Options& options) {
+  std::vector<Layout> layouts;
+  if (needs_whole_warps(*order.block(0)->getParent())) {
+    add_candidates(layouts, abi::kWarpSize, true, options.block);
+    return layouts;
+  }
+  // Two registers for each value: a second chain to hide latency, and still room to keep several values.
+  unsigned width = 2 * register_bits(options.isa) / 32, threads = Layout{.block = options.block}.threads();
+  if (threads != 0) width = std::min(width, bit_ceil(threads));
+  if (width > 1) add_candidates(layouts, width, false, options.block);
+  if (width == 1 || none_of(order.loops.getLoopsInPreorder(), [](Loop* loop) { return is_grid_stride(*loop); }))
+    add_candidates(layouts, 1, false, options.block);
+  return layouts;
+}
+
+double instruction_cost(const Plan& plan, Instruction& instruction, Isa isa) {
+  const Layout& layout = plan.context.layout;
+  auto registers = [&](Type* type) {
+    return std::ceil(static_cast<double>(layout.width * type->getScalarSizeInBits()) / register_bits(isa));
+  };
+  if (auto access = Access::of(instruction)) {
+    Shape address = plan.shape(access->address());
+    if (access->is_update() && !address.is_uniform()) return kLaneOfAGather * layout.width;
+    if (address.is_uniform() && access->space() != Space::Local) return 2 * kScalar;
+    if (is_dense(address, *access)) return 2 * kVector * std::max<double>(registers(access->type), layout.segments());
+    return kLaneOfAGather * layout.width *
+           (address.is_varying() && may_be_consecutive(plan, access->address()) ? 0.7 : 1);
+  }
+  if (llvm::isa<PHINode, IntToPtrInst, BitCastInst>(instruction) || instruction.getType()->isVoidTy()) return 0;
+  double slowness = instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
+  Shape shape = plan.shape(&instruction);
+  if (shape.is_varying()) return slowness * kVector * registers(instruction.getType());
+  return slowness * kScalar * (shape.is_uniform() ? 1 : layout.segments());
+}
+
+double cost_per_thread(const Plan& plan, Isa isa) {
+  const Layout& layout = plan.context.layout;
+  double total = 0;
+  for (unsigned position = 0; position < plan.order.end(); position++) {
+    double weight = 1, cost = plan.at(position).diverges ? 3 : kScalar;
+    for (Loop* loop = plan.order.loop(position); loop; loop = loop->getParentLoop()) {
+      unsigned header = plan.order.position(loop->getHeader());
+      weight *= kTripsOfALoop * (plan.at(header).mask_source == header ? kIdleLanesInAnUnevenLoop : 1);
+    }
+    for (Instruction& instruction : *plan.order.block(position)) cost += instruction_cost(plan, instruction, isa);
+    total += weight * cost;
+  }
+  return layout.threads() ? total * layout.gangs() / layout.threads() : total / layout.width;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, const Frame& frame, const Options& options) {
+  std::unique_ptr<Plan> best;
+  double least = 0;
+  Status refusal;
+  for (const Layout& layout : candidates(order, options)) {
+    auto plan = std::make_unique<Plan>(order, ShapeContext{layout, frame.bytes});
+    if (Status fit = check_lockstep(*plan); !fit.ok()) {
+      if (refusal.ok()) refusal = fit;
+      continue;
+    }
+    double cost = cost_per_thread(*plan, options.isa);
+    if (best && cost >= kClearGain * least) continue;
+    best = std::move(plan);
+    least = cost;
+  }
+  if (!best) return refusal;
+  return best;
+}
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,53 @@
+#include "compiler/simd/gang.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/thread_ir.h"
+
+namespace heddle::compiler::simd {
+
+using namespace llvm;
+
+namespace {
+constexpr char kSuspend[] = "heddle.simd.suspend";
+}
+
+void emit_suspension(LaneBuilder& builder, Suspension why) {
+  Module* module = builder.GetInsertBlock()->getModule();
+  FunctionCallee suspend = module->getOrInsertFunction(kSuspend, builder.getVoidTy(), builder.getInt32Ty());
+  builder.CreateCall(suspend, builder.getInt32(static_cast<uint32_t>(why)));
+}
+
+std::optional<Suspension> suspension_of(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call || call->getCalledOperand()->getName() != kSuspend) return std::nullopt;
+  return static_cast<Suspension>(constant_operand(*call, 0));
+}
+
+void DeferredUpdate::flush(LaneBuilder& builder) const {
+  Value* target = builder.CreateLoad(builder.getPtrTy(), address);
+  builder.when(builder.CreateIsNotNull(target), [&] {
+    Value* combined = builder.CreateLoad(operand->getAllocatedType(), operand);
+    builder.CreateAtomicRMW(operation, target, combined, {}, AtomicOrdering::Monotonic);
+  });
+}
+
+LoadInst* load_field(LaneBuilder& builder, Type* type, Value* object, size_t offset) {
+  LoadInst* load = builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), object, offset));
+  load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
+  return load;
+}
+
+Instruction* tag(Instruction* access, Memory memory) {
+  constexpr const char* kNames[] = {"generic", "global", "shared", "frame", "saved"};
+  MDBuilder metadata(access->getContext());
+  MDNode* parent = metadata.createTBAARoot("heddle");
+  if (memory != Memory::Generic && memory != Memory::Saved)
+    parent = metadata.createTBAAScalarTypeNode(kNames[0], parent);
+  MDNode* type = metadata.createTBAAScalarTypeNode(kNames[static_cast<int>(memory)], parent);
+  access->setMetadata(LLVMContext::MD_tbaa, metadata.createTBAAStructTagNode(type, type, 0));
+  return access;
+}
+
+}  // namespace heddle::compiler::simd

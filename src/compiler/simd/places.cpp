@@ -1,0 +1,140 @@
+#include "compiler/simd/places.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+Value* origin(const GangValues& values, Space space) {
+  switch (space) {
+    case Space::Shared: return values.gang.argument(GangArgument::Shared);
+    case Space::Local: return values.gang.argument(GangArgument::Frames);
+    case Space::Parameter: return values.gang.argument(GangArgument::Parameters);
+    default: return values.gang.argument(GangArgument::Memory);
+  }
+}
+
+Value* advance(LaneBuilder& b, Value* pointer, Value* bytes) {
+  return b.CreatePtrAdd(pointer, b.CreateSExt(bytes, b.getInt64Ty()));
+}
+
+/// Where lane 0's byte at `offset` lies in interleaved frames. Works on scalars and vectors.
+Value* interleave(GangValues& values, const Access& access, Value* offset) {
+  LaneBuilder& b = values.b;
+  Constant* width = ConstantInt::get(offset->getType(), b.width);
+  if (access.bytes() == values.frame.granule) return b.CreateMul(offset, width);
+  Value* within = b.CreateAnd(offset, values.frame.granule - 1);
+  return b.CreateAdd(b.CreateMul(b.CreateSub(offset, within), width), within);
+}
+
+/// The only term of a sum that is not uniform, or else the sum itself. The uniform terms are added to `pointer`.
+Value* take_uniform_terms(GangValues& values, Value* sum, Value*& pointer) {
+  while (is_addition(sum) && !values.shape(sum).is_uniform()) {
+    Value *rest = cast<User>(sum)->getOperand(0), *term = cast<User>(sum)->getOperand(1);
+    if (!values.shape(term).is_uniform()) std::swap(rest, term);
+    if (!values.shape(term).is_uniform()) break;
+    pointer = advance(values.b, pointer, values.base(term));
+    sum = rest;
+  }
+  return sum;
+}
+
+}  // namespace
+
+Value* IndexedPlace::at(LaneBuilder& b, Value* indices) const {
+  return b.CreateGEP(ArrayType::get(b.getInt8Ty(), scale), base, indices);
+}
+
+std::optional<StridedPlace> strided_place(GangValues& values, const Access& access) {
+  LaneBuilder& b = values.b;
+  Shape shape = values.shape(access.address());
+  bool interleaved = access.space() == Space::Local;
+  if (shape.is_varying() || (interleaved && !shape.is_flat())) return std::nullopt;
+  StridedPlace place{{}, interleaved ? values.frame.granule : shape.stride, values.guard(access.address())};
+  auto [root, offset] = interleaved ? std::pair(access.address(), int64_t{0}) : split_constant(access.address());
+  if (values.shape(root).is_varying()) std::tie(root, offset) = std::pair(access.address(), 0);
+  for (unsigned segment = 0; segment < values.layout.segments(); segment++) {
+    Value* start = values.base(root, segment);
+    if (interleaved) {
+      start = interleave(values, access, start);
+      offset = place.stride * values.layout.segment * segment;
+    }
+    place.starts.push_back(b.CreatePtrAdd(advance(b, origin(values, access.space()), start), b.getInt64(offset)));
+  }
+  return place;
+}
+
+IndexedPlace indexed_place(GangValues& values, const Access& access) {
+  using namespace PatternMatch;
+  LaneBuilder& b = values.b;
+  Value* base = origin(values, access.space());
+  if (access.space() == Space::Local) {
+    Value* offsets = interleave(values, access, values.vector(access.address()));
+    return {base, b.CreateAdd(offsets, b.steps(b.getInt32Ty(), values.frame.granule, b.width)), 1};
+  }
+  if (access.space() == Space::Shared) return {base, values.vector(access.address()), 1};
+
+  Value *term = take_uniform_terms(values, access.address(), base), *index = nullptr;
+  uint64_t scale = 1;
+  if (match(term, m_Shl(m_Value(index), m_ConstantInt(scale))) && scale < 16) {
+    scale = uint64_t{1} << scale;
+  } else if (!match(term, m_Mul(m_Value(index), m_ConstantInt(scale))) || scale > 1 << 16) {
+    std::tie(index, scale) = std::pair(term, 1);
+  }
+  auto signed_scale = static_cast<int64_t>(scale);
+  if (!isa<SExtInst, ZExtInst>(index) || cast<CastInst>(index)->getSrcTy()->getIntegerBitWidth() > 32)
+    return {base, values.vector(index), signed_scale};
+  Value* narrow = values.vector(cast<User>(index)->getOperand(0));
+  if (is_sign_extension(index) || narrow->getType()->getScalarSizeInBits() < 32)
+    return {base, b.CreateIntCast(narrow, b.vector_type(b.getInt32Ty()), is_sign_extension(index)), signed_scale};
+  // An unsigned index is a signed one, counted from the middle of its range.
+  return {b.CreatePtrAdd(base, b.getInt64(scale << 31)), b.CreateXor(narrow, uint64_t{1} << 31), signed_scale};
+}
+
+std::optional<StridedPlace> guess_consecutive(GangValues& values, const Access& access, const IndexedPlace& place) {
+  if (access.bytes() % place.scale != 0 || access.space() == Space::Local) return std::nullopt;
+  LaneBuilder& b = values.b;
+  unsigned segment = values.layout.segment;
+  Type* type = place.index->getType()->getScalarType();
+  int64_t step = access.bytes() / place.scale;
+  StridedPlace guess{{}, access.bytes(), b.getTrue()};
+  SmallVector<int> firsts;
+  for (unsigned lane = 0; lane < b.width; lane++) firsts.push_back(static_cast<int>(lane / segment * segment));
+  for (unsigned lane = 0; lane < b.width; lane += segment) {
+    Value* first = b.CreateExtractElement(place.index, lane);
+    APInt last_safe = APInt::getSignedMaxValue(type->getIntegerBitWidth()) - step * segment;
+    guess.guard = b.both(guess.guard, b.CreateICmpSLE(first, b.getInt(last_safe)));
+    guess.starts.push_back(place.at(b, first));
+  }
+  Value* expected = b.CreateAdd(b.CreateShuffleVector(place.index, firsts), b.steps(type, step, segment));
+  Value* strays = b.both(b.to_mask(b.CreateICmpNE(place.index, expected)), values.mask);
+  guess.guard = b.both(guess.guard, b.CreateIsNull(strays));
+  return guess;
+}
+
+bool may_be_consecutive(const Plan& plan, Value* address) {
+  constexpr size_t kMostVisited = 48;
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(address);
+  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
+    auto* instruction = dyn_cast<Instruction>(sources[next]);
+    if (!instruction || !plan.shape(instruction).is_varying()) continue;
+    if (instruction->mayReadOrWriteMemory() || instruction->getType()->isFloatingPointTy()) return false;
+    sources.insert(instruction->value_op_begin(), instruction->value_op_end());
+  }
+  return true;
+}
+
+Memory memory_of(const Access& access) {
+  switch (access.space()) {
+    case Space::Shared: return Memory::Shared;
+    case Space::Local: return Memory::Frame;
+    case Space::Generic: return Memory::Generic;
+    default: return Memory::Global;
+  }
+}
+
+}  // namespace heddle::compiler::simd

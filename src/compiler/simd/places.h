@@ -1,0 +1,37 @@
+// Where the lanes of an access go, as real pointers.
+#pragma once
+
+#include "compiler/simd/access.h"
+#include "compiler/simd/gang_values.h"
+
+namespace heddle::compiler::simd {
+
+/// Lane `i` of segment `s` goes to `starts[s] + i * stride`, provided that `guard` holds.
+struct StridedPlace {
+  Values starts;
+  int64_t stride;
+  llvm::Value* guard;
+};
+
+/// Lane `i` goes to `base + index[i] * scale`. The indices are signed, and of 32 bits wherever that is possible.
+struct IndexedPlace {
+  llvm::Value* base;
+  llvm::Value* index;
+  int64_t scale;
+
+  /// The pointer for one of the indices, or the pointers for all.
+  llvm::Value* at(LaneBuilder& builder, llvm::Value* indices) const;
+};
+
+/// Nothing if the address is varying.
+std::optional<StridedPlace> strided_place(GangValues& values, const Access& access);
+IndexedPlace indexed_place(GangValues& values, const Access& access);
+/// A place whose guard tests whether the active lanes' indices happen to be consecutive, as they nearly always are
+/// after a clamp, a `%` or a stride given at run time.
+std::optional<StridedPlace> guess_consecutive(GangValues& values, const Access& access, const IndexedPlace& place);
+/// Whether an address has nothing to do with varying data, so that `guess_consecutive` is worth its test.
+bool may_be_consecutive(const Plan& plan, llvm::Value* address);
+
+Memory memory_of(const Access& access);
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,244 @@
+// Strides follow from arithmetic modulo 2^n, which needs no promise from the program. Only widening and shifting
+// right can break one, by exposing a wrap between two lanes. A value is *contained* if its lanes differ only in
+// bits that are zero in its base, as `threadIdx.x` does. It cannot wrap, and its high bits are those of its base,
+// which is what makes `threadIdx.x / 32` and `threadIdx.x < 128` uniform. Any other value gets a test at run time.
+#include "compiler/simd/shape.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Constants.h>
+
+#include "compiler/simd/access.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kMostZeros = 30, kDeepestGuard = 12;
+constexpr int64_t kLargestStride = int64_t{1} << 24;
+
+unsigned bits_of(const Value& value) { return value.getType()->getScalarSizeInBits(); }
+
+std::optional<int64_t> small_constant(const Value* value) {
+  const auto* constant = dyn_cast<ConstantInt>(value);
+  return constant ? constant->getValue().trySExtValue() : std::nullopt;
+}
+
+/// How many low bits differ within a segment, if the value is contained.
+std::optional<unsigned> lane_bits(Shape shape, unsigned bits, const Layout& layout) {
+  if (shape.is_varying() || shape.stride < 0) return std::nullopt;
+  unsigned needed = bit_width(static_cast<uint64_t>(shape.stride) * (layout.segment - 1));
+  return needed <= shape.zeros && needed < bits ? std::optional(needed) : std::nullopt;
+}
+
+class Inference {
+ public:
+  Inference(Instruction& instruction, ShapeLookup shape_of, const ShapeContext& context)
+      : i_(instruction), shape_of_(shape_of), context_(context), layout_(context.layout) {}
+
+  Shape run() {
+    if (layout_.width == 1) return Shape::uniform();
+    if (auto access = Access::of(i_)) return accessed(*access);
+    if (auto primitive = primitive_of(&i_)) return of_primitive(*primitive);
+    if (isa<IntToPtrInst, ExtractValueInst>(i_)) return operand(0);
+    auto all = [&](auto test) { return all_of(i_.operands(), [&](Value* v) { return (shape_of_(v).*test)(); }); };
+    if (all(&Shape::is_uniform)) return Shape::uniform(zeros());
+    if (all(&Shape::is_flat)) return isSafeToSpeculativelyExecute(&i_) ? affine(0) : Shape::varying();
+    if (any_of(i_.operands(), [&](Value* v) { return shape_of_(v).is_varying(); })) return Shape::varying();
+    return bits_of(i_) <= 64 ? strided() : Shape::varying();
+  }
+
+ private:
+  Shape operand(unsigned index) const { return shape_of_(i_.getOperand(index)); }
+  std::optional<int64_t> constant(unsigned index) const { return small_constant(i_.getOperand(index)); }
+
+  unsigned zeros() const {
+    auto of = [&](unsigned index) -> unsigned { return operand(index).zeros; };
+    auto count = [&] { return static_cast<unsigned>(constant(1).value_or(0)); };
+    switch (i_.getOpcode()) {
+      case Instruction::Add:
+      case Instruction::Sub:
+      case Instruction::Or:
+      case Instruction::Xor: return std::min(of(0), of(1));
+      case Instruction::And: return std::max(of(0), of(1));
+      case Instruction::Mul: return std::min(of(0) + of(1), kMostZeros);
+      case Instruction::Shl: return std::min(of(0) + count(), kMostZeros);
+      case Instruction::LShr:
+      case Instruction::AShr: return constant(1) ? of(0) - std::min(of(0), count()) : 0;
+      case Instruction::Trunc:
+      case Instruction::ZExt:
+      case Instruction::SExt: return of(0);
+      case Instruction::Select: return std::min(of(1), of(2));
+      default: return 0;
+    }
+  }
+
+  Shape with_stride(int64_t stride, unsigned zeros) const {
+    if (stride == 0 && layout_.segments() == 1) return Shape::uniform(zeros);
+    return {Shape::Affine, static_cast<uint8_t>(zeros), 0, stride};
+  }
+
+  /// The instruction applied to its operands' bases gives the base of its result.
+  Shape affine(uint64_t raw_stride) const {
+    int64_t stride = raw_stride ? SignExtend64(raw_stride, bits_of(i_)) : 0;
+    unsigned depth = 0;
+    for (Value* value : i_.operands()) depth = std::max<unsigned>(depth, shape_of_(value).guard_depth);
+    bool guarded = depth != 0 || (stride != 0 && needs_wrap_test(i_, operand(0), layout_));
+    if (stride > kLargestStride || stride < -kLargestStride || (stride != 0 && bits_of(i_) < 8) ||
+        (guarded && (stride == 0 || depth == kDeepestGuard)))
+      return Shape::varying();
+    Shape shape = with_stride(stride, zeros());
+    if (guarded) shape.guard_depth = depth + 1;
+    return shape;
+  }
+
+  Shape strided() const {
+    Shape a = operand(0);
+    auto stride = static_cast<uint64_t>(a.stride);
+    if (is_addition(&i_)) return affine(a.stride + operand(1).stride);
+    unsigned bits = bits_of(*i_.getOperand(0));
+    bool has_room = bits >= 40 || std::abs(a.stride) * layout_.segment < (int64_t{1} << bits) / 4;
+    switch (i_.getOpcode()) {
+      case Instruction::Sub: return affine(a.stride - operand(1).stride);
+      case Instruction::Mul: return constant(1) ? affine(stride * *constant(1)) : Shape::varying();
+      case Instruction::Shl: return constant(1) ? affine(stride << (*constant(1) & 63)) : Shape::varying();
+      case Instruction::Trunc: return affine(stride);
+      case Instruction::ZExt:
+      case Instruction::SExt: return has_room ? affine(stride) : Shape::varying();
+      case Instruction::LShr:
+      case Instruction::AShr: return has_room ? shifted_right(a) : Shape::varying();
+      case Instruction::And:
+      case Instruction::Or:
+      case Instruction::Xor: return bitwise();
+      case Instruction::ICmp: return compared();
+      case Instruction::Select:
+        return operand(0).is_flat() && operand(1).stride == operand(2).stride ? affine(operand(1).stride)
+                                                                              : Shape::varying();
+      default: return Shape::varying();
+    }
+  }
+
+  Shape shifted_right(Shape a) const {
+    int64_t count = constant(1).value_or(-1);
+    if (count < 0 || count > 62) return Shape::varying();
+    if (auto low = lane_bits(a, bits_of(i_), layout_); low && *low <= count) return affine(0);
+    return a.stride % (int64_t{1} << count) == 0 ? affine(a.stride >> count) : Shape::varying();
+  }
+
+  Shape bitwise() const {
+    bool is_and = i_.getOpcode() == Instruction::And;
+    for (unsigned side : {0, 1}) {
+      Shape a = operand(side), b = operand(1 - side);
+      auto low = lane_bits(a, bits_of(i_), layout_);
+      if (low && b.is_flat() && b.zeros >= *low) return affine(is_and ? 0 : a.stride);
+    }
+    Shape a = operand(0);
+    if (!constant(1)) return Shape::varying();
+    int64_t mask = *constant(1), span = a.stride * (layout_.segment - 1);
+    if (!is_and) return mask == -1 && i_.getOpcode() == Instruction::Xor ? affine(-a.stride) : Shape::varying();
+    if (auto low = lane_bits(a, bits_of(i_), layout_)) {
+      int64_t moving = ((int64_t{1} << *low) - 1) & -(a.stride & -a.stride);
+      return (mask & moving) == moving ? affine(a.stride) : Shape::varying();
+    }
+    return mask > 0 && isMask_64(mask) && span > 0 && span < mask / 8 ? affine(a.stride) : Shape::varying();
+  }
+
+  /// A bound on a boundary between segments divides none of them.
+  Shape compared() const {
+    for (unsigned side : {0, 1}) {
+      Shape bound = operand(1 - side);
+      auto low = lane_bits(operand(side), bits_of(*i_.getOperand(0)), layout_);
+      if (!low || !bound.is_flat()) continue;
+      auto predicate = side ? cast<ICmpInst>(i_).getSwappedPredicate() : cast<ICmpInst>(i_).getPredicate();
+      if ((ICmpInst::isLT(predicate) || ICmpInst::isGE(predicate)) && bound.zeros >= *low) return affine(0);
+      auto last = constant(1 - side);
+      if ((ICmpInst::isGT(predicate) || ICmpInst::isLE(predicate)) && last &&
+          countr_one(static_cast<uint64_t>(*last)) >= static_cast<int>(*low))
+        return affine(0);
+    }
+    return Shape::varying();
+  }
+
+  Shape accessed(const Access& access) const {
+    Shape address = shape_of_(access.address());
+    if (!access.is_load() || access.space() == Space::Local || !address.is_flat()) return Shape::varying();
+    if (context_.across_gangs && !access.is_invariant()) return Shape::varying();
+    return address.is_uniform() ? Shape::uniform() : with_stride(0, 0);
+  }
+
+  Shape special(Special which) const {
+    bool of_block = which == Special::BlockX && context_.batched;
+    bool of_thread =
+        is_contained({Special::ThreadX, Special::ThreadY, Special::ThreadZ, Special::Lane, Special::Warp}, which);
+    if (context_.across_gangs && (of_thread || of_block)) return Shape::varying();
+    if (!of_thread || which == Special::Warp) return Shape::uniform();
+    if (which == Special::Lane) return with_stride(1, layout_.segments() == 1 ? kMostZeros : Log2_32(layout_.segment));
+    if (!layout_.follows_rows()) return Shape::varying();
+    if (which == Special::ThreadX) return with_stride(1, Log2_32(layout_.segment));
+    unsigned period = layout_.row * (which == Special::ThreadZ ? layout_.block[1] : 1);
+    return period % layout_.width == 0 ? Shape::uniform() : with_stride(0, 0);
+  }
+
+  Shape of_primitive(Primitive primitive) const {
+    auto uniform_if = [&](bool condition) {
+      return condition && !context_.across_gangs ? Shape::uniform() : Shape::varying();
+    };
+    switch (primitive) {
+      case Primitive::Special: return special(static_cast<Special>(*constant(0)));
+      case Primitive::GridId:
+      case Primitive::VariableAddress:
+      case Primitive::ParameterWindow: return Shape::uniform();
+      case Primitive::LocalAddress:
+        return context_.across_gangs ? Shape::varying() : with_stride(context_.frame_bytes, 0);
+      case Primitive::SharedWindow: return context_.across_gangs ? Shape::varying() : Shape::uniform(7);
+      case Primitive::ActiveMask:
+      case Primitive::BarrierCount: return uniform_if(true);
+      case Primitive::IsShared:
+      case Primitive::IsLocal: return uniform_if(operand(0).is_uniform());
+      case Primitive::Shuffle: return uniform_if(operand(0).is_uniform() || operand(1).is_uniform());
+      case Primitive::Ballot: return uniform_if(operand(1).is_uniform());
+      case Primitive::Reduce: return uniform_if(operand(2).is_uniform());
+      default: return Shape::varying();
+    }
+  }
+
+  Instruction& i_;
+  ShapeLookup shape_of_;
+  const ShapeContext& context_;
+  const Layout& layout_;
+};
+
+}  // namespace
+
+bool is_addition(const Value* value) {
+  const auto* disjoint = dyn_cast<PossiblyDisjointInst>(value);
+  return disjoint ? disjoint->isDisjoint() : isa<Instruction>(value) && Operator::getOpcode(value) == Instruction::Add;
+}
+
+bool is_sign_extension(const Value* value) {
+  return isa<SExtInst>(value) || (isa<ZExtInst>(value) && cast<ZExtInst>(value)->hasNonNeg());
+}
+
+Shape constant_shape(const Value& constant) {
+  const auto* integer = dyn_cast<ConstantInt>(&constant);
+  return Shape::uniform(integer ? std::min(integer->getValue().countr_zero(), kMostZeros) : 0);
+}
+
+Shape infer_shape(Instruction& instruction, ShapeLookup shape_of, const ShapeContext& context) {
+  return Inference(instruction, shape_of, context).run();
+}
+
+Shape either(Shape a, Shape b) {
+  if (a.is_varying() || b.is_varying() || a.is_guarded() || b.is_guarded() || a.stride != b.stride)
+    return Shape::varying();
+  return {std::max(a.kind, b.kind), std::min(a.zeros, b.zeros), 0, a.stride};
+}
+
+bool needs_wrap_test(const Instruction& instruction, Shape operand, const Layout& layout) {
+  constexpr unsigned kExposing[] = {Instruction::ZExt, Instruction::SExt, Instruction::LShr, Instruction::AShr,
+                                    Instruction::And};
+  return is_contained(kExposing, instruction.getOpcode()) &&
+         !lane_bits(operand, bits_of(*instruction.getOperand(0)), layout);
+}
+
+}  // namespace heddle::compiler::simd

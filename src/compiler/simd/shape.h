@@ -1,0 +1,65 @@
+// How a value differs between the lanes of a gang.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <cstdint>
+
+#include "compiler/simd/layout.h"
+
+namespace llvm {
+class Instruction;
+class Value;
+}  // namespace llvm
+
+namespace heddle::compiler::simd {
+
+///   Uniform   one scalar for the gang             blockIdx.x, a loop counter
+///   Affine    a scalar base for each segment,     threadIdx.x (stride 1), &a[i] (stride 4),
+///             plus `stride` for each lane         threadIdx.y in a warp of two rows (stride 0)
+///   Varying   a vector                            a[i]
+struct Shape {
+  enum Kind : uint8_t { Uniform, Affine, Varying };
+
+  Kind kind = Varying;
+  uint8_t zeros = 0;  ///< Low bits known to be zero in the scalar, or in each base.
+  /// If not 0, the value is affine only while a test at run time shows that it did not wrap within a segment, and is
+  /// this many operations away from values that need no test.
+  uint8_t guard_depth = 0;
+  int64_t stride = 0;
+
+  static Shape uniform(unsigned zeros = 0) { return {Uniform, static_cast<uint8_t>(zeros)}; }
+  static Shape varying() { return {}; }
+
+  bool is_uniform() const { return kind == Uniform; }
+  bool is_varying() const { return kind == Varying; }
+  bool is_guarded() const { return guard_depth != 0; }
+  /// The same throughout each segment.
+  bool is_flat() const { return kind != Varying && stride == 0; }
+  bool operator==(const Shape&) const = default;
+};
+
+/// What the shapes of a kernel's leaves depend on.
+struct ShapeContext {
+  Layout layout;
+  int64_t frame_bytes = 0;  ///< The distance between two threads' local memory.
+  /// Uniform then means the same for a whole batch of blocks, at whatever time a thread asks.
+  bool across_gangs = false;
+  bool batched = false;
+};
+
+using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;
+
+Shape constant_shape(const llvm::Value& constant);
+/// The shape of anything but a phi, given its operands' shapes.
+Shape infer_shape(llvm::Instruction& instruction, ShapeLookup shape_of, const ShapeContext& context);
+/// The shape of a value that is `a` in the whole gang or `b` in the whole gang.
+Shape either(Shape a, Shape b);
+/// Whether the affine `instruction`, whose first operand has shape `operand`, keeps its stride only if that operand
+/// does not wrap within a segment.
+bool needs_wrap_test(const llvm::Instruction& instruction, Shape operand, const Layout& layout);
+/// An `add`, or an `or` of values with no bit in common.
+bool is_addition(const llvm::Value* value);
+bool is_sign_extension(const llvm::Value* value);
+
+}  // namespace heddle::compiler::simd

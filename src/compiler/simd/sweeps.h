@@ -1,0 +1,25 @@
+// Builds the entry point, which takes each region over all gangs of a batch of blocks.
+#pragma once
+
+#include "compiler/simd/addresses.h"
+#include "compiler/simd/regions.h"
+
+namespace heddle::compiler::simd {
+
+struct SweepOptions {
+  Layout layout;
+  Frame frame;
+  Isa isa;
+  unsigned batch;
+  bool convergent_barriers;  ///< All gangs of a batch are sure to meet the same barriers in the same order.
+};
+
+struct EntryPoint {
+  llvm::Function* function;  ///< An `abi::RunBlocks`.
+  uint64_t scratch_bytes;
+};
+
+/// Consumes the gang's function.
+EntryPoint build_sweeps(Gang& gang, const Regions& regions, const SweepOptions& options);
+
+}  // namespace heddle::compiler::simd

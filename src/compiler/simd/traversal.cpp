@@ -1,0 +1,99 @@
+// A GPU runs thousands of threads at once, so its kernels give each thread a column of memory. A CPU that finished
+// one gang before the next would jump a long way on each trip, and its prefetchers would not follow.
+#include "compiler/simd/traversal.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Constants.h>
+
+#include "compiler/simd/addresses.h"
+#include "compiler/simd/widen_accesses.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kStridingThreads = 4096;  ///< Enough for runs of a few pages, and few enough to be saved in L1.
+constexpr unsigned kMostStridingBlocks = 32;
+constexpr unsigned kRowThreads = 4096;
+
+bool depends_on(Value* value, Special wanted) {
+  constexpr size_t kMostVisited = 32;
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
+    if (primitive_of(sources[next]) == Primitive::Special &&
+        static_cast<Special>(constant_operand(*cast<CallInst>(sources[next]), 0)) == wanted)
+      return true;
+    if (isa<BinaryOperator, CastInst>(sources[next])) sources.insert_range(cast<User>(sources[next])->operand_values());
+  }
+  return false;
+}
+
+/// Whether `test` holds for something that each trip adds to a counter.
+bool has_step(const Loop& loop, function_ref<bool(Value*)> test) {
+  for (PHINode& phi : loop.getHeader()->phis())
+    for (Value* sum = phi.getIncomingValueForBlock(loop.getLoopLatch()); is_addition(sum);) {
+      Value *rest = cast<User>(sum)->getOperand(0), *step = cast<User>(sum)->getOperand(1);
+      if (!loop.isLoopInvariant(step)) std::swap(rest, step);
+      if (!loop.isLoopInvariant(step)) break;
+      if (test(step)) return true;
+      sum = rest;
+    }
+  return false;
+}
+
+bool is_block_stride(const Loop& loop, const Layout& layout) {
+  return layout.is_1d() && has_step(loop, [&](Value* step) {
+           auto* constant = dyn_cast<ConstantInt>(step);
+           if (!constant) return depends_on(step, Special::BlockDimX);
+           return layout.gangs() > 2 && constant->getValue().urem(layout.threads()) == 0;
+         });
+}
+
+bool any_instruction(ArrayRef<BasicBlock*> blocks, function_ref<bool(Instruction&)> test) {
+  return any_of(blocks, [&](BasicBlock* block) { return any_of(*block, test); });
+}
+
+}  // namespace
+
+bool is_grid_stride(const Loop& loop) {
+  return has_step(loop, [](Value* step) { return depends_on(step, Special::GridDimX); });
+}
+
+Traversal choose_traversal(const Plan& plan) {
+  const Layout& layout = plan.context.layout;
+  SmallVector<BasicBlock*> blocks;
+  for (unsigned position = 0; position < plan.order.end(); position++) blocks.push_back(plan.order.block(position));
+  auto calls = [&](Primitive primitive) {
+    return any_instruction(blocks, [&](Instruction& i) { return primitive_of(&i) == primitive; });
+  };
+  auto is_global = [&](Instruction& instruction, bool dense) {
+    auto access = Access::of(instruction);
+    if (!access || access->is_private()) return false;
+    Shape address = plan.shape(access->address());
+    return !address.is_flat() && is_dense(address, *access) == dense;
+  };
+
+  Traversal traversal;
+  traversal.may_wait = calls(Primitive::Poll);
+  if (calls(Primitive::Service) || layout.width == 1) return traversal;
+  unsigned threads = layout.threads() ? layout.threads() : 256;
+  for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
+    bool by_grid = is_grid_stride(*loop);
+    if (!(by_grid || is_block_stride(*loop, layout)) || any_instruction(loop->getBlocks(), is_barrier) ||
+        !any_instruction(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); }))
+      continue;
+    traversal.yielding_loops.insert(loop);
+    if (by_grid && !traversal.may_wait && plan.context.frame_bytes == 0 && loop->isInnermost())
+      traversal.batch = std::clamp(kStridingThreads / threads, 1U, kMostStridingBlocks);
+  }
+
+  // A small tile touches a cache line or two of each of many rows. With no loop, there is no reuse to be lost.
+  if (layout.row != 0 && plan.order.loops.empty() && !any_instruction(blocks, is_barrier) &&
+      !any_instruction(blocks, [&](Instruction& i) { return is_global(i, false) && !isa<LoadInst>(i); }))
+    traversal.batch = std::max(kRowThreads / layout.row, 1U);
+  return traversal;
+}
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,23 @@
+// The order in which a worker takes gangs, which decides the order in which it walks memory.
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+
+#include "compiler/simd/plan.h"
+
+namespace heddle::compiler::simd {
+
+struct Traversal {
+  /// Loops in which neighbouring gangs touch neighbouring memory on each trip, and so take their trips in turn.
+  llvm::SmallPtrSet<const llvm::Loop*, 4> yielding_loops;
+  /// Neighbouring blocks that run together, a row of each at a time.
+  unsigned batch = 1;
+  bool may_wait = false;
+};
+
+Traversal choose_traversal(const Plan& plan);
+
+/// Whether each trip of the loop moves on by the size of the grid.
+bool is_grid_stride(const llvm::Loop& loop);
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,203 @@
+// Control flow. Each block that lanes can wait at has a variable for its mask, and each phi has variables for its
+// value. Taking an edge writes them: plainly if no lanes can be waiting at the target yet, else merged with what is
+// there. LLVM turns the variables into registers afterwards. Other values need no variables, since the plan's
+// branches keep every dominance that a use relies on.
+#include "compiler/simd/widen.h"
+
+#include <llvm/IR/Module.h>
+
+#include "compiler/simd/widen_accesses.h"
+#include "compiler/simd/widen_atomics.h"
+#include "compiler/simd/widen_primitives.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+class Widener {
+ public:
+  Widener(const Plan& plan, const Frame& frame, const Traversal& traversal, Gang& gang, Isa isa)
+      : plan_(plan), order_(plan.order), traversal_(traversal), values_(plan, frame, gang, isa), b_(values_.b) {}
+
+  void run() {
+    for (unsigned position = 0; position < order_.end(); position++) declare(position);
+    blocks_.push_back({b_.new_block("end")});
+    blocks_[0].mask = existing_lanes(values_);
+    b_.CreateBr(blocks_[0].start);
+    for (unsigned position = 0; position < order_.end(); position++) {
+      enter(position);
+      widen_instructions(*order_.block(position));
+      leave(position);
+    }
+    b_.SetInsertPoint(blocks_.back().start);
+    b_.CreateRetVoid();
+  }
+
+ private:
+  struct Block {
+    BasicBlock* start;
+    AllocaInst* mask_variable = nullptr;
+    Value* mask = nullptr;
+  };
+
+  Value* read(AllocaInst* variable) { return b_.CreateLoad(variable->getAllocatedType(), variable); }
+  void clear(AllocaInst* variable) { b_.CreateStore(Constant::getNullValue(variable->getAllocatedType()), variable); }
+
+  void declare(unsigned position) {
+    BasicBlock* block = order_.block(position);
+    bool has_own_mask = position != 0 && plan_.at(position).mask_source == position;
+    blocks_.push_back({b_.new_block(block->getName()), has_own_mask ? b_.variable(b_.mask_type()) : nullptr});
+    for (PHINode& phi : block->phis()) {
+      Shape shape = plan_.shape(&phi);
+      Type* type = phi.getType();
+      if (shape.is_varying()) type = type->isIntegerTy(1) ? static_cast<Type*>(b_.mask_type()) : b_.vector_type(type);
+      for (unsigned i = 0; i < (shape.kind == Shape::Affine ? values_.layout.segments() : 1); i++)
+        phi_variables_[&phi].push_back(b_.variable(type));
+    }
+  }
+
+  void enter(unsigned position) {
+    const BlockPlan& plan = plan_.at(position);
+    Block& block = blocks_[position];
+    b_.SetInsertPoint(block.start);
+    values_.mask = block.mask = block.mask_variable ? read(block.mask_variable) : blocks_[plan.mask_source].mask;
+    if (plan.skippable) branch(b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
+    for (PHINode& phi : order_.block(position)->phis()) {
+      Values parts;
+      for (AllocaInst* variable : phi_variables_[&phi]) parts.push_back(read(variable));
+      if (!plan_.shape(&phi).is_varying())
+        values_.define_bases(phi, parts);
+      else
+        values_.define_vector(phi, phi.getType()->isIntegerTy(1) ? b_.to_predicate(parts[0]) : parts[0]);
+    }
+  }
+
+  void widen_instructions(BasicBlock& block) {
+    SmallVector<Access, 4> record;  // Its stores happen together, when the last one's value is known.
+    size_t fields_left = 0;
+    for (Instruction& instruction : block) {
+      if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
+      if (auto access = Access::of(instruction)) {
+        if (access->is_load()) widen_load(values_, *access);
+        if (access->is_update()) widen_update(values_, *access, !traversal_.may_wait);
+        if (!access->is_store()) continue;
+        if (fields_left == 0) fields_left = (record = whole_record(plan_, *access)).size();
+        if (--fields_left == 0) widen_store(values_, record);
+      } else if (auto primitive = primitive_of(&instruction)) {
+        widen_primitive(values_, cast<CallInst>(instruction), *primitive);
+      } else if (isa<ExtractValueInst>(instruction)) {
+        values_.define_vector(instruction, values_.vector(instruction.getOperand(0)));
+      } else if (isa<FenceInst>(instruction)) {
+        b_.Insert(instruction.clone());
+      } else {
+        values_.widen_arithmetic(instruction);
+      }
+    }
+  }
+
+  /// Leaves the builder at the end of the second arm.
+  void branch(Value* condition, function_ref<void()> if_true, function_ref<void()> if_false) {
+    BasicBlock *first = b_.new_block(), *second = b_.new_block();
+    b_.CreateCondBr(condition, first, second);
+    b_.SetInsertPoint(first);
+    if_true();
+    b_.SetInsertPoint(second);
+    if_false();
+  }
+
+  /// Sends `lanes` from the block at `position` to `to`, and adds that to `waiting` unless it is a loop's header.
+  void send(unsigned position, BasicBlock* to, Value* lanes, Positions& waiting) {
+    unsigned target = order_.position(to);
+    if (target == order_.end()) return;
+    bool joins_others = is_contained(waiting, target);
+    if (AllocaInst* variable = blocks_[target].mask_variable)
+      b_.CreateStore(joins_others ? b_.CreateOr(read(variable), lanes) : lanes, variable);
+    for (PHINode& phi : to->phis()) {
+      Value* incoming = phi.getIncomingValueForBlock(order_.block(position));
+      for (auto [segment, variable] : enumerate(phi_variables_[&phi])) {
+        Value* value = nullptr;
+        if (!plan_.shape(&phi).is_varying()) {
+          value = values_.base(incoming, segment);
+        } else if (phi.getType()->isIntegerTy(1)) {
+          value = values_.truth(incoming);
+          if (joins_others)
+            value = b_.CreateOr(b_.CreateAnd(value, lanes), b_.CreateAnd(read(variable), b_.CreateNot(lanes)));
+        } else {
+          value = values_.vector(incoming);
+          if (joins_others) value = b_.blend(lanes, value, read(variable));
+        }
+        b_.CreateStore(value, variable);
+      }
+    }
+    if (target > position) waiting = with(waiting, target);
+  }
+
+  /// Other ways into `target` may have lanes waiting where this one has none.
+  void go_to(unsigned target, const Positions& waiting) {
+    for (unsigned other : plan_.at(target).waiting) {
+      if (is_contained(waiting, other)) continue;
+      if (blocks_[other].mask_variable) clear(blocks_[other].mask_variable);
+      for (PHINode& phi : order_.block(other)->phis())
+        for (AllocaInst* variable : phi_variables_[&phi]) clear(variable);
+    }
+    b_.CreateBr(blocks_[target].start);
+  }
+
+  void go_to_first(const Positions& waiting) {
+    waiting.empty() ? (void)b_.CreateBr(blocks_.back().start) : go_to(waiting.front(), waiting);
+  }
+
+  void repeat_loop(unsigned latch, const Positions& waiting) {
+    Loop* loop = order_.loop(latch);
+    if (traversal_.yielding_loops.contains(loop)) emit_suspension(b_, Suspension::Yield);
+    go_to(order_.position(loop->getHeader()), waiting);
+  }
+
+  void leave(unsigned position) {
+    BasicBlock* block = order_.block(position);
+    Positions waiting = plan_.at(position).waiting;
+    auto* end = dyn_cast<BranchInst>(block->getTerminator());
+    if (!end) return go_to_first(waiting);
+    auto goes_back = [&](unsigned side) { return order_.position(end->getSuccessor(side)) <= position; };
+    auto take = [&](unsigned side) {
+      Positions after = waiting;
+      send(position, end->getSuccessor(side), values_.mask, after);
+      goes_back(side) ? repeat_loop(position, after) : go_to_first(after);
+    };
+    if (block->getUniqueSuccessor()) return take(0);
+    if (!plan_.at(position).diverges)
+      return branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
+
+    Value* taken = values_.truth(end->getCondition());
+    Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
+    for (unsigned side : {0, 1}) send(position, end->getSuccessor(side), lanes[side], waiting);
+    if (!goes_back(0) && !goes_back(1)) return go_to_first(waiting);
+    branch(
+        b_.CreateIsNotNull(lanes[goes_back(1)]), [&] { repeat_loop(position, waiting); },
+        [&] { go_to_first(waiting); });
+  }
+
+  const Plan& plan_;
+  const BlockOrder& order_;
+  const Traversal& traversal_;
+  GangValues values_;
+  LaneBuilder& b_;
+  std::vector<Block> blocks_;
+  DenseMap<PHINode*, SmallVector<AllocaInst*, 1>> phi_variables_;
+};
+
+}  // namespace
+
+Gang widen(const Plan& plan, const Frame& frame, const Traversal& traversal, Isa isa) {
+  Module* module = plan.order.block(0)->getModule();
+  LLVMContext& context = module->getContext();
+  SmallVector<Type*> arguments(static_cast<unsigned>(GangArgument::BlockX), PointerType::get(context, 0));
+  arguments.resize(static_cast<unsigned>(GangArgument::Count), Type::getInt32Ty(context));
+  auto* type = FunctionType::get(Type::getVoidTy(context), arguments, false);
+  Gang gang{Function::Create(type, Function::InternalLinkage, "gang", module)};
+  Widener(plan, frame, traversal, gang, isa).run();
+  return gang;
+}
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,15 @@
+// Turns one thread's function into one gang's.
+#pragma once
+
+#include "compiler/simd/addresses.h"
+#include "compiler/simd/gang.h"
+#include "compiler/simd/plan.h"
+#include "compiler/simd/traversal.h"
+
+namespace heddle::compiler::simd {
+
+/// Makes a new function, with `GangArgument`s, that follows `plan`. Its branches are ordinary scalar ones, its masks
+/// are ordinary integers, and its barriers are suspensions.
+Gang widen(const Plan& plan, const Frame& frame, const Traversal& traversal, Isa isa);
+
+}  // namespace heddle::compiler::simd

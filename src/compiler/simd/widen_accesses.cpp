@@ -1,0 +1,287 @@
+// Each access has a fast path for what is nearly always true (the guard holds, all lanes are active), and behind it
+// slower paths that are right in every case and written to be small.
+#include "compiler/simd/widen_accesses.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+#include "compiler/simd/places.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+constexpr int64_t kMostFields = 4;
+
+/// The elements from one lane to the next, if a few; -1 for a reversed array; else 0.
+int64_t short_stride(int64_t stride, const Access& access) {
+  int64_t elements = stride % access.bytes() == 0 ? stride / access.bytes() : 0;
+  return elements >= -1 && elements <= kMostFields ? elements : 0;
+}
+
+class Accessor {
+ public:
+  Accessor(GangValues& values, const Access& access)
+      : values_(values), b_(values.b), access_(access), segment_(values.layout.segment) {}
+
+  void load() {
+    if (values_.shape(access_.instruction).is_flat()) return load_scalars();
+    auto [place, indexed] = locate();
+    auto general = [&] { return Values{gather(indexed ? *indexed : indexed_place(values_, access_))}; };
+    int64_t step = place ? short_stride(place->stride, access_) : 0;
+    if (step == 0 || segment_ == 1) return values_.define_vector(*access_.instruction, general()[0]);
+
+    auto whole = [&] { return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })}; };
+    auto masked = [&] { return Values{by_segment([&](unsigned s) { return load_masked(place->starts[s], s); })}; };
+    values_.define_vector(*access_.instruction, dispatch(*place, step == 1, whole, masked, general)[0]);
+  }
+
+  void store() {
+    auto [place, indexed] = locate();
+    if (place && place->stride == 0 && !access_.is_ordered()) return store_scalars(*place);
+    Value* stored = values_.vector(access_.instruction->getOperand(0));
+    int64_t step = place ? short_stride(place->stride, access_) : 0;
+    bool is_dense = step == 1 || step == -1;
+    auto general = [&] {
+      scatter(indexed ? *indexed : indexed_place(values_, access_), stored, /*is_hot=*/!place || indexed);
+      return Values{};
+    };
+    if (!place || (indexed && !is_dense) || access_.is_ordered()) return (void)general();
+
+    auto whole = [&] {
+      if (!is_dense) return store_apart(*place, stored);
+      for (unsigned s = 0; s < place->starts.size(); s++) store_whole(place->starts[s], part(stored, s), step);
+      return Values{};
+    };
+    auto masked = [&] {
+      for (unsigned s = 0; s < place->starts.size(); s++) store_masked(place->starts[s], part(stored, s), s);
+      return Values{};
+    };
+    dispatch(*place, step == 1, whole, masked, general);
+  }
+
+  void store_record(ArrayRef<Access> fields) {
+    StridedPlace place = *strided_place(values_, access_);
+    Values stored;
+    for (const Access& field : fields)
+      stored.push_back(
+          b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), b_.vector_type(access_.type)));
+    auto whole = [&] {
+      for (unsigned s = 0; s < place.starts.size(); s++) {
+        Values parts;
+        for (Value* field : stored) parts.push_back(part(field, s));
+        store_whole(place.starts[s],
+                    b_.CreateShuffleVector(b_.concatenate(parts), createInterleaveMask(segment_, fields.size())), 1);
+      }
+      return Values{};
+    };
+    auto general = [&] {
+      IndexedPlace indexed = indexed_place(values_, access_);
+      stored.push_back(indexed.index);
+      b_.for_each_lane(values_.mask, stored, [&](Value*, ArrayRef<Value*> lane) {
+        for (unsigned field = 0; field < fields.size(); field++)
+          store_one(lane[field], element(indexed.at(b_, lane.back()), field));
+        return nullptr;
+      });
+      return Values{};
+    };
+    dispatch(place, false, whole, general, general);
+  }
+
+ private:
+  using Path = function_ref<Values()>;
+
+  std::pair<std::optional<StridedPlace>, std::optional<IndexedPlace>> locate() {
+    std::optional<StridedPlace> place = strided_place(values_, access_);
+    if (access_.is_ordered() && b_.width > 1) return {};
+    if (place || !may_be_consecutive(values_.plan, access_.address())) return {place, std::nullopt};
+    IndexedPlace indexed = indexed_place(values_, access_);
+    return {guess_consecutive(values_, access_, indexed), indexed};
+  }
+
+  Values dispatch(const StridedPlace& place, bool is_consecutive, Path whole, Path masked, Path general) {
+    bool can_mask = is_consecutive && (access_.is_private() || has_masked_access());
+    bool masking_is_free = can_mask && (b_.target == Isa::Avx512 || (access_.is_private() && access_.is_load()));
+    if (masking_is_free && values_.mask != b_.all_lanes()) return b_.choose(place.guard, masked, general);
+    return b_.choose(b_.both(place.guard, b_.is_full(values_.mask)), whole, [&] {
+      return can_mask && values_.mask != b_.all_lanes() ? b_.choose(place.guard, masked, general) : general();
+    });
+  }
+
+  bool is_word() const { return access_.bytes() == 4 || access_.bytes() == 8; }
+  bool has_masked_access() const {
+    return b_.target == Isa::Avx512 ? access_.bytes() <= 8 : b_.target == Isa::Avx2 && is_word();
+  }
+  Type* part_type(unsigned count) const { return FixedVectorType::get(access_.type, count); }
+  Value* part(Value* vector, unsigned segment) { return b_.slice(vector, segment * segment_, segment_); }
+  Value* element(Value* start, int64_t index) { return b_.CreatePtrAdd(start, b_.getInt64(index * access_.bytes())); }
+  Value* part_predicate(unsigned segment) {
+    return b_.CreateBitCast(values_.segment_mask(segment), FixedVectorType::get(b_.getInt1Ty(), segment_));
+  }
+  Value* by_segment(function_ref<Value*(unsigned)> load_part) {
+    Values parts;
+    for (unsigned segment = 0; segment < values_.layout.segments(); segment++) parts.push_back(load_part(segment));
+    return b_.concatenate(parts);
+  }
+
+  /// A segment with no active lane may have any address, so it gets a harmless one.
+  Value* harmless_if_idle(Value* start, unsigned segment) {
+    if (values_.layout.segments() == 1 || values_.mask == b_.all_lanes()) return start;
+    return b_.CreateSelect(b_.CreateIsNull(values_.segment_mask(segment)), values_.gang.argument(GangArgument::Frames),
+                           start);
+  }
+
+  Instruction* tagged(Instruction* access) const { return tag(access, memory_of(access_)); }
+
+  Value* load_plain(Type* type, Value* pointer) {
+    LoadInst* load = b_.CreateAlignedLoad(type, pointer, Align(1));
+    if (access_.is_ordered()) {
+      load->setAlignment(Align(access_.bytes()));
+      load->setVolatile(access_.instruction->isVolatile());
+      load->setAtomic(cast<LoadInst>(access_.instruction)->getOrdering());
+    } else if (access_.is_invariant()) {
+      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(b_.getContext(), {}));
+    }
+    return tagged(load);
+  }
+
+  void store_one(Value* value, Value* pointer) {
+    StoreInst* store = b_.CreateAlignedStore(value, pointer, Align(access_.is_ordered() ? access_.bytes() : 1));
+    if (access_.is_ordered()) {
+      store->setVolatile(access_.instruction->isVolatile());
+      store->setAtomic(cast<StoreInst>(access_.instruction)->getOrdering());
+    }
+    tagged(store);
+  }
+
+  void load_scalars() {
+    StridedPlace place = *strided_place(values_, access_);
+    if (values_.shape(access_.instruction).is_uniform())
+      return values_.define_bases(*access_.instruction, {load_plain(access_.type, place.starts[0])});
+    Values loaded;
+    for (auto [segment, start] : enumerate(place.starts))
+      loaded.push_back(load_plain(access_.type, harmless_if_idle(start, segment)));
+    values_.define_bases(*access_.instruction, loaded);
+  }
+
+  Value* load_whole(Value* start, int64_t step) {
+    if (step == 1) return load_plain(part_type(segment_), start);
+    if (step == -1)
+      return b_.CreateVectorReverse(load_plain(part_type(segment_), element(start, 1 - int64_t{segment_})));
+    // Two halves, the second of which ends with the last lane's element, so that nothing beyond it is read.
+    int64_t half = segment_ / 2 * step;
+    Value* low = load_plain(part_type(half), start);
+    Value* high = load_plain(part_type(half), element(start, half - (step - 1)));
+    SmallVector<int> picks;
+    for (int64_t at = 0; at < 2 * half; at += step) picks.push_back(static_cast<int>(at < half ? at : at + step - 1));
+    return b_.CreateShuffleVector(low, high, picks);
+  }
+
+  Value* load_masked(Value* start, unsigned segment) {
+    Type* type = part_type(segment_);
+    if (access_.is_private() && (b_.target != Isa::Avx512 || values_.layout.segments() == 1 || !has_masked_access()))
+      return load_plain(type, harmless_if_idle(start, segment));
+    return tagged(b_.CreateMaskedLoad(type, start, Align(1), part_predicate(segment), Constant::getNullValue(type)));
+  }
+
+  Value* gather(const IndexedPlace& place) {
+    Type* type = b_.vector_type(access_.type);
+    if ((b_.target == Isa::Avx2 || b_.target == Isa::Avx512) && is_word() && b_.width >= 4 && !access_.is_ordered())
+      return tagged(b_.CreateMaskedGather(type, place.at(b_, place.index), Align(access_.bytes()),
+                                          b_.to_predicate(values_.mask), Constant::getNullValue(type)));
+    return b_.for_each_lane(values_.mask, {place.index}, [&](Value*, ArrayRef<Value*> lane) {
+      return load_plain(access_.type, place.at(b_, lane[0]));
+    });
+  }
+
+  void store_scalars(const StridedPlace& place) {
+    Value* value = access_.instruction->getOperand(0);
+    auto last_of = [&](Value* lanes) {
+      if (values_.shape(value).is_uniform()) return values_.base(value);
+      return b_.CreateExtractElement(values_.vector(value), b_.last_lane(lanes));
+    };
+    if (values_.shape(access_.address()).is_uniform()) return store_one(last_of(values_.mask), place.starts[0]);
+    for (unsigned s = 0; s < place.starts.size(); s++) {
+      Value* lanes = b_.CreateAnd(values_.mask, APInt::getBitsSet(b_.width, s * segment_, (s + 1) * segment_));
+      b_.when(b_.CreateIsNotNull(lanes), [&] { store_one(last_of(lanes), place.starts[s]); });
+    }
+  }
+
+  void store_whole(Value* start, Value* stored, int64_t step) {
+    if (step == 1) return store_one(stored, start);
+    store_one(b_.CreateVectorReverse(stored), element(start, 1 - int64_t{segment_}));
+  }
+
+  Values store_apart(const StridedPlace& place, Value* stored) {
+    for (unsigned lane = 0; lane < b_.width; lane++) {
+      Value* pointer = b_.CreatePtrAdd(place.starts[lane / segment_], b_.getInt64(place.stride * (lane % segment_)));
+      store_one(b_.CreateExtractElement(stored, lane), pointer);
+    }
+    return {};
+  }
+
+  void store_masked(Value* start, Value* stored, unsigned segment) {
+    // A masked store before AVX-512 is slow or missing.
+    if (!access_.is_private() || (b_.target == Isa::Avx512 && has_masked_access()))
+      return (void)tagged(b_.CreateMaskedStore(stored, start, Align(1), part_predicate(segment)));
+    Value* pointer = harmless_if_idle(start, segment);
+    store_one(b_.CreateSelect(part_predicate(segment), stored, load_plain(stored->getType(), pointer)), pointer);
+  }
+
+  void scatter(const IndexedPlace& place, Value* stored, bool is_hot) {
+    if (b_.target == Isa::Avx512 && is_word() && b_.width >= 8 && !access_.is_ordered())
+      return (void)tagged(b_.CreateMaskedScatter(stored, place.at(b_, place.index), Align(access_.bytes()),
+                                                 b_.to_predicate(values_.mask)));
+    auto one = [&](Value*, ArrayRef<Value*> lane) {
+      store_one(lane[1], place.at(b_, lane[0]));
+      return nullptr;
+    };
+    if (is_hot && values_.mask == b_.all_lanes())
+      b_.for_all_lanes({place.index, stored}, one);
+    else
+      b_.for_each_lane(values_.mask, {place.index, stored}, one);
+  }
+
+  GangValues& values_;
+  LaneBuilder& b_;
+  const Access& access_;
+  const unsigned segment_;
+};
+
+}  // namespace
+
+void widen_load(GangValues& values, const Access& load) { Accessor(values, load).load(); }
+
+void widen_store(GangValues& values, ArrayRef<Access> fields) {
+  Accessor accessor(values, fields[0]);
+  fields.size() == 1 ? accessor.store() : accessor.store_record(fields);
+}
+
+SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first) {
+  Shape shape = plan.shape(first.address());
+  int64_t count = shape.is_varying() || first.space() == Space::Local ? 0 : short_stride(shape.stride, first);
+  if (count < 2) return {first};
+  auto offset = [](const Access& access) { return split_constant(access.address()).second; };
+  SmallVector<Access, 4> fields;
+  for (Instruction* next = first.instruction; next && std::ssize(fields) < count; next = next->getNextNode()) {
+    if (!next->mayReadOrWriteMemory()) continue;
+    auto field = Access::of(*next);
+    if (!field || !field->is_store() || field->is_ordered() || field->space() != first.space() ||
+        field->bytes() != first.bytes() ||
+        split_constant(field->address()).first != split_constant(first.address()).first)
+      break;
+    fields.push_back(*field);
+  }
+  sort(fields, [&](const Access& a, const Access& b) { return offset(a) < offset(b); });
+  for (int64_t index = 0; index < count; index++)
+    if (index == std::ssize(fields) || offset(fields[index]) != offset(fields[0]) + index * first.bytes())
+      return {first};
+  return fields;
+}
+
+bool is_dense(Shape address, const Access& access) {
+  if (access.space() == Space::Local) return address.is_flat();
+  return address.is_flat() || (!address.is_varying() && short_stride(address.stride, access) != 0);
+}
+
+}  // namespace heddle::compiler::simd

@@ -1,0 +1,30 @@
+// Loads and stores.
+#pragma once
+
+#include "compiler/simd/access.h"
+#include "compiler/simd/gang_values.h"
+
+namespace heddle::compiler::simd {
+
+/// Picks the cheapest way for a gang to perform a load.
+///   a[blockIdx.x]    one address            scalar access
+///   a[base + lane]   consecutive addresses  vector access
+///   a[lane].x        a short stride         vector accesses and a shuffle
+///   a[index[lane]]   anything else          gather
+///
+/// Ensures: an inactive lane touches no global memory, so `if (i < n) a[i]` is safe at a page's end. It may touch
+/// shared and local memory within a vector's length of an active lane.
+void widen_load(GangValues& values, const Access& load);
+
+/// The same for stores. Where lanes store to one address, the highest wins.
+/// `fields` is one store, or a result of `whole_record`.
+void widen_store(GangValues& values, llvm::ArrayRef<Access> fields);
+
+/// The stores, from `first` on and by ascending address, that together fill each lane's element of an array of small
+/// records, with no other access between them. If there are none, just `first`.
+llvm::SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first);
+
+/// Whether an access with this address takes a few vector instructions, rather than work for each lane.
+bool is_dense(Shape address, const Access& access);
+
+}  // namespace heddle::compiler::simd

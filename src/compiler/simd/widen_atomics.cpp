@@ -1,0 +1,156 @@
+#include "compiler/simd/widen_atomics.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "compiler/simd/places.h"
+#include "compiler/simd/reductions.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+std::optional<Reduction> reduction_of(const Instruction& instruction) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  switch (update && update->use_empty() ? update->getOperation() : AtomicRMWInst::BAD_BINOP) {
+    case AtomicRMWInst::Add: return Reduction::Add;
+    case AtomicRMWInst::Min: return Reduction::SignedMin;
+    case AtomicRMWInst::Max: return Reduction::SignedMax;
+    case AtomicRMWInst::UMin: return Reduction::UnsignedMin;
+    case AtomicRMWInst::UMax: return Reduction::UnsignedMax;
+    case AtomicRMWInst::And: return Reduction::And;
+    case AtomicRMWInst::Or: return Reduction::Or;
+    case AtomicRMWInst::Xor: return Reduction::Xor;
+    default: return std::nullopt;
+  }
+}
+
+/// Whether nothing that the thread does later could notice that `update` has not happened yet.
+bool is_last_word(AtomicRMWInst& update) {
+  auto notices = [&](Instruction& later) {
+    auto access = Access::of(later);
+    if (!access) return isa<FenceInst>(later) || primitive_of(&later) == Primitive::Service;
+    return !access->is_private() && !access->is_invariant() && reduction_of(later) != reduction_of(update);
+  };
+  BasicBlock* block = update.getParent();
+  if (update.getOrdering() != AtomicOrdering::Monotonic || std::any_of(update.getIterator(), block->end(), notices))
+    return false;
+  df_iterator_default_set<BasicBlock*> seen;
+  for (BasicBlock* successor : successors(block))
+    for (BasicBlock* later : depth_first_ext(successor, seen))
+      if (any_of(*later, notices)) return false;
+  return true;
+}
+
+class Updater {
+ public:
+  Updater(GangValues& values, const Access& access)
+      : values_(values), b_(values.b), access_(access), rmw_(dyn_cast<AtomicRMWInst>(access.instruction)) {}
+
+  void run(bool may_defer) {
+    bool at_one_address = values_.shape(access_.address()).is_uniform() && access_.space() != Space::Local;
+    if (auto reduction = reduction_of(*access_.instruction); reduction && at_one_address) {
+      Value* pointer = strided_place(values_, access_)->starts[0];
+      Value* combined = reduce_lanes(b_, *reduction, values_.vector(rmw_->getValOperand()), values_.mask);
+      if (may_defer && access_.space() == Space::Global && is_last_word(*rmw_)) return defer(pointer, combined);
+      return (void)update(pointer, {combined});
+    }
+    Values operands;
+    for (Value* operand : drop_begin(access_.instruction->operands())) operands.push_back(values_.vector(operand));
+    Value* old =
+        at_one_address && b_.width > 1 && access_.bytes() <= 8 ? update_one_address(operands) : update_lanes(operands);
+    if (!access_.instruction->use_empty()) values_.define_vector(*access_.instruction, old);
+  }
+
+ private:
+  Value* kept(Value* old) const { return access_.instruction->use_empty() ? nullptr : old; }
+  AtomicOrdering ordering() const {
+    return rmw_ ? rmw_->getOrdering() : cast<AtomicCmpXchgInst>(access_.instruction)->getMergedOrdering();
+  }
+
+  Value* updated(Value* old, ArrayRef<Value*> operands) {
+    if (rmw_) return buildAtomicRMWValue(rmw_->getOperation(), b_, old, operands[0]);
+    return b_.CreateSelect(b_.CreateICmpEQ(old, operands[0]), operands[1], old);
+  }
+
+  Value* exchange(Value* pointer, Value* expected, Value* desired) {
+    AtomicOrdering failure = AtomicCmpXchgInst::getStrongestFailureOrdering(ordering());
+    return b_.CreateExtractValue(b_.CreateAtomicCmpXchg(pointer, expected, desired, {}, ordering(), failure), 0);
+  }
+
+  Value* update(Value* pointer, ArrayRef<Value*> operands) {
+    if (access_.is_private()) {
+      Value* old = tag(b_.CreateLoad(access_.type, pointer), memory_of(access_));
+      tag(b_.CreateStore(updated(old, operands), pointer), memory_of(access_));
+      return old;
+    }
+    return rmw_ ? b_.CreateAtomicRMW(rmw_->getOperation(), pointer, operands[0], {}, ordering())
+                : exchange(pointer, operands[0], operands[1]);
+  }
+
+  Value* update_lanes(Values vectors) {
+    IndexedPlace place = indexed_place(values_, access_);
+    vectors.push_back(place.index);
+    auto one = [&](Value*, ArrayRef<Value*> lane) { return kept(update(place.at(b_, lane.back()), lane.drop_back())); };
+    auto listed = [](Value* old) { return old ? Values{old} : Values{}; };
+    Values old = b_.choose(
+        access_.is_private() ? b_.is_full(values_.mask) : b_.getFalse(),
+        [&] { return listed(b_.for_all_lanes(vectors, one)); },
+        [&] { return listed(b_.for_each_lane(values_.mask, vectors, one)); });
+    return old.empty() ? nullptr : old[0];
+  }
+
+  /// Takes the lanes in order on a copy of the value, and publishes the outcome if nobody came between.
+  Value* update_one_address(const Values& vectors) {
+    Value* pointer = strided_place(values_, access_)->starts[0];
+    Type* bits = b_.getIntNTy(8 * access_.bytes());
+    AllocaInst* running = b_.variable(access_.type);
+    BasicBlock* attempt = b_.new_block("attempt");
+    b_.CreateBr(attempt);
+    b_.SetInsertPoint(attempt);
+    LoadInst* before = b_.CreateLoad(bits, pointer);
+    if (!access_.is_private()) before->setAtomic(AtomicOrdering::Monotonic);
+    b_.CreateStore(b_.CreateBitCast(before, access_.type), running);
+    Value* old = b_.for_each_lane(values_.mask, vectors, [&](Value*, ArrayRef<Value*> operands) {
+      Value* seen = b_.CreateLoad(access_.type, running);
+      b_.CreateStore(updated(seen, operands), running);
+      return kept(seen);
+    });
+    Value* after = b_.CreateBitCast(b_.CreateLoad(access_.type, running), bits);
+    if (access_.is_private()) {
+      tag(b_.CreateStore(after, pointer), memory_of(access_));
+      return old;
+    }
+    BasicBlock* done = b_.new_block();
+    b_.CreateCondBr(b_.CreateICmpEQ(exchange(pointer, before, after), before), done, attempt);
+    b_.SetInsertPoint(done);
+    return old;
+  }
+
+  /// Workers that each add to one counter after every block would spend their time passing its cache line around.
+  void defer(Value* pointer, Value* operand) {
+    DeferredUpdate deferred{rmw_->getOperation(), b_.variable(b_.getPtrTy()), b_.variable(access_.type)};
+    values_.gang.deferred.push_back(deferred);
+    Value* is_same = b_.CreateICmpEQ(b_.CreateLoad(b_.getPtrTy(), deferred.address), pointer);
+    Values combined = b_.choose(
+        is_same, [&] { return Values{updated(b_.CreateLoad(access_.type, deferred.operand), {operand})}; },
+        [&] {
+          deferred.flush(b_);
+          b_.CreateStore(pointer, deferred.address);
+          return Values{operand};
+        });
+    b_.CreateStore(combined[0], deferred.operand);
+  }
+
+  GangValues& values_;
+  LaneBuilder& b_;
+  const Access& access_;
+  AtomicRMWInst* rmw_;
+};
+
+}  // namespace
+
+void widen_update(GangValues& values, const Access& update, bool may_defer) { Updater(values, update).run(may_defer); }
+
+}  // namespace heddle::compiler::simd
