@@ -12,9 +12,6 @@ add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp fol
                                    mark_polling_loops.cpp pipeline.cpp target.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_lower heddle_ptx)
 
-if(NOT TARGET heddle_lower)
-  return()
-endif()
 foreach(program kernelc opt)
   add_executable(heddle-${program} ${program}_main.cpp)
   target_link_libraries(heddle-${program} PRIVATE heddle_compiler)

@@ -1,0 +1,7 @@
+add_executable(fuzz-schedulers arena.cpp generate_control.cpp generate_memory.cpp generator.cpp in_process.cpp main.cpp
+                               program.cpp)
+target_link_libraries(fuzz-schedulers PRIVATE heddle_compiler heddle_cpu_engine)
+set_target_properties(fuzz-schedulers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+
+add_test(NAME fuzz-schedulers COMMAND fuzz-schedulers --count=150)
+add_custom_target(fuzz-schedulers-long COMMAND fuzz-schedulers --count=10000 --keep-going USES_TERMINAL)

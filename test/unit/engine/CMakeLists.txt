@@ -1,0 +1,1 @@
+heddle_unit_test(engine_test heddle_cpu_engine)
