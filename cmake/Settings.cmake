@@ -17,6 +17,10 @@ set(HEDDLE_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
 set(HEDDLE_LIB_DIR ${PROJECT_BINARY_DIR}/lib)
 set(HEDDLE_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/heddle)
 
+# The tools find LLVM where they were built against it, which a conda prefix needs.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_INSTALL_MESSAGE NEVER)
+
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR}/src)

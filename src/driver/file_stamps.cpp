@@ -3,10 +3,17 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "support/files.h"
 #include "support/hash.h"
 
 namespace heddle::driver {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kExtension = ".stamps";
 
 std::string stamp_by_time(const std::string& path) {
   struct stat status = {};
@@ -20,8 +27,26 @@ std::string stamp_by_content(const std::string& path) {
   return "C" + (bytes.ok() ? hash_bytes(*bytes) : "missing") + " " + path + '\0';
 }
 
-bool stamps_hold(std::string_view stamps) {
-  if (!stamps.ends_with('\0')) return false;
+Status record_sources(const fs::path& product, const std::string& stamps, size_t max_products) {
+  std::error_code error;
+  std::vector<std::pair<fs::file_time_type, fs::path>> records;
+  for (fs::directory_iterator entry(product.parent_path(), error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::error_code gone;
+    if (entry->path().extension() == kExtension) records.emplace_back(entry->last_write_time(gone), entry->path());
+  }
+  if (records.size() >= max_products) {
+    fs::path oldest = std::ranges::min(records).second;
+    fs::remove(oldest, error);
+    if (oldest.replace_extension() != product) fs::remove(oldest, error);
+  }
+  return write_file_atomically(product.string() + kExtension, stamps + stamp_by_time(product));
+}
+
+bool is_current(const fs::path& product) {
+  Result<std::string> text = read_file(product.string() + kExtension);
+  std::string_view stamps = text.ok() ? *text : std::string_view();
+  if (!stamps.ends_with(stamp_by_time(product))) return false;
   while (!stamps.empty()) {
     std::string_view record = stamps.substr(0, stamps.find('\0') + 1);
     std::string path(record.substr(record.find(' ') + 1));

@@ -1,8 +1,10 @@
 // Records of the files that something was built from, to tell later whether it is still current.
 #pragma once
 
+#include <filesystem>
 #include <string>
-#include <string_view>
+
+#include "support/status.h"
 
 namespace heddle::driver {
 
@@ -12,7 +14,10 @@ std::string stamp_by_time(const std::string& path);
 /// A record of the file's bytes.
 std::string stamp_by_content(const std::string& path);
 
-/// Whether each of the concatenated records is still true. A damaged or empty text is not.
-bool stamps_hold(std::string_view stamps);
+/// Keeps the concatenated records beside `product`. If its folder then holds over `max_products`, removes the oldest.
+Status record_sources(const std::filesystem::path& product, const std::string& stamps, size_t max_products);
+
+/// Whether `product` and all that it was built from are as recorded. Damaged or missing records mean no.
+bool is_current(const std::filesystem::path& product);
 
 }  // namespace heddle::driver

@@ -31,9 +31,8 @@ Result<int> parse_architecture(const std::string& name) {
 bool is_in_nvidia_toolkit(const std::filesystem::path& directory) {
   std::error_code error;
   // The folders: include, include/cccl, lib64, lib64/stubs.
-  for (const char* mark : {"crt/host_config.h", "../crt/host_config.h"}) {
-    if (exists(directory / mark, error)) return true;
-  }
+  if (exists(directory / "crt/host_config.h", error)) return true;
+  if (exists(directory / "thrust", error) && exists(directory / "../crt/host_config.h", error)) return true;
   for (const char* mark : {"../nvvm/bin/cicc", "../../../nvvm/bin/cicc", "../../../../nvvm/bin/cicc"}) {
     bool has_cuda_library = exists(directory / "libcudart_static.a", error) || exists(directory / "libcuda.so", error);
     if (has_cuda_library && exists(directory / mark, error)) return true;

@@ -24,16 +24,8 @@ void list_architectures(const char* prefix) {
   }
 }
 
-Arguments flags_from_environment(const char* variable) {
-  const char* text = std::getenv(variable);
-  return split_words(text ? text : "");
-}
-
-Status run(const Arguments& given) {
-  Arguments arguments = flags_from_environment("NVCC_PREPEND_FLAGS");
-  append(arguments, given);
-  append(arguments, flags_from_environment("NVCC_APPEND_FLAGS"));
-  HEDDLE_ASSIGN(Options options, parse_options(arguments));
+Status run(const Arguments& arguments) {
+  HEDDLE_ASSIGN(Options options, parse_options(with_environment_flags(arguments)));
   switch (options.query) {
     case Query::None: return build(options);
     case Query::Help: std::printf("usage: heddle-nvcc [flags] FILE...\n\n%s", describe_flags().c_str()); break;

@@ -152,6 +152,14 @@ bool Options::uses_openmp() const {
                              [](const Input& input) { return input.path == "-lgomp" || input.path == "-lomp"; });
 }
 
+Arguments with_environment_flags(const Arguments& arguments) {
+  auto flags_in = [](const char* variable) { return split_words(std::getenv(variable) ? std::getenv(variable) : ""); };
+  Arguments all = flags_in("NVCC_PREPEND_FLAGS");
+  append(all, arguments);
+  append(all, flags_in("NVCC_APPEND_FLAGS"));
+  return all;
+}
+
 Result<Options> parse_options(const Arguments& command_line) {
   Options options;
   HEDDLE_TRY(expand_option_files(command_line, options.flags, 0));

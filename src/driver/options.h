@@ -95,6 +95,9 @@ struct Options {
   bool uses_openmp() const;
 };
 
+/// The arguments between `$NVCC_PREPEND_FLAGS` and `$NVCC_APPEND_FLAGS`.
+Arguments with_environment_flags(const Arguments& arguments);
+
 Result<Options> parse_options(const Arguments& command_line);
 
 /// The rows of flags.def, for `--help`.

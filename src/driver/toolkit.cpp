@@ -1,5 +1,7 @@
 #include "driver/toolkit.h"
 
+#include "support/hash.h"
+
 namespace heddle::driver {
 
 namespace fs = std::filesystem;
@@ -73,8 +75,9 @@ Arguments dependency_flags(const Options& options, const std::string& input, con
   fs::path object = fs::path(options.output_directory) / fs::path(input).filename().replace_extension(".o");
   std::string target = only_dependencies || options.output.empty() ? object.string() : options.output;
   std::string file = only_dependencies ? output : fs::path(target).replace_extension(".d").string();
-  Arguments flags = {options.system_dependencies ? "-MD" : "-MMD", "-MF",
-                     options.dependency_file.empty() ? file : options.dependency_file};
+  if (!options.dependency_file.empty()) file = options.dependency_file;
+  if (file.ends_with('/')) file += hash_bytes(input) + ".d";
+  Arguments flags = {options.system_dependencies ? "-MD" : "-MMD", "-MF", file};
   if (only_dependencies) flags[0].pop_back();
   append(flags,
          options.dependency_target.empty() ? Arguments{"-MQ", target} : Arguments{"-MT", options.dependency_target});

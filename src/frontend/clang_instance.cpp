@@ -48,6 +48,40 @@ class MessageCollector : public clang::DiagnosticConsumer {
   Messages& messages_;
 };
 
+/// NVIDIA's headers may lie in /usr/include or /usr/local/include. One that stood in for a header that Heddle lacks
+/// would fail obscurely or tie the program to NVIDIA's libraries, and only on some machines. So they do not exist.
+class WithoutNvidiaHeaders : public llvm::vfs::ProxyFileSystem {
+ public:
+  WithoutNvidiaHeaders() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    auto file = ProxyFileSystem::openFileForRead(path);
+    if (file && is_nvidia_header(path.str())) return std::make_error_code(std::errc::no_such_file_or_directory);
+    return file;
+  }
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    auto found = ProxyFileSystem::status(path);
+    if (found && found->isRegularFile() && is_nvidia_header(path.str())) {
+      return std::make_error_code(std::errc::no_such_file_or_directory);
+    }
+    return found;
+  }
+
+ private:
+  bool is_nvidia_header(const std::string& path) {
+    constexpr size_t kNoticeBytes = 1024;
+    llvm::StringRef folder = llvm::sys::path::parent_path(path);
+    auto [entry, is_new] = has_toolkit_.try_emplace(folder, false);
+    if (is_new) entry->second = llvm::sys::fs::exists(folder + "/crt/host_config.h");
+    if (!entry->second) return false;
+    Result<std::string> text = read_file(path);
+    return text.ok() && llvm::StringRef(*text).take_front(kNoticeBytes).contains_insensitive("NVIDIA Corporation");
+  }
+
+  llvm::StringMap<bool> has_toolkit_;
+};
+
 /// Hears what clang's driver says of a command line.
 struct FlagListener : clang::DiagnosticConsumer {
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
@@ -90,24 +124,6 @@ std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, co
   return listener.errors.empty() ? invocation : nullptr;
 }
 
-bool is_current(const fs::path& precompiled) {
-  Result<std::string> stamps = read_file(precompiled.string() + ".stamps");
-  return stamps.ok() && driver::stamps_hold(*stamps);
-}
-
-void evict_oldest(const fs::path& folder) {
-  std::error_code error;
-  std::vector<std::pair<fs::file_time_type, fs::path>> copies;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    std::error_code gone;
-    if (entry->path().extension() == ".pch") copies.emplace_back(entry->last_write_time(gone), entry->path());
-  }
-  if (copies.size() <= kMaxCachedPreludes) return;
-  fs::path oldest = std::ranges::min(copies).second;
-  fs::remove(oldest.string() + ".stamps", error);
-  fs::remove(oldest, error);
-}
-
 bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   std::error_code error;
   fs::create_directories(precompiled.parent_path(), error);
@@ -124,13 +140,12 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   clang::GeneratePCHAction action;
   if (!compiler->ExecuteAction(action)) return false;
 
-  std::string stamps = driver::stamp_by_time(precompiled);
+  std::string stamps;
   const clang::SourceManager& sources = compiler->getSourceManager();
   for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
     if (file.getName() != "/dev/null") stamps += driver::stamp_by_time(file.getName().str());
   }
-  evict_oldest(precompiled.parent_path());
-  return write_file_atomically(precompiled.string() + ".stamps", stamps).ok();
+  return driver::record_sources(precompiled, stamps, kMaxCachedPreludes).ok();
 }
 
 }  // namespace
@@ -143,7 +158,7 @@ std::unique_ptr<clang::CompilerInstance> create_clang(const Arguments& flags, co
   invocation->getPreprocessorOpts().DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;
   invocation->getFrontendOpts().DisableFree = true;
   auto compiler = std::make_unique<clang::CompilerInstance>(invocation);
-  compiler->createVirtualFileSystem();
+  compiler->createVirtualFileSystem(llvm::makeIntrusiveRefCnt<WithoutNvidiaHeaders>());
   compiler->createDiagnostics(new MessageCollector(compiler->getDiagnosticOpts(), messages));
   compiler->setVerboseOutputStream(llvm::nulls());  // For its count of errors, which is one pass's alone.
   return compiler;
@@ -170,10 +185,10 @@ Arguments prelude_flags(const Arguments& language_flags) {
   bool in_place = std::getenv("HEDDLE_PRECOMPILE_IN_PLACE") != nullptr;
   // A home folder may be shared with machines of other kinds.
   bool for_this_cpu = std::ranges::any_of(language_flags, [](const auto& flag) { return flag.ends_with("=native"); });
-  if (is_current(installed)) return {"-include-pch", installed};
+  if (driver::is_current(installed)) return {"-include-pch", installed};
   if (!for_this_cpu && (in_place || !cache_directory().empty())) {
     fs::path cached = in_place ? installed : cache_directory() / "preludes" / name;
-    if (is_current(cached) || precompile(language_flags, cached)) return {"-include-pch", cached};
+    if (driver::is_current(cached) || precompile(language_flags, cached)) return {"-include-pch", cached};
   }
   return {"-include", prelude_path()};
 }

@@ -33,8 +33,14 @@ struct Pass {
     append(all, prelude_flags(flags.language));
     append(all, flags.file);
     append(all, more_flags);
-    compiler = create_clang(all, source, output.messages).release();
-    if (compiler) translation = translate(*compiler, options, create_context(output));
+    LateSpaces late;
+    size_t known = 0;
+    do {
+      known = late.size();
+      output = {};
+      compiler = create_clang(all, source, output.messages).release();
+      if (compiler) translation = translate(*compiler, options, create_context(output), late);
+    } while (!translation.module && late.size() > known);
     output.succeeded = translation.module != nullptr;
   }
   ~Pass() { llvm::BuryPointer(std::move(translation.module)); }

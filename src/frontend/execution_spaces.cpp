@@ -13,6 +13,8 @@
 #include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
 
+#include "frontend/rewrite_tokens.h"
+
 namespace heddle::frontend {
 namespace {
 
@@ -20,7 +22,6 @@ using namespace clang;
 using Space = ExecutionSpaces::Space;
 
 constexpr const char* kHookName = "heddle_declaration";
-constexpr const char* kHiddenShared = "heddle.shared";
 
 template <class Attribute>
 bool is_written(const Decl* declaration) {
@@ -68,26 +69,36 @@ bool is_extended_lambda(const CXXMethodDecl* call_operator) {
 
 class ExecutionSpaces::State {
  public:
-  State(Sema& sema, const driver::Options& options) : sema_(sema), options_(options) {}
+  State(Sema& sema, const driver::Options& options, LateSpaces& late) : sema_(sema), options_(options), late_(late) {}
 
   void push_hook() {
     IdentifierInfo* name = &sema_.Context.Idents.get(kHookName);
     ParsedAttr* hook =
         attribute_pool_.create(name, SourceRange(), AttributeScopeInfo(), nullptr, 0, ParsedAttr::Form::GNU());
     Sema::PragmaAttributeEntry entry = {
-        SourceLocation(), hook, {attr::SubjectMatchRule_function, attr::SubjectMatchRule_variable}, true};
+        SourceLocation(),
+        hook,
+        {attr::SubjectMatchRule_function, attr::SubjectMatchRule_variable, attr::SubjectMatchRule_type_alias},
+        true};
     sema_.PragmaAttributeStack.push_back({SourceLocation(), name, {entry}});
   }
 
   void begin_declaration(Decl* declaration) {
-    if (auto* variable = dyn_cast<VarDecl>(declaration)) return hide_shared(variable);
+    if (auto* variable = dyn_cast<VarDecl>(declaration)) return skip_shared_constructor(variable);
+    if (auto* alias = dyn_cast<TypedefNameDecl>(declaration)) {
+      if (alias->getName() == kEndOfShared) end_shared_declaration();
+      return;
+    }
     auto* function = cast<FunctionDecl>(declaration);
     if (isLambdaCallOperator(function)) return check_lambda(cast<CXXMethodDecl>(function));
     if (isa<CXXDeductionGuideDecl>(function)) {  // clang's guides serve both sides.
       function->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
       return;
     }
-    if (!in_system_header(function)) merge_with_earlier_declarations(function);
+    if (!in_system_header(function)) {
+      if (!late_.empty() && late_.contains(place_of(function))) add_space(function, {.host = true, .device = true});
+      merge_with_earlier_declarations(function);
+    }
     Space space = written_space(function);
     if (function->getDescribedFunctionTemplate() && function->getIdentifier())
       template_spaces_[function->getName()] = space;
@@ -103,7 +114,7 @@ class ExecutionSpaces::State {
     for (auto& [function, diagnostics] : sema_.DeviceDeferredDiags)
       llvm::append_range(deferred_[function], diagnostics);
     sema_.DeviceDeferredDiags.clear();
-    if (has_hidden_shared_) reveal_shared(declaration);
+    if (has_shared_in_template_) complete_shared_types(declaration);
   }
 
   void finish_class(TagDecl* tag) const {
@@ -188,7 +199,11 @@ class ExecutionSpaces::State {
       add_space(function, templates[0]);
   }
 
-  static void merge(FunctionDecl* function, FunctionDecl* earlier) {
+  std::string place_of(const Decl* declaration) const {
+    return declaration->getLocation().printToString(sema_.SourceMgr);
+  }
+
+  void merge(FunctionDecl* function, FunctionDecl* earlier) {
     Space now = written_space(function);
     Space before = written_space(earlier);
     if (now == Space()) return add_space(function, before);
@@ -198,7 +213,10 @@ class ExecutionSpaces::State {
     if (before != Space() && now.host != before.host && now.device != before.device && earlier->isDefined()) return;
     Space both = {now.host || before.host || is_plain_host, now.device || before.device, false};
     add_space(function, both);
-    for (FunctionDecl* declaration : earlier->redecls()) add_space(declaration, both);
+    for (FunctionDecl* declaration : earlier->redecls()) {
+      if (both.host && both.device && written_space(declaration) != both) late_.insert(place_of(declaration));
+      add_space(declaration, both);
+    }
   }
 
   /// A program written for an older GPU or toolkit defines what that one lacked, such as atomicAdd for double. An
@@ -212,38 +230,34 @@ class ExecutionSpaces::State {
     function->addAttr(EnableIfAttr::CreateImplicit(context, always, ""));
   }
 
-  /// nvcc skips the constructor of a `__shared__` variable, where clang refuses one that does anything. So Sema sees
-  /// an ordinary static variable, and code generation, which skips the constructor, sees a shared one.
-  void hide_shared(VarDecl* variable) {
-    if (!variable->hasAttr<CUDASharedAttr>() || !variable->isLocalVarDecl() || variable->hasExternalStorage()) return;
-    QualType element = sema_.Context.getBaseElementType(variable->getType());
-    const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-    bool is_plain =
-        record && record->hasDefinition() && record->hasTrivialDefaultConstructor() && record->hasTrivialDestructor();
-    if (!element->isDependentType() && (!record || is_plain)) return;
-    variable->dropAttrs<CUDASharedAttr, CUDADeviceAttr>();
-    variable->setStorageClass(SC_Static);
-    variable->addAttr(AnnotateAttr::Create(sema_.Context, kHiddenShared, nullptr, 0, variable->getLocation()));
-    has_hidden_shared_ = true;
+  /// nvcc skips the constructor of a `__shared__` variable, where clang refuses one that does anything. So the variable
+  /// is an `int` until its declaration ends, and its instances pass for loop variables, which Sema leaves unset.
+  void skip_shared_constructor(VarDecl* variable) {
+    if (!variable->hasAttr<CUDASharedAttr>() || variable->hasExternalStorage() || isa<ParmVarDecl>(variable)) return;
+    QualType type = variable->getType();
+    QualType element = sema_.Context.getBaseElementType(type);
+    if (variable->isLocalVarDecl() && variable->isTemplated()) {
+      variable->setObjCForDecl(true);
+      has_shared_in_template_ = true;
+    }
+    if (!element->isRecordType() || type->isDependentType() || !sema_.isCompleteType(variable->getLocation(), type))
+      return;
+    disguised_shared_.emplace_back(variable, type);
+    variable->setType(sema_.Context.IntTy);
   }
 
-  /// Patterns stay hidden, since they may be instantiated again.
-  void reveal_shared(Decl* declaration) const {
-    if (!declaration || declaration->isTemplated()) return;
-    if (auto* context = dyn_cast<DeclContext>(declaration)) {
-      for (Decl* member : context->noload_decls()) reveal_shared(member);
+  void end_shared_declaration() {
+    for (auto [variable, type] : std::exchange(disguised_shared_, {})) variable->setType(type);
+  }
+
+  /// What Sema would have done for the instances as it constructed them.
+  void complete_shared_types(Decl* declaration) const {
+    auto* variable = dyn_cast_or_null<VarDecl>(declaration);
+    if (variable && variable->isObjCForDecl() && !variable->isTemplated()) {
+      sema_.RequireCompleteType(variable->getLocation(), variable->getType(), diag::err_typecheck_decl_incomplete_type);
+    } else if (auto* function = dyn_cast_or_null<FunctionDecl>(declaration)) {
+      for (Decl* local : function->noload_decls()) complete_shared_types(local);
     }
-    auto* variable = dyn_cast<VarDecl>(declaration);
-    const auto* mark = variable ? variable->getAttr<AnnotateAttr>() : nullptr;
-    if (!mark || mark->getAnnotation() != kHiddenShared) return;
-    variable->dropAttr<AnnotateAttr>();
-    ensure<CUDASharedAttr>(variable, true);
-    const auto* construction =
-        dyn_cast_or_null<CXXConstructExpr>(variable->hasInit() ? variable->getInit()->IgnoreImplicit() : nullptr);
-    if (variable->hasInit() && (!construction || !construction->getConstructor()->isDefaultConstructor())) {
-      report_error(variable->getLocation(), "a __shared__ variable cannot have an initializer");
-    }
-    variable->addAttr(NoDestroyAttr::CreateImplicit(sema_.Context));
   }
 
   bool may_refer_to_other_side(const FunctionDecl* function) const {
@@ -265,12 +279,14 @@ class ExecutionSpaces::State {
 
   Sema& sema_;
   const driver::Options& options_;
+  LateSpaces& late_;
   AttributeFactory attribute_factory_;
   AttributePool attribute_pool_{attribute_factory_};
   llvm::StringMap<Space> template_spaces_;
   llvm::DenseSet<FunctionDecl*> passing_for_inline_;
   llvm::MapVector<const FunctionDecl*, std::vector<PartialDiagnosticAt>> deferred_;
-  bool has_hidden_shared_ = false;
+  std::vector<std::pair<VarDecl*, QualType>> disguised_shared_;
+  bool has_shared_in_template_ = false;
 };
 
 namespace {
@@ -293,8 +309,8 @@ const ParsedAttrInfoRegistry::Add<DeclarationHook> kHookRegistration(kHookName, 
 
 }  // namespace
 
-ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options)
-    : state_(std::make_unique<State>(sema, options)) {
+ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options, LateSpaces& late)
+    : state_(std::make_unique<State>(sema, options, late)) {
   current_state = state_.get();
   state_->push_hook();
 }

@@ -75,13 +75,15 @@ class Rewriter {
       case tok::l_brace: return type_braced_shape();
       case tok::kw_asm: return escape_asm();
       case tok::kw_extern: return drop_extern_of_sized_shared();
-      case tok::kw___attribute: return drop_space_of_defaulted();
+      case tok::kw___attribute: return is_attribute(next_, "shared") ? find_end_of_shared() : drop_redundant_space();
+      case tok::semi: return mark_end_of_shared();
       case tok::kw_template: return add_space_placeholders();
       case tok::annot_pragma_loop_hint: return repair_unroll();
       default: return 0;
     }
   }
 
+  /// Before the start, as past the end, is the end of the file.
   const Token& at(size_t index) const { return in_[std::min(index, in_.size() - 1)]; }
 
   Token make(tok::TokenKind kind, llvm::StringRef spelling = "") const {
@@ -186,7 +188,7 @@ class Rewriter {
 
   size_t drop_extern_of_sized_shared() {
     if (preprocessor_.getLangOpts().GPURelocatableDeviceCode) return 0;  // There it may be another file's.
-    bool shared = next_ >= kAttributeTokens && is_attribute(next_ - kAttributeTokens, "shared");
+    bool shared = is_attribute(next_ - kAttributeTokens, "shared");
     for (size_t i = next_, end = declaration_end(next_); i < end; i++) {
       if (at(i).is(tok::l_square) && at(i + 1).is(tok::r_square)) return 0;
       shared |= is_attribute(i, "shared");
@@ -194,8 +196,28 @@ class Rewriter {
     return shared ? 1 : 0;
   }
 
-  size_t drop_space_of_defaulted() {
+  size_t find_end_of_shared() {
+    end_of_shared_ = next_;
+    for (int depth = 0; at(end_of_shared_).isNot(tok::eof) && (depth > 0 || at(end_of_shared_).isNot(tok::semi));
+         end_of_shared_++) {
+      if ((depth += nesting_change(at(end_of_shared_))) < 0) break;
+    }
+    return 0;
+  }
+
+  size_t mark_end_of_shared() {
+    if (next_ != end_of_shared_) return 0;
+    out_.insert(out_.end(),
+                {in_[next_], make(tok::kw_typedef, "typedef"), make(tok::kw_int, "int"),
+                 make(tok::identifier, kEndOfShared), make(tok::kw___attribute, "__attribute__"), make(tok::l_paren),
+                 make(tok::l_paren), make(tok::identifier, "unused"), make(tok::r_paren), make(tok::r_paren)});
+    return 0;
+  }
+
+  size_t drop_redundant_space() {
     if (!is_attribute(next_, "device") && !is_attribute(next_, "host")) return 0;
+    if (is_attribute(next_ + kAttributeTokens, "shared") || is_attribute(next_ - kAttributeTokens, "shared"))
+      return kAttributeTokens;
     size_t end = declaration_end(next_);
     return at(end - 1).is(tok::kw_default) && at(end - 2).is(tok::equal) ? kAttributeTokens : 0;
   }
@@ -251,6 +273,7 @@ class Rewriter {
   clang::Preprocessor& preprocessor_;
   std::vector<Token> out_;
   size_t next_ = 0;
+  size_t end_of_shared_ = SIZE_MAX;
   std::vector<Launch> launches_;
 };
 

@@ -154,7 +154,8 @@ bool belongs_to_other_side(const Decl* declaration, Sema& sema) {
 
 class TranslateAction : public ASTFrontendAction {
  public:
-  TranslateAction(const Options& options, llvm::LLVMContext& context) : options_(options), context_(context) {}
+  TranslateAction(const Options& options, llvm::LLVMContext& context, LateSpaces& late)
+      : options_(options), context_(context), late_(late) {}
 
   Translation result;
 
@@ -167,6 +168,7 @@ class TranslateAction : public ASTFrontendAction {
 
   void ExecuteAction() override {
     CompilerInstance& compiler = getCompilerInstance();
+
     compiler.createSema(TU_Complete, nullptr);
     parse(compiler.getSema());
     if (!compiler.getDiagnostics().hasErrorOccurred()) generate_code(compiler);
@@ -176,7 +178,7 @@ class TranslateAction : public ASTFrontendAction {
     Parser parser(sema.PP, sema, /*SkipFunctionBodies=*/false);
     sema.PP.EnterMainSourceFile();
     if (ExternalASTSource* prelude = sema.Context.getExternalSource()) prelude->StartTranslationUnit(recorder_);
-    ExecutionSpaces spaces(sema, options_);
+    ExecutionSpaces spaces(sema, options_, late_);
     recorder_->spaces = &spaces;
     TokenFeed feed(sema, spaces);
     parser.Initialize();
@@ -216,16 +218,18 @@ class TranslateAction : public ASTFrontendAction {
 
   const Options& options_;
   llvm::LLVMContext& context_;
+  LateSpaces& late_;
   Recorder* recorder_ = nullptr;
 };
 
 }  // namespace
 
-Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context) {
+Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
+                      LateSpaces& late) {
   // clang registers kernels only if it has a file of device code to embed. The real code comes later.
   if (!compiler.getLangOpts().CUDAIsDevice) compiler.getCodeGenOpts().CudaGpuBinaryFileName = prelude_path();
   context.setDiscardValueNames(true);
-  TranslateAction action(options, context);
+  TranslateAction action(options, context, late);
   if (!compiler.ExecuteAction(action)) return {};
   return std::move(action.result);
 }

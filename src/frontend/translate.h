@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "frontend/clang_instance.h"
+#include "frontend/execution_spaces.h"
 
 namespace llvm {
 class LLVMContext;
@@ -22,6 +23,7 @@ struct Translation {
 };
 
 /// Parses nvcc's dialect. Faults go to the compiler's diagnostics.
-Translation translate(clang::CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context);
+Translation translate(clang::CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
+                      LateSpaces& late);
 
 }  // namespace heddle::frontend

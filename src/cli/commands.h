@@ -1,0 +1,21 @@
+// The subcommands of `heddle`. Each gets the arguments after its name.
+#pragma once
+
+#include "driver/options.h"
+
+namespace heddle::cli {
+
+using driver::Arguments;
+
+/// Builds a program, unless the cache has it, and becomes it. The arguments after `--` are the program's.
+Status run(const Arguments& arguments);
+
+Status list_devices(const Arguments& arguments);
+
+/// Prints the shell commands that make this Heddle the CUDA toolkit.
+Status print_environment(const Arguments& arguments);
+
+/// Prints a `.clangd` file with which an editor reads CUDA files as Heddle does. The arguments are nvcc's flags.
+Status print_clangd_configuration(const Arguments& arguments);
+
+}  // namespace heddle::cli

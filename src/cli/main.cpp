@@ -1,0 +1,68 @@
+// heddle: the command for people. Build systems use heddle-nvcc.
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "driver/process.h"
+#include "driver/toolkit.h"
+
+namespace heddle::cli {
+namespace {
+
+struct Command {
+  const char* name;
+  const char* arguments;
+  const char* summary;
+  Status (*perform)(const Arguments&);
+};
+
+constexpr Command kCommands[] = {
+    {"run", "[nvcc flags] FILE... [-- arguments]", "build a CUDA program, unless it is unchanged, and run it", run},
+    {"devices", "", "list the devices that a program would see", list_devices},
+    {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},
+    {"clangd", "[nvcc flags]", "print an editor configuration: heddle clangd > .clangd", print_clangd_configuration},
+};
+
+void print_usage(FILE* stream, const Command& command) {
+  std::fprintf(stream, "  heddle %s %s\n      %s\n", command.name, command.arguments, command.summary);
+}
+
+void print_help(FILE* stream) {
+  std::fprintf(stream, "Heddle runs CUDA programs on any CPU, and on an NVIDIA GPU where there is one.\n\nusage:\n");
+  for (const Command& command : kCommands) print_usage(stream, command);
+  std::fprintf(stream, "  heddle --version\n\nTo build without running, use heddle-nvcc as you would nvcc.\n");
+}
+
+bool asks_for_help(const std::string& argument) { return argument == "--help" || argument == "-h"; }
+
+Status dispatch(const Arguments& arguments) {
+  constexpr int kUsageStatus = 2;
+  if (arguments.empty()) {
+    print_help(stderr);
+    return Status::error("", kUsageStatus);
+  }
+  const std::string& name = arguments[0];
+  for (const Command& command : kCommands) {
+    if (name != command.name) continue;
+    if (arguments.size() == 1 || !asks_for_help(arguments[1]))
+      return command.perform({arguments.begin() + 1, arguments.end()});
+    std::printf("usage:\n");
+    print_usage(stdout, command);
+    return {};
+  }
+  if (asks_for_help(name) || name == "help") {
+    print_help(stdout);
+  } else if (name == "--version") {
+    std::printf("Heddle %s (CUDA %d.%d)\n", driver::heddle_version().c_str(), driver::kCudaMajor, driver::kCudaMinor);
+  } else {
+    std::string advice = name.ends_with(".cu") ? "heddle run " + driver::shell_quote(name) : "heddle --help";
+    return Status::error("unknown command `" + name + "`; try `" + advice + "`", kUsageStatus);
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace heddle::cli
+
+int main(int argc, char** argv) {
+  return heddle::driver::exit_status("heddle", heddle::cli::dispatch({argv + 1, argv + argc}));
+}
