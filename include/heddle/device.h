@@ -3,6 +3,7 @@
 // It is parsed twice for each program, so whatever is long lives in devicelib.bc and is only declared here.
 #pragma once
 
+#include "../device_types.h"
 #include "atomics.h"
 #include "builtin_variables.h"
 #include "c_library.h"
@@ -10,6 +11,9 @@
 #include "host_math.h"
 #include "integer_intrinsics.h"
 #include "math_api.h"
+#include "memory_access.h"
 #include "min_max.h"
+#include "ordered_atomics.h"
+#include "packed_intrinsics.h"
 #include "synchronization.h"
 #include "warp.h"

@@ -11,7 +11,7 @@ set(flags --target=nvptx64-nvidia-cuda -march=sm_52 --cuda-path=/nonexistent -no
           $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-file(GLOB headers CONFIGURE_DEPENDS *.h)
+file(GLOB headers CONFIGURE_DEPENDS *.h ${PROJECT_SOURCE_DIR}/include/heddle/packed_operations.def)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} ${headers} VERBATIM COMMAND_EXPAND_LISTS

@@ -1,0 +1,4 @@
+// The C++ interface, cuda::barrier, is in <cuda/barrier>.
+#pragma once
+
+#include "cuda_awbarrier_primitives.h"
