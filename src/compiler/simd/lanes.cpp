@@ -49,6 +49,18 @@ Value* LaneBuilder::concatenate(ArrayRef<Value*> vectors) {
   return vectors.size() == 1 ? vectors[0] : concatenateVectors(*this, vectors);
 }
 
+Value* LaneBuilder::to_predicate(Value* mask) {
+  unsigned lanes = mask->getType()->getIntegerBitWidth();
+  auto* type = FixedVectorType::get(getInt1Ty(), lanes);
+  if (auto* made = dyn_cast<BitCastInst>(mask); made && made->getSrcTy() == type) return made->getOperand(0);
+  if (target == Isa::Avx512 || isa<Constant>(mask)) return CreateBitCast(mask, type);
+  // Without mask registers, LLVM would move the bits across one by one.
+  SmallVector<Constant*, 32> bits;
+  for (unsigned lane = 0; lane < lanes; lane++) bits.push_back(getInt32(1U << lane));
+  Constant* own_bits = ConstantVector::get(bits);
+  return CreateICmpEQ(CreateAnd(CreateVectorSplat(lanes, CreateZExt(mask, getInt32Ty())), own_bits), own_bits);
+}
+
 Value* LaneBuilder::both(Value* a, Value* b) {
   auto is_all = [](Value* value) { return isa<Constant>(value) && cast<Constant>(value)->isAllOnesValue(); };
   return is_all(a) ? b : is_all(b) ? a : CreateAnd(a, b);

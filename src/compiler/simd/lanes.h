@@ -34,7 +34,8 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::Constant* all_lanes() { return llvm::Constant::getAllOnesValue(mask_type()); }
   llvm::Constant* no_lanes() { return llvm::Constant::getNullValue(mask_type()); }
   llvm::Value* to_mask(llvm::Value* predicate) { return CreateBitCast(predicate, mask_type()); }
-  llvm::Value* to_predicate(llvm::Value* mask) { return CreateBitCast(mask, vector_type(getInt1Ty())); }
+  /// Also for the mask of a segment.
+  llvm::Value* to_predicate(llvm::Value* mask);
   llvm::Value* both(llvm::Value* a, llvm::Value* b);
   llvm::Value* is_full(llvm::Value* mask) { return CreateICmpEQ(mask, all_lanes()); }
   llvm::Value* lane_count(llvm::Value* mask);

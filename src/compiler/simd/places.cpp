@@ -45,7 +45,9 @@ Value* take_uniform_terms(GangValues& values, Value* sum, Value*& pointer) {
 }  // namespace
 
 Value* IndexedPlace::at(LaneBuilder& b, Value* indices) const {
-  return b.CreateGEP(ArrayType::get(b.getInt8Ty(), scale), base, indices);
+  // Frozen, or LLVM lifts the indices out of a loop as 64-bit pointers, and adds the base to those.
+  Value* start = indices->getType()->isVectorTy() ? b.CreateFreeze(base) : base;
+  return b.CreateGEP(ArrayType::get(b.getInt8Ty(), scale), start, indices);
 }
 
 std::optional<StridedPlace> strided_place(GangValues& values, const Access& access) {
@@ -53,9 +55,8 @@ std::optional<StridedPlace> strided_place(GangValues& values, const Access& acce
   Shape shape = values.shape(access.address());
   bool interleaved = access.space() == Space::Local;
   if (shape.is_varying() || (interleaved && !shape.is_flat())) return std::nullopt;
-  StridedPlace place{{}, interleaved ? values.frame.granule : shape.stride, values.guard(access.address())};
   auto [root, offset] = interleaved ? std::pair(access.address(), int64_t{0}) : split_constant(access.address());
-  if (values.shape(root).is_varying()) std::tie(root, offset) = std::pair(access.address(), 0);
+  StridedPlace place{{}, interleaved ? values.frame.granule : shape.stride, values.guard(root)};
   for (unsigned segment = 0; segment < values.layout.segments(); segment++) {
     Value* start = values.base(root, segment);
     if (interleaved) {
@@ -75,7 +76,10 @@ IndexedPlace indexed_place(GangValues& values, const Access& access) {
     Value* offsets = interleave(values, access, values.vector(access.address()));
     return {base, b.CreateAdd(offsets, b.steps(b.getInt32Ty(), values.frame.granule, b.width)), 1};
   }
-  if (access.space() == Space::Shared) return {base, values.vector(access.address()), 1};
+  if (access.space() == Space::Shared) {
+    auto [root, offset] = split_constant(access.address());
+    return {b.CreatePtrAdd(base, b.getInt64(offset)), values.vector(root), 1};
+  }
 
   Value *term = take_uniform_terms(values, access.address(), base), *index = nullptr;
   uint64_t scale = 1;

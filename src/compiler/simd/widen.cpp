@@ -74,16 +74,18 @@ class Widener {
   }
 
   void widen_instructions(BasicBlock& block) {
-    SmallVector<Access, 4> record;  // Its stores happen together, when the last one's value is known.
+    SmallVector<Access, 4> record;  // It is loaded with its first field, or stored with its last.
     size_t fields_left = 0;
     for (Instruction& instruction : block) {
       if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
       if (auto access = Access::of(instruction)) {
-        if (access->is_load()) widen_load(values_, *access);
+        if (fields_left == 0) {
+          record = whole_record(plan_, *access);
+          fields_left = record.size();
+          if (access->is_load()) widen_load(values_, record);
+        }
+        if (--fields_left == 0 && access->is_store()) widen_store(values_, record);
         if (access->is_update()) widen_update(values_, *access, !traversal_.may_wait);
-        if (!access->is_store()) continue;
-        if (fields_left == 0) fields_left = (record = whole_record(plan_, *access)).size();
-        if (--fields_left == 0) widen_store(values_, record);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
       } else if (isa<ExtractValueInst>(instruction)) {
@@ -171,7 +173,14 @@ class Widener {
 
     Value* taken = values_.truth(end->getCondition());
     Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
-    for (unsigned side : {0, 1}) send(position, end->getSuccessor(side), lanes[side], waiting);
+    for (unsigned side : {0, 1}) {
+      BasicBlock* to = end->getSuccessor(side);
+      auto send_side = [&] { send(position, to, lanes[side], waiting); };
+      // On most trips no lane leaves a loop, and there is nothing to merge.
+      bool merges_at_exit = order_.loop(position) && !order_.loop(position)->contains(to) && !to->phis().empty() &&
+                            is_contained(waiting, order_.position(to));
+      merges_at_exit ? b_.when(b_.CreateIsNotNull(lanes[side]), send_side) : send_side();
+    }
     if (!goes_back(0) && !goes_back(1)) return go_to_first(waiting);
     branch(
         b_.CreateIsNotNull(lanes[goes_back(1)]), [&] { repeat_loop(position, waiting); },

@@ -60,6 +60,28 @@ class Accessor {
     dispatch(*place, step == 1, whole, masked, general);
   }
 
+  void load_record(ArrayRef<Access> fields) {
+    StridedPlace place = *strided_place(values_, access_);
+    auto whole = [&] {
+      Values records, loaded;
+      for (Value* start : place.starts) records.push_back(load_plain(part_type(segment_ * fields.size()), start));
+      for (unsigned field = 0; field < fields.size(); field++)
+        loaded.push_back(by_segment([&](unsigned s) {
+          return b_.CreateShuffleVector(records[s], createStrideMask(field, fields.size(), segment_));
+        }));
+      return loaded;
+    };
+    auto general = [&] {
+      IndexedPlace indexed = indexed_place(values_, access_);
+      Values loaded;
+      for (unsigned field = 0; field < fields.size(); field++)
+        loaded.push_back(gather({element(indexed.base, field), indexed.index, indexed.scale}));
+      return loaded;
+    };
+    for (auto [field, loaded] : zip_equal(fields, dispatch(place, false, whole, general, general)))
+      values_.define_vector(*field.instruction, b_.CreateBitCast(loaded, b_.vector_type(field.type)));
+  }
+
   void store_record(ArrayRef<Access> fields) {
     StridedPlace place = *strided_place(values_, access_);
     Values stored;
@@ -115,9 +137,7 @@ class Accessor {
   Type* part_type(unsigned count) const { return FixedVectorType::get(access_.type, count); }
   Value* part(Value* vector, unsigned segment) { return b_.slice(vector, segment * segment_, segment_); }
   Value* element(Value* start, int64_t index) { return b_.CreatePtrAdd(start, b_.getInt64(index * access_.bytes())); }
-  Value* part_predicate(unsigned segment) {
-    return b_.CreateBitCast(values_.segment_mask(segment), FixedVectorType::get(b_.getInt1Ty(), segment_));
-  }
+  Value* part_predicate(unsigned segment) { return b_.to_predicate(values_.segment_mask(segment)); }
   Value* by_segment(function_ref<Value*(unsigned)> load_part) {
     Values parts;
     for (unsigned segment = 0; segment < values_.layout.segments(); segment++) parts.push_back(load_part(segment));
@@ -250,7 +270,10 @@ class Accessor {
 
 }  // namespace
 
-void widen_load(GangValues& values, const Access& load) { Accessor(values, load).load(); }
+void widen_load(GangValues& values, ArrayRef<Access> fields) {
+  Accessor accessor(values, fields[0]);
+  fields.size() == 1 ? accessor.load() : accessor.load_record(fields);
+}
 
 void widen_store(GangValues& values, ArrayRef<Access> fields) {
   Accessor accessor(values, fields[0]);
@@ -266,8 +289,8 @@ SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first) {
   for (Instruction* next = first.instruction; next && std::ssize(fields) < count; next = next->getNextNode()) {
     if (!next->mayReadOrWriteMemory()) continue;
     auto field = Access::of(*next);
-    if (!field || !field->is_store() || field->is_ordered() || field->space() != first.space() ||
-        field->bytes() != first.bytes() ||
+    if (!field || next->getOpcode() != first.instruction->getOpcode() || field->is_update() || field->is_ordered() ||
+        field->space() != first.space() || field->bytes() != first.bytes() ||
         split_constant(field->address()).first != split_constant(first.address()).first)
       break;
     fields.push_back(*field);

@@ -14,14 +14,14 @@ namespace heddle::compiler::simd {
 ///
 /// Ensures: an inactive lane touches no global memory, so `if (i < n) a[i]` is safe at a page's end. It may touch
 /// shared and local memory within a vector's length of an active lane.
-void widen_load(GangValues& values, const Access& load);
+/// `fields` is a result of `whole_record`.
+void widen_load(GangValues& values, llvm::ArrayRef<Access> fields);
 
 /// The same for stores. Where lanes store to one address, the highest wins.
-/// `fields` is one store, or a result of `whole_record`.
 void widen_store(GangValues& values, llvm::ArrayRef<Access> fields);
 
-/// The stores, from `first` on and by ascending address, that together fill each lane's element of an array of small
-/// records, with no other access between them. If there are none, just `first`.
+/// The loads or stores, from `first` on and by ascending address, that together cover each lane's element of an array
+/// of small records, with no other access between them. If there are none, just `first`.
 llvm::SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first);
 
 /// Whether an access with this address takes a few vector instructions, rather than work for each lane.
