@@ -1,0 +1,157 @@
+// What the runtime's core needs from a kind of device. Every object here is safe to use from many threads, and keeps
+// alive what it depends on. A failure's code is a `cudaError_t`.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/commands.h"
+#include "backend/errors.h"
+#include "ptx/module.h"
+
+namespace heddle::backend {
+
+/// Device code, ready to be loaded into any number of contexts.
+struct Image {
+  std::string ptx;
+  std::string home;  ///< See `abi::ImageHeader`.
+  bool debug = false;
+  ptx::Module declarations;
+  std::shared_ptr<void> loaded;  ///< Whatever the back end shares between those contexts.
+};
+
+struct ArrayShape {
+  cudaChannelFormatDesc format{};
+  cudaExtent extent{};  ///< In texels. A dimension that the array lacks is 0.
+  unsigned flags = 0;
+
+  /// Layers and the faces of a cube do not shrink from one mipmap level to the next.
+  bool is_stacked() const { return flags & (cudaArrayLayered | cudaArrayCubemap); }
+  ArrayShape level(unsigned index) const;
+};
+
+inline size_t texel_bytes(const cudaChannelFormatDesc& format) {
+  return (format.x + format.y + format.z + format.w) / 8;
+}
+
+class Array {
+ public:
+  explicit Array(const ArrayShape& shape) : shape(shape) {}
+  virtual ~Array() = default;
+
+  const ArrayShape shape;
+};
+
+/// An array, or with several levels a mipmap.
+using Levels = std::vector<std::shared_ptr<Array>>;
+
+struct TextureSpec {
+  cudaResourceDesc resource{};
+  Levels levels;  ///< Stands for the handle in `resource`, unless that is linear memory.
+  cudaTextureDesc sampling{};
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual Result<cudaFuncAttributes> attributes() = 0;
+  virtual Status set_attribute(cudaFuncAttribute attribute, int value) = 0;
+  virtual Status set_cache_preference(cudaFuncCache preference) = 0;
+  virtual Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) = 0;
+  /// Does ahead of a launch what could fail for this block shape.
+  virtual Status prepare(const Shape& block) = 0;
+};
+
+class Module {
+ public:
+  virtual ~Module() = default;
+  virtual Result<std::shared_ptr<Kernel>> kernel(const ptx::Function& function) = 0;
+  /// The address of `Image::declarations.variables[index]`.
+  virtual Result<Address> variable(size_t index) = 0;
+  /// Points a texture or surface reference at a resource, for later launches.
+  virtual Status bind_reference(size_t index, const TextureSpec& spec, bool is_surface) = 0;
+};
+
+/// A point in a queue's work. It is complete until first recorded.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual Status query() = 0;
+  virtual Status synchronize() = 0;
+  virtual Result<float> milliseconds_since(Marker& start) = 0;
+};
+
+/// The legacy queue and the blocking queues of one context wait for each other's earlier work.
+enum class QueueKind { Legacy, Blocking, NonBlocking };
+
+/// Work that is pending when a queue is destroyed still runs.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  virtual Status submit(Command command) = 0;
+  virtual Status record(Marker& marker) = 0;
+  virtual Status wait(Marker& marker) = 0;
+  virtual Status query() = 0;
+  virtual Status synchronize() = 0;
+};
+
+struct MemoryInfo {
+  size_t free = 0, total = 0;
+};
+
+class Context {
+ public:
+  virtual ~Context() = default;
+  /// The fault that has ended the context's useful life, or success.
+  virtual Status health() = 0;
+  virtual Status synchronize() = 0;
+  /// Lets go of the device. The context's objects may then only be destroyed.
+  virtual void close() = 0;
+  virtual Result<size_t> limit(cudaLimit limit) = 0;
+  virtual Status set_limit(cudaLimit limit, size_t value) = 0;
+  virtual Status set_peer_access(Context& peer, bool enabled) = 0;
+
+  /// `flags` are those of `cudaHostAlloc`, `cudaMallocManaged` or `cudaHostRegister`.
+  virtual Result<Address> allocate(MemoryKind kind, size_t bytes, unsigned flags) = 0;
+  virtual Status release(MemoryKind kind, Address address, size_t bytes) = 0;
+  /// Gives the address by which kernels reach the memory. `release` undoes it.
+  virtual Result<Address> register_memory(Address host, size_t bytes, unsigned flags) = 0;
+  virtual Result<MemoryInfo> memory_info() = 0;
+  /// Hints for managed memory. `device` may be `cudaCpuDeviceId`.
+  virtual Status advise(Address address, size_t bytes, cudaMemoryAdvise advice, int device) = 0;
+  virtual Status prefetch(Address address, size_t bytes, int device, Queue& queue) = 0;
+
+  virtual Result<std::shared_ptr<Queue>> create_queue(QueueKind kind, int priority) = 0;
+  virtual Result<std::shared_ptr<Marker>> create_marker(unsigned event_flags) = 0;
+  virtual Result<std::shared_ptr<Module>> load(const std::shared_ptr<Image>& image) = 0;
+
+  /// `mipmap_levels` is 0 for a plain array.
+  virtual Result<Levels> create_array(const ArrayShape& shape, unsigned mipmap_levels) = 0;
+  /// The handle that kernels use, valid for as long as the pointer lives.
+  virtual Result<std::shared_ptr<uint64_t>> create_texture(const TextureSpec& spec, bool is_surface) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual std::string name() = 0;
+  virtual cudaUUID_t uuid() = 0;
+  virtual size_t total_memory() = 0;
+  virtual Result<int> attribute(cudaDeviceAttr attribute) = 0;
+  virtual Result<int> peer_attribute(cudaDeviceP2PAttr attribute, Device& peer) = 0;
+  /// Stream priorities run from 0 down to this.
+  virtual int greatest_priority() = 0;
+  /// The primary context is the one that other CUDA software in the process shares.
+  virtual Result<std::shared_ptr<Context>> open(bool primary, unsigned flags) = 0;
+};
+
+using Devices = std::vector<std::unique_ptr<Device>>;
+
+/// The devices that `HEDDLE_DEVICE` chooses. There is at least one.
+Result<Devices> find_devices();
+
+Result<Devices> find_cpu_devices();
+Result<Devices> find_gpu_devices();
+
+}  // namespace heddle::backend

@@ -1,0 +1,81 @@
+// The work that a stream can hold. The core has checked a command before a back end sees it.
+#pragma once
+
+#include <driver_types.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <variant>
+#include <vector>
+
+namespace heddle::backend {
+
+class Array;
+class Kernel;
+
+/// A pointer as the program holds it.
+using Address = uint64_t;
+using Shape = std::array<uint32_t, 3>;
+
+enum class MemoryKind : uint8_t { Pageable, Registered, Pinned, Managed, Device };
+
+inline constexpr size_t kMaxParameterBytes = 32764;
+
+struct Launch {
+  std::shared_ptr<Kernel> kernel;
+  Shape grid{}, block{};
+  uint32_t dynamic_shared_bytes = 0;
+  bool cooperative = false;
+  std::vector<std::byte> parameters;
+  const void* handle = nullptr;  ///< What the program calls the kernel.
+};
+
+/// One end of a copy: pitched memory from `address`, or else `array` from `origin`, whose x is in bytes.
+struct CopyEnd {
+  MemoryKind kind = MemoryKind::Pageable;
+  Address address = 0;
+  size_t pitch = 0;
+  size_t slice_rows = 0;
+  std::shared_ptr<Array> array;
+  cudaPos origin{};
+};
+
+struct Copy {
+  CopyEnd to, from;
+  cudaExtent extent{};  ///< The width is in bytes.
+  /// As in a graph, pageable memory is touched when the copy's turn comes. Otherwise `submit` is done with it.
+  bool deferred = false;
+};
+
+struct Fill {
+  CopyEnd to;
+  uint32_t value = 0;
+  uint32_t element_bytes = 1;
+  cudaExtent extent{};  ///< The width is in elements.
+};
+
+/// Either a host function, which a fault cancels, or a callback, which is told of it.
+struct HostCall {
+  cudaHostFn_t function = nullptr;
+  cudaStreamCallback_t callback = nullptr;
+  cudaStream_t stream = nullptr;
+  void* data = nullptr;
+
+  void run(cudaError_t fault) const;
+  static bool is_running_on_this_thread();
+};
+
+using Command = std::variant<Launch, Copy, Fill, HostCall>;
+
+/// The limits that every device since compute capability 3.0 has.
+inline bool is_valid_grid(const Shape& grid) {
+  return grid[0] && grid[1] && grid[2] && grid[0] <= 0x7fffffff && grid[1] <= 65535 && grid[2] <= 65535;
+}
+inline bool is_valid_block(const Shape& block) {
+  return block[0] && block[1] && block[2] && block[0] <= 1024 && block[1] <= 1024 && block[2] <= 64 &&
+         block[0] * block[1] * block[2] <= 1024;
+}
+
+}  // namespace heddle::backend

@@ -1,0 +1,124 @@
+// The CPU as one or more CUDA devices.
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <numeric>
+
+#include "backend/cpu/cpu_context.h"
+#include "backend/cpu/engine.h"
+
+namespace heddle::cpu {
+namespace {
+
+constexpr int kMaxDevices = 64;
+// Programs divide by the bandwidth that these give. They describe two channels of DDR4-3200, whatever is fitted.
+constexpr int kNominalMemoryClockKhz = 1'600'000;
+constexpr int kNominalBusBits = 128;
+
+int last_level_cache_bytes() {
+  return int(std::clamp(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE)), 1L << 20, 1L << 30));
+}
+
+std::string processor_name() {
+  std::string name;
+  if (FILE* file = std::fopen("/proc/cpuinfo", "re")) {
+    char line[256], model[128];
+    while (name.empty() && std::fgets(line, sizeof line, file))
+      if (std::sscanf(line, "model name : %127[^\n]", model) == 1) name = model;
+    std::fclose(file);
+  }
+  return name;
+}
+
+class CpuDevice final : public backend::Device {
+ public:
+  CpuDevice(int index, uint32_t sm_count, size_t total_bytes) : index_(index), share_{sm_count, total_bytes} {}
+
+  std::string name() override {
+    std::string processor = processor_name();
+    return processor.empty() ? "Heddle CPU" : "Heddle CPU (" + processor + ")";
+  }
+
+  cudaUUID_t uuid() override {
+    cudaUUID_t uuid{"heddle-cpu"};
+    uuid.bytes[sizeof uuid.bytes - 1] = char(index_);
+    return uuid;
+  }
+
+  size_t total_memory() override { return share_.total_bytes; }
+
+  Result<int> attribute(cudaDeviceAttr attribute) override {
+    switch (attribute) {
+#define HEDDLE_CPU_ATTRIBUTE(name, value) \
+  case cudaDevAttr##name: return value;
+#include "backend/cpu/device_attributes.def"
+      default: return 0;
+    }
+  }
+
+  Result<int> peer_attribute(cudaDeviceP2PAttr attribute, Device&) override {
+    return attribute != cudaDevP2PAttrPerformanceRank;
+  }
+  int greatest_priority() override { return -5; }
+  Result<std::shared_ptr<backend::Context>> open(bool, unsigned) override {
+    return {std::make_shared<CpuContext>(share_)};
+  }
+
+ private:
+  int index_;
+  DeviceShare share_;
+};
+
+std::optional<int> parse_number(std::string_view text) {
+  int value = 0;
+  auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+/// As with GPUs, the list ends at the first entry that names no device, and is void if it names one twice.
+std::vector<int> visible_devices(int count) {
+  std::vector<int> indices;
+  const char* setting = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (!setting) {
+    indices.resize(count);
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+  }
+  for (std::string_view rest = setting; !rest.empty();) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+    std::string_view entry = rest.substr(0, rest.find(','));
+    int index = parse_number(entry).value_or(-1);
+    if (index < 0 || index >= count) break;
+    if (std::ranges::count(indices, index)) return {};
+    indices.push_back(index);
+    rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
+  }
+  return indices;
+}
+
+Result<backend::Devices> make_devices() {
+  const char* setting = std::getenv("HEDDLE_CPU_DEVICES");
+  int count = setting && *setting ? parse_number(setting).value_or(0) : 1;
+  if (count < 1 || count > kMaxDevices) {
+    return refuse(cudaErrorNoDevice, std::string("HEDDLE_CPU_DEVICES is `") + setting +
+                                         "`; it must be a number from 1 to " + std::to_string(kMaxDevices));
+  }
+  if (Result<std::string> isa = vector_isa_name(); !isa.ok()) return refuse(cudaErrorNoDevice, isa.status().message());
+  HEDDLE_TRY(AddressSpace::reserve().status());
+
+  backend::Devices devices;
+  for (int index : visible_devices(count))
+    devices.push_back(std::make_unique<CpuDevice>(index, std::max(worker_count() / count, 1U),
+                                                  AddressSpace::get().capacity() / count));
+  if (devices.empty())
+    return refuse(cudaErrorNoDevice, "CUDA_VISIBLE_DEVICES hides every device; unset it, or set it to 0");
+  return devices;
+}
+
+}  // namespace
+}  // namespace heddle::cpu
+
+heddle::Result<heddle::backend::Devices> heddle::backend::find_cpu_devices() { return cpu::make_devices(); }

@@ -1,0 +1,106 @@
+// Graphs. They are the core's own on every back end: a launch gives a stream the nodes' commands in a valid order.
+#pragma once
+
+#include <variant>
+
+#include "runtime/stream.h"
+
+namespace heddle::runtime {
+
+/// A graph's allocation has one address for all launches, and is freed with the last graph that names it.
+struct GraphMemory {
+  GraphMemory(Address address, size_t bytes, Context& context) : address(address), bytes(bytes), context(context) {}
+  GraphMemory(const GraphMemory&) = delete;
+  ~GraphMemory();
+
+  const Address address;
+  const size_t bytes;
+  Context& context;
+  const std::weak_ptr<Stream> opening = context.legacy_stream;  ///< Expires when the context closes.
+  std::shared_ptr<backend::Marker> last_use;
+};
+
+struct ChildGraph {
+  std::shared_ptr<Graph> graph;
+};
+struct WaitForEvent {
+  EventRef event;
+};
+struct RecordEvent {
+  EventRef event;
+};
+struct AllocateMemory {
+  std::shared_ptr<GraphMemory> memory;
+};
+struct FreeMemory {
+  Address address = 0;
+};
+using Operation =
+    std::variant<std::monostate, backend::Command, ChildGraph, WaitForEvent, RecordEvent, AllocateMemory, FreeMemory>;
+
+struct Node {
+  Node(Runtime& runtime, Graph& graph, Operation operation);
+  Node(const Node&) = delete;
+  ~Node() { runtime.nodes.erase(this); }
+
+  cudaGraphNodeType type() const;
+  template <class T>
+  T* get_if() {
+    if constexpr (std::is_constructible_v<backend::Command, T>) {
+      return std::get_if<T>(std::get_if<backend::Command>(&operation));
+    } else {
+      return std::get_if<T>(&operation);
+    }
+  }
+
+  Runtime& runtime;
+  Graph& graph;
+  const uint64_t id;
+  uint64_t original_id = 0;  ///< Of the node that this one is a copy of.
+  Operation operation;
+  std::vector<Node*> dependencies;
+  bool is_enabled = true;
+  std::vector<void*> arguments;  ///< What `cudaGraphKernelNodeGetParams` points at.
+};
+
+struct Graph {
+  std::vector<std::unique_ptr<Node>> nodes;
+};
+
+struct GraphExec {
+  std::shared_ptr<Graph> graph;
+  std::vector<Node*> order;
+  unsigned long long flags = 0;
+  /// Launches of one executable never overlap, even in different streams.
+  std::shared_ptr<backend::Marker> last_launch;
+  const Context* last_context = nullptr;
+};
+
+/// Also finds a child graph, and one that is being captured.
+Result<std::shared_ptr<Graph>> find_graph(Call& call, const void* handle);
+Result<Node*> find_node(Call& call, const void* handle);
+/// The nodes must be distinct, and of `graph`.
+Result<std::vector<Node*>> find_nodes(Call& call, const Graph& graph, const cudaGraphNode_t* handles, size_t count);
+
+Node* add_node(Call& call, Graph& graph, Operation operation, std::vector<Node*> dependencies);
+Status capture_node(Call& call, Stream& stream, Operation operation);
+Status remove_node(Call& call, Node& node);
+/// The new operation must be of the node's type.
+Status replace_operation(Node& node, Operation operation);
+Status set_edges(Call& call, Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count,
+                 bool present);
+std::vector<Node*> dependents(const Node& node);
+std::shared_ptr<Graph> clone(Call& call, const Graph& graph);
+Result<Node*> copy_in(const Graph& clone, const Node& original);
+/// The arguments that it points at are the node's own.
+Result<cudaKernelNodeParams> describe_launch(Call& call, Node& node);
+std::string to_dot(Call& call, const Graph& graph);
+
+Result<AllocateMemory> allocate_for_graph(Call& call, Device& device, size_t bytes);
+Result<FreeMemory> free_for_graph(Call& call, Address address);
+
+Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long long flags);
+Status update(Call& call, GraphExec& exec, const Graph& graph, cudaGraphExecUpdateResultInfo& info);
+Status launch_graph(Call& call, GraphExec& exec, Stream& stream);
+
+}  // namespace heddle::runtime
