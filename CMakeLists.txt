@@ -18,6 +18,7 @@ add_subdirectory(src/driver)
 add_subdirectory(src/cli)
 
 include(cmake/Toolkit.cmake)
+include(cmake/Install.cmake)
 
 if(HEDDLE_TESTS)
   enable_testing()

@@ -1,6 +1,3 @@
-if(NOT TARGET cudart_static)
-  return()
-endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(heddle ${sources})
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -33,14 +33,14 @@ struct Pass {
     append(all, prelude_flags(flags.language));
     append(all, flags.file);
     append(all, more_flags);
-    LateSpaces late;
+    Lessons lessons;
     size_t known = 0;
     do {
-      known = late.size();
+      known = lessons.size();
       output = {};
       compiler = create_clang(all, source, output.messages).release();
-      if (compiler) translation = translate(*compiler, options, create_context(output), late);
-    } while (!translation.module && late.size() > known);
+      if (compiler) translation = translate(*compiler, options, create_context(output), lessons);
+    } while (!translation.module && lessons.size() > known);
     output.succeeded = translation.module != nullptr;
   }
   ~Pass() { llvm::BuryPointer(std::move(translation.module)); }
@@ -59,18 +59,19 @@ std::string run_host_backend(Pass& pass, clang::BackendAction action) {
   return std::string(object);
 }
 
+Result<std::string> finish_device_module(Translation& translation, const Options& options, const std::string& source,
+                                         bool to_record) {
+  HEDDLE_TRY(prepare_device_module(translation, options));
+  if (to_record)
+    return make_relocatable_record(*translation.module, unit_identifier(options, source), image_flags(options));
+  return compile_to_ptx(*translation.module, options, options.relocatable ? Externals::Allowed : Externals::Refused);
+}
+
 PassOutput device_pass(const Options& options, const std::string& source, const Arguments& more_flags, bool to_record) {
   Pass pass(options, Side::Device, source, more_flags);
   if (!pass.output.succeeded) return pass.output;
-  prepare_device_module(pass.translation, options);
-  llvm::Module& module = *pass.translation.module;
-  if (to_record) {
-    pass.output.bytes = make_relocatable_record(module, unit_identifier(options, source), image_flags(options));
-  } else {
-    Result<std::string> ptx =
-        compile_to_ptx(module, options, options.relocatable ? Externals::Allowed : Externals::Refused);
-    finish_with(pass.output, ptx.ok() ? ptx : Status::error(source + ": " + ptx.status().message()));
-  }
+  Result<std::string> bytes = finish_device_module(pass.translation, options, source, to_record);
+  finish_with(pass.output, bytes.ok() ? bytes : Status::error(source + ": " + bytes.status().message()));
   return pass.output;
 }
 

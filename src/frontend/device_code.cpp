@@ -15,7 +15,9 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "driver/toolkit.h"
+#include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
+#include "ptx/parser.h"
 
 namespace heddle::frontend {
 namespace {
@@ -80,6 +82,32 @@ void annotate_as_managed(GlobalValue& variable) {
   Metadata* operands[] = {ValueAsMetadata::get(&variable), MDString::get(context, "managed"),
                           ValueAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), 1))};
   variable.getParent()->getOrInsertNamedMetadata("nvvm.annotations")->addOperand(MDNode::get(context, operands));
+}
+
+/// clang puts every `const` variable in constant memory, which is small, and slow when lanes read different elements.
+void move_to_global_memory(GlobalVariable& variable) {
+  auto* moved =
+      new GlobalVariable(*variable.getParent(), variable.getValueType(), variable.isConstant(), variable.getLinkage(),
+                         variable.hasInitializer() ? variable.getInitializer() : nullptr, "", &variable,
+                         GlobalValue::NotThreadLocal, kGlobalSpace);
+  moved->copyAttributesFrom(&variable);
+  moved->takeName(&variable);
+  variable.replaceAllUsesWith(ConstantExpr::getAddrSpaceCast(moved, variable.getType()));
+  variable.eraseFromParent();
+}
+
+/// LLVM copies inline assembly unread, so its faults would otherwise wait for the first launch.
+Status check_inline_assembly(const std::string& ptx) {
+  Result<ptx::Module> parsed = ptx.find("// begin inline asm") == std::string::npos ? ptx::Module() : ptx::parse(ptx);
+  if (parsed.ok()) return {};
+  std::string message = parsed.status().message();
+  SmallVector<StringRef> lines;
+  StringRef(ptx).split(lines, '\n');
+  size_t number = 0;
+  StringRef rest = message;
+  if (!rest.consume_front("line ") || rest.consumeInteger(10, number) || number - 1 >= lines.size())
+    return Status::error(message);
+  return Status::error("in the PTX `" + lines[number - 1].trim().str() + "`" + rest.str());
 }
 
 void apply_kernel_flags(Function& kernel, const Options& options) {
@@ -172,7 +200,6 @@ void optimize(Module& module, TargetMachine& machine, bool for_debugging) {
 
 /// The driver, or the CPU back end, provides these when it loads the PTX.
 bool is_provided_by_loader(const GlobalValue& symbol) {
-  constexpr unsigned kSharedSpace = 3;
   StringRef name = symbol.getName();
   return symbol.getAddressSpace() == kSharedSpace || name.starts_with("llvm.") || name.starts_with("cuda") ||
          name.starts_with("__cuda") || name.starts_with("__heddle") ||
@@ -191,8 +218,12 @@ Status check_all_defined(Module& module, const Options& options) {
 
 }  // namespace
 
-void prepare_device_module(Translation& translation, const Options& options) {
+Status prepare_device_module(Translation& translation, const Options& options) {
   Module& module = *translation.module;
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.getAddressSpace() == kConstantSpace && !is_contained(translation.constant, variable.getName()))
+      move_to_global_memory(variable);
+  }
   if (GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) annotations->eraseFromParent();
   for (const std::string& name : translation.managed) {
     if (!module.getNamedValue(name)->isDeclaration()) annotate_as_managed(*module.getNamedValue(name));
@@ -206,6 +237,7 @@ void prepare_device_module(Translation& translation, const Options& options) {
     if (is_kernel(function) && !function.isDeclaration()) apply_kernel_flags(function, options);
   }
   mark_float_modes(module, options);
+  return check_constants_are_not_written(module);
 }
 
 Result<std::string> compile_to_ptx(Module& module, const Options& options, Externals externals) {
@@ -235,12 +267,15 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   if (externals == Externals::Refused && options.phase != driver::Phase::Ptx)
     HEDDLE_TRY(check_all_defined(module, options));
 
+  HEDDLE_TRY(check_device_limits(module));
+
   SmallString<0> ptx;
   raw_svector_ostream stream(ptx);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
   machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
   passes.run(module);
+  if (options.phase != driver::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(std::string(ptx)));
   return std::string(ptx);
 }
 

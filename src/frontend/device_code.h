@@ -9,7 +9,7 @@ namespace heddle::frontend {
 
 /// Writes into one file's module all that its flags and its syntax tree decide, so that it can be linked with modules
 /// built under other flags. A use of host code becomes a failed assertion that names it.
-void prepare_device_module(Translation& translation, const Options& options);
+Status prepare_device_module(Translation& translation, const Options& options);
 
 enum class Externals : uint8_t {
   Refused,  ///< The module is the whole program: only kernels stay visible, and an undefined symbol is an error.

@@ -52,14 +52,24 @@ bool is_explicit_specialization(const FunctionDecl* function) {
   return lists && !function->getDescribedFunctionTemplate() && function->getTemplateParameterList(lists - 1)->empty();
 }
 
+const NamedDecl* callee_of(const PartialDiagnostic& wrong_side) {
+  constexpr unsigned kCalleeArgument = 2;
+  return reinterpret_cast<const NamedDecl*>(wrong_side.getStorage()->DiagArgumentsVal[kCalleeArgument]);
+}
+
+/// The code generator would emit a member function that is defined in its class on whichever side refers to it.
+void drop_body(const NamedDecl* declaration) {
+  const auto* function = dyn_cast<FunctionDecl>(declaration);
+  if (function && function->getDefinition()) const_cast<FunctionDecl*>(function->getDefinition())->setBody(nullptr);
+}
+
 /// Whether a lambda is marked for the device and written in a function that the host runs.
 bool is_extended_lambda(const CXXMethodDecl* call_operator) {
   if (!written_space(call_operator).device) return false;
   for (const DeclContext* context = call_operator->getParent(); context; context = context->getParent()) {
     const auto* function = dyn_cast<FunctionDecl>(context);
     if (!function) continue;
-    Space space = written_space(function);
-    if (space.global || (space.device && !space.host)) return false;
+    if (is_device_only(function)) return false;
     if (!isLambdaCallOperator(function)) return true;
   }
   return false;
@@ -67,9 +77,19 @@ bool is_extended_lambda(const CXXMethodDecl* call_operator) {
 
 }  // namespace
 
+bool is_device_only(const FunctionDecl* function) {
+  Space space = function ? written_space(function) : Space();
+  return space.global || (space.device && !space.host);
+}
+
+bool is_plain_host(const FunctionDecl* function) {
+  return !function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAGlobalAttr>();
+}
+
 class ExecutionSpaces::State {
  public:
-  State(Sema& sema, const driver::Options& options, LateSpaces& late) : sema_(sema), options_(options), late_(late) {}
+  State(Sema& sema, const driver::Options& options, Lessons& lessons)
+      : sema_(sema), options_(options), lessons_(lessons) {}
 
   void push_hook() {
     IdentifierInfo* name = &sema_.Context.Idents.get(kHookName);
@@ -84,25 +104,31 @@ class ExecutionSpaces::State {
   }
 
   void begin_declaration(Decl* declaration) {
-    if (auto* variable = dyn_cast<VarDecl>(declaration)) return skip_shared_constructor(variable);
+    if (auto* variable = dyn_cast<VarDecl>(declaration)) return begin_variable(variable);
     if (auto* alias = dyn_cast<TypedefNameDecl>(declaration)) {
       if (alias->getName() == kEndOfShared) end_shared_declaration();
       return;
     }
     auto* function = cast<FunctionDecl>(declaration);
-    if (isLambdaCallOperator(function)) return check_lambda(cast<CXXMethodDecl>(function));
+    if (isLambdaCallOperator(function)) {
+      check_lambda(cast<CXXMethodDecl>(function));
+      return show_functor_to_host(function);
+    }
     if (isa<CXXDeductionGuideDecl>(function)) {  // clang's guides serve both sides.
       function->dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
       return;
     }
     if (!in_system_header(function)) {
-      if (!late_.empty() && late_.contains(place_of(function))) add_space(function, {.host = true, .device = true});
+      if (lessons_.contains(function->getLocation().getRawEncoding()))
+        add_space(function, {.host = true, .device = true});
       merge_with_earlier_declarations(function);
     }
+    show_functor_to_host(function);
     Space space = written_space(function);
     if (function->getDescribedFunctionTemplate() && function->getIdentifier())
       template_spaces_[function->getName()] = space;
-    if (space.host && space.device && !function->isInlined() && !function->isTemplated() && !function->isMain()) {
+    if (function->hasAttr<CUDAHostAttr>() && space.device && !function->isInlined() && !function->isTemplated() &&
+        !function->isMain()) {
       function->setImplicitlyInline();
       passing_for_inline_.insert(function);
     }
@@ -115,6 +141,7 @@ class ExecutionSpaces::State {
       llvm::append_range(deferred_[function], diagnostics);
     sema_.DeviceDeferredDiags.clear();
     if (has_shared_in_template_) complete_shared_types(declaration);
+    promote_real_constants(declaration);
   }
 
   void finish_class(TagDecl* tag) const {
@@ -130,6 +157,7 @@ class ExecutionSpaces::State {
 
   void finish_parsing() {
     sema_.PragmaAttributeStack.erase(sema_.PragmaAttributeStack.begin());
+    define_externs();
     auto is_really_inline = [&](FunctionDecl* f) { return f->isInlined() && !passing_for_inline_.contains(f); };
     for (FunctionDecl* function : passing_for_inline_) {
       if (llvm::none_of(function->redecls(), is_really_inline)) function->setImplicitlyInline(false);
@@ -140,25 +168,19 @@ class ExecutionSpaces::State {
   void report_deferred_diagnostics() {
     finish_declaration(nullptr);
     for (auto& [function, diagnostics] : deferred_) {
-      for (const PartialDiagnosticAt& diagnostic : diagnostics) {
-        bool is_wrong_side = diagnostic.second.getDiagID() == diag::err_ref_bad_target;
-        if (!is_wrong_side || !may_refer_to_other_side(function)) {
-          sema_.DeviceDeferredDiags[function].push_back(diagnostic);
-        } else if (options_.cross_space_calls_are_errors && !function->isTemplateInstantiation()) {
-          sema_.DeviceDeferredDiags[function].push_back(diagnostic);
-        } else {
-          warn_of_wrong_side(function, diagnostic.first);
-        }
+      bool on_host = !sema_.getLangOpts().CUDAIsDevice;
+      if (on_host && is_device_only(function) && function->hasAttr<CUDAHostAttr>()) {
+        drop_body(function);
+        continue;
       }
-    }
-    // Notes belong to the errors that were taken out.
-    for (const auto& [function, diagnostics] : deferred_) {
-      auto kept = sema_.DeviceDeferredDiags.find(function);
-      auto is_note = [&](const PartialDiagnosticAt& d) {
-        return sema_.Diags.getDiagnosticIDs()->isNote(d.second.getDiagID());
-      };
-      if (kept != sema_.DeviceDeferredDiags.end() && llvm::all_of(kept->second, is_note))
-        sema_.DeviceDeferredDiags.erase(kept);
+      bool kept = false;  // A note shares the fate of the error before it.
+      for (const auto& [location, diagnostic] : diagnostics) {
+        if (!sema_.Diags.getDiagnosticIDs()->isNote(diagnostic.getDiagID())) {
+          kept = !is_tolerated(function, diagnostic);
+          if (!kept) on_host ? drop_body(callee_of(diagnostic)) : warn_of_wrong_side(function, location);
+        }
+        if (kept) sema_.DeviceDeferredDiags[function].emplace_back(location, diagnostic);
+      }
     }
     sema_.emitDeferredDiags();
   }
@@ -173,6 +195,13 @@ class ExecutionSpaces::State {
         std::exchange(sema_.PragmaAttributeCurrentTargetDecl, nullptr);  // Else a note names the hook.
     sema_.Diags.Report(location, sema_.Diags.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << text;
     sema_.PragmaAttributeCurrentTargetDecl = applying_to;
+  }
+
+  /// Host code asks what a functor returns, with decltype or std::invoke_result, and clang would find no viable call.
+  /// So a `__device__` call operator passes for one of both sides. Its host body is discarded.
+  void show_functor_to_host(FunctionDecl* function) const {
+    if (function->getOverloadedOperator() != OO_Call || !is_device_only(function) || in_system_header(function)) return;
+    function->addAttr(CUDAHostAttr::CreateImplicit(sema_.Context));
   }
 
   void check_lambda(const CXXMethodDecl* call_operator) const {
@@ -199,22 +228,22 @@ class ExecutionSpaces::State {
       add_space(function, templates[0]);
   }
 
-  std::string place_of(const Decl* declaration) const {
-    return declaration->getLocation().printToString(sema_.SourceMgr);
-  }
-
   void merge(FunctionDecl* function, FunctionDecl* earlier) {
     Space now = written_space(function);
     Space before = written_space(earlier);
+    if (before.global && !now.global && !function->getFriendObjectKind()) {
+      report_error(function->getLocation(), "a kernel is redeclared here without __global__");
+    }
     if (now == Space()) return add_space(function, before);
-    bool is_plain_host = before == Space() || before == Space{.host = true};
+    bool was_host = before == Space() || before == Space{.host = true};
     if (now.global || before.global) return;
     // Two definitions, one for each side, are clang's own way to overload, and code written for clang uses it.
     if (before != Space() && now.host != before.host && now.device != before.device && earlier->isDefined()) return;
-    Space both = {now.host || before.host || is_plain_host, now.device || before.device, false};
+    Space both = {now.host || before.host || was_host, now.device || before.device, false};
     add_space(function, both);
     for (FunctionDecl* declaration : earlier->redecls()) {
-      if (both.host && both.device && written_space(declaration) != both) late_.insert(place_of(declaration));
+      if (both.host && both.device && written_space(declaration) != both)
+        lessons_[declaration->getLocation().getRawEncoding()] = Lesson::HostAndDevice;
       add_space(declaration, both);
     }
   }
@@ -228,6 +257,46 @@ class ExecutionSpaces::State {
     ASTContext& context = sema_.Context;
     Expr* always = CXXBoolLiteralExpr::Create(context, true, context.BoolTy, function->getLocation());
     function->addAttr(EnableIfAttr::CreateImplicit(context, always, ""));
+  }
+
+  void begin_variable(VarDecl* variable) {
+    skip_shared_constructor(variable);
+    if (variable->hasAttr<CUDASharedAttr>()) return;
+    bool on_device = variable->hasAttr<CUDADeviceAttr>() || variable->hasAttr<CUDAConstantAttr>();
+    if (on_device && variable->hasExternalStorage() && variable->isFileVarDecl() && !options_.relocatable)
+      externs_.push_back(variable);
+    // clang would have the host construct it.
+    bool is_object = sema_.Context.getBaseElementType(variable->getType())->isRecordType() &&
+                     !variable->getType().isConstant(sema_.Context);
+    if (!on_device && is_object && variable->isStaticLocal() &&
+        is_device_only(dyn_cast<FunctionDecl>(variable->getDeclContext()))) {
+      ensure<CUDADeviceAttr>(variable, true);
+    }
+  }
+
+  /// Without -rdc no other file can define a device variable, so nvcc takes the declaration for a definition.
+  void define_externs() const {
+    for (VarDecl* variable : externs_) {
+      if (variable->hasDefinition() || !variable->isUsed() || variable->getType()->isIncompleteType()) continue;
+      variable->setStorageClass(SC_None);
+      warn(variable->getLocation(), "this file gets its own copy of extern %0; to share one, compile with -rdc=true",
+           variable);
+    }
+  }
+
+  /// nvcc lets a `const float` be part of a constant expression, as a `const int` can be.
+  static void promote_real_constants(Decl* declaration) {
+    if (isa_and_nonnull<NamespaceDecl, LinkageSpecDecl>(declaration)) {
+      for (Decl* member : cast<DeclContext>(declaration)->noload_decls()) promote_real_constants(member);
+    }
+    auto* variable = dyn_cast_or_null<VarDecl>(declaration);
+    if (!variable || variable->isTemplated() || variable->isInvalidDecl() || !variable->hasInit()) return;
+    QualType type = variable->getType();
+    bool is_real_constant = type.isConstQualified() && !type.isVolatileQualified() && type->isRealFloatingType();
+    if (is_real_constant && !variable->isStaticDataMember() && !is_written<CUDAConstantAttr>(variable) &&
+        !is_written<CUDADeviceAttr>(variable) && variable->hasConstantInitialization()) {
+      variable->setConstexpr(true);
+    }
   }
 
   /// nvcc skips the constructor of a `__shared__` variable, where clang refuses one that does anything. So the variable
@@ -260,32 +329,43 @@ class ExecutionSpaces::State {
     }
   }
 
-  bool may_refer_to_other_side(const FunctionDecl* function) const {
+  bool is_tolerated(const FunctionDecl* function, const PartialDiagnostic& diagnostic) const {
+    if (diagnostic.getDiagID() != diag::err_ref_bad_target) return false;
     Space space = written_space(function);
     bool is_host_device = space.host && space.device;
+    bool is_instance = function->isTemplateInstantiation();
+    if (options_.cross_space_calls_are_errors && !is_instance) return false;
     if (sema_.getLangOpts().CUDAIsDevice)
       return is_host_device || (function->isConstexpr() && !isLambdaCallOperator(function));
-    return is_host_device && function->isTemplateInstantiation();
+    // To nvcc threadIdx is a variable, which host code may name. Here it is read by static member functions.
+    const auto* owner = dyn_cast<CXXRecordDecl>(callee_of(diagnostic)->getDeclContext());
+    return is_host_device &&
+           (is_instance || (owner && owner->getIdentifier() && owner->getName().starts_with("__heddle_")));
   }
 
   /// Templates are spared, as libraries spare theirs with `#pragma nv_exec_check_disable`.
   void warn_of_wrong_side(const FunctionDecl* function, SourceLocation location) const {
     if (function->isTemplateInstantiation() || !written_space(function).device || in_system_header(function)) return;
-    unsigned id = sema_.Diags.getCustomDiagID(
-        sema_.Diags.getWarningsAsErrors() ? DiagnosticsEngine::Error : DiagnosticsEngine::Warning,
-        "__host__ __device__ function %0 uses host code here; a kernel that gets this far will fail");
-    if (!options_.no_warnings) sema_.Diags.Report(location, id) << function;
+    warn(location, "__host__ __device__ function %0 uses host code here; a kernel that gets this far will fail",
+         function);
+  }
+
+  void warn(SourceLocation location, StringRef format, const NamedDecl* subject) const {
+    if (options_.no_warnings) return;
+    auto level = options_.warnings_are_errors ? DiagnosticIDs::Error : DiagnosticIDs::Warning;
+    sema_.Diags.Report(location, sema_.Diags.getDiagnosticIDs()->getCustomDiagID(level, format)) << subject;
   }
 
   Sema& sema_;
   const driver::Options& options_;
-  LateSpaces& late_;
+  Lessons& lessons_;
   AttributeFactory attribute_factory_;
   AttributePool attribute_pool_{attribute_factory_};
   llvm::StringMap<Space> template_spaces_;
   llvm::DenseSet<FunctionDecl*> passing_for_inline_;
   llvm::MapVector<const FunctionDecl*, std::vector<PartialDiagnosticAt>> deferred_;
   std::vector<std::pair<VarDecl*, QualType>> disguised_shared_;
+  std::vector<VarDecl*> externs_;
   bool has_shared_in_template_ = false;
 };
 
@@ -309,8 +389,8 @@ const ParsedAttrInfoRegistry::Add<DeclarationHook> kHookRegistration(kHookName, 
 
 }  // namespace
 
-ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options, LateSpaces& late)
-    : state_(std::make_unique<State>(sema, options, late)) {
+ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options, Lessons& lessons)
+    : state_(std::make_unique<State>(sema, options, lessons)) {
   current_state = state_.get();
   state_->push_hook();
 }

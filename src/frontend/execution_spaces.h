@@ -2,23 +2,24 @@
 #pragma once
 
 #include <memory>
-#include <set>
-#include <string>
 #include <string_view>
 
 #include "driver/options.h"
+#include "frontend/lessons.h"
 
 namespace clang {
 class Decl;
+class FunctionDecl;
 class Sema;
 class TagDecl;
 }  // namespace clang
 
 namespace heddle::frontend {
 
-/// The places of declarations that only a later one made `__host__ __device__`. A call between the two fails, so the
-/// file is then parsed again with these known from the start.
-using LateSpaces = std::set<std::string>;
+/// Whether the source marks a function `__global__`, or `__device__` alone. Null is not.
+bool is_device_only(const clang::FunctionDecl* function);
+
+bool is_plain_host(const clang::FunctionDecl* function);
 
 /// To clang, a function's execution space is part of its signature, and a call to the wrong side is an error. To nvcc
 /// the space is the union of what the declarations say, and a `__host__ __device__` function may make such a call as
@@ -34,7 +35,7 @@ class ExecutionSpaces {
     bool operator==(const Space&) const = default;
   };
 
-  ExecutionSpaces(clang::Sema& sema, const driver::Options& options, LateSpaces& late);
+  ExecutionSpaces(clang::Sema& sema, const driver::Options& options, Lessons& lessons);
   ~ExecutionSpaces();
 
   /// The space of the last function template that was declared with this name; all false if there is none.

@@ -51,8 +51,8 @@ std::string escape_register_names(llvm::StringRef text) {
 
 class Rewriter {
  public:
-  Rewriter(const std::vector<Token>& tokens, clang::Preprocessor& preprocessor)
-      : in_(tokens), preprocessor_(preprocessor) {
+  Rewriter(const std::vector<Token>& tokens, clang::Preprocessor& preprocessor, const Lessons& lessons)
+      : in_(tokens), preprocessor_(preprocessor), lessons_(lessons) {
     out_.reserve(tokens.size() + tokens.size() / 64);
   }
 
@@ -68,14 +68,18 @@ class Rewriter {
  private:
   size_t apply_rule() {
     if (!launches_.empty() && launches_.back().end == next_) return close_launch();
+    if (auto lesson = lessons_.find(in_[next_].getLocation().getRawEncoding()); lesson != lessons_.end()) {
+      if (size_t taken = apply_lesson(lesson->second)) return taken;
+    }
     switch (in_[next_].getKind()) {
+      case tok::identifier: return add_type_of_main();
       case tok::less:
       case tok::lessless:
       case tok::lesslessless: return open_launch();
       case tok::l_brace: return type_braced_shape();
       case tok::kw_asm: return escape_asm();
       case tok::kw_extern: return drop_extern_of_sized_shared();
-      case tok::kw___attribute: return is_attribute(next_, "shared") ? find_end_of_shared() : drop_redundant_space();
+      case tok::kw___attribute: return rewrite_attribute();
       case tok::semi: return mark_end_of_shared();
       case tok::kw_template: return add_space_placeholders();
       case tok::annot_pragma_loop_hint: return repair_unroll();
@@ -99,6 +103,21 @@ class Rewriter {
       token.setIdentifierInfo(preprocessor_.getIdentifierInfo(spelling));
     }
     return token;
+  }
+
+  /// Emits punctuation and keywords.
+  void emit(std::initializer_list<tok::TokenKind> kinds) {
+    for (tok::TokenKind kind : kinds) {
+      const char* keyword = tok::getKeywordSpelling(kind);
+      out_.push_back(make(kind, keyword ? keyword : ""));
+    }
+  }
+
+  void emit_attributes(std::initializer_list<const char*> names) {
+    emit({tok::kw___attribute, tok::l_paren, tok::l_paren});
+    for (const char* name : names) out_.insert(out_.end(), {make(tok::identifier, name), make(tok::comma)});
+    out_.pop_back();
+    emit({tok::r_paren, tok::r_paren});
   }
 
   bool is_attribute(size_t index, llvm::StringRef name) const {
@@ -196,6 +215,21 @@ class Rewriter {
     return shared ? 1 : 0;
   }
 
+  size_t add_type_of_main() {
+    bool starts_declaration = out_.empty() || out_.back().isOneOf(tok::semi, tok::r_brace);
+    if (starts_declaration && in_[next_].getIdentifierInfo()->isStr("main") &&
+        at(declaration_end(next_)).is(tok::l_brace))
+      emit({tok::kw_int});
+    return 0;
+  }
+
+  size_t rewrite_attribute() {
+    bool is_shared = is_attribute(next_, "shared");
+    bool is_memory_space = is_shared || is_attribute(next_, "device") || is_attribute(next_, "constant");
+    if (is_memory_space && at(next_ - 1).isOneOf(tok::l_paren, tok::comma)) return kAttributeTokens;  // On a parameter.
+    return is_shared ? find_end_of_shared() : drop_redundant_space();
+  }
+
   size_t find_end_of_shared() {
     end_of_shared_ = next_;
     for (int depth = 0; at(end_of_shared_).isNot(tok::eof) && (depth > 0 || at(end_of_shared_).isNot(tok::semi));
@@ -207,10 +241,9 @@ class Rewriter {
 
   size_t mark_end_of_shared() {
     if (next_ != end_of_shared_) return 0;
-    out_.insert(out_.end(),
-                {in_[next_], make(tok::kw_typedef, "typedef"), make(tok::kw_int, "int"),
-                 make(tok::identifier, kEndOfShared), make(tok::kw___attribute, "__attribute__"), make(tok::l_paren),
-                 make(tok::l_paren), make(tok::identifier, "unused"), make(tok::r_paren), make(tok::r_paren)});
+    emit({tok::semi, tok::kw_typedef, tok::kw_int});
+    out_.push_back(make(tok::identifier, kEndOfShared));
+    emit_attributes({"unused"});
     return 0;
   }
 
@@ -231,9 +264,8 @@ class Rewriter {
       if (is_space(i)) return 0;
     }
     if (std::none_of(&at(next_), &at(end), [](const Token& token) { return token.is(tok::l_paren); })) return 0;
-    Token host = make(tok::identifier, "host");
-    out_.insert(out_.end(), {in_[next_], make(tok::kw___attribute, "__attribute__"), make(tok::l_paren),
-                             make(tok::l_paren), host, make(tok::comma), host, make(tok::r_paren), make(tok::r_paren)});
+    out_.push_back(in_[next_]);
+    emit_attributes({"host", "host"});
     return 1;
   }
 
@@ -264,6 +296,74 @@ class Rewriter {
     return 0;
   }
 
+  size_t apply_lesson(Lesson lesson) {
+    switch (lesson) {
+      case Lesson::TruncatedPointer: return widen_cast();
+      case Lesson::PointerAgainstZero: return type_null_pointer();
+      case Lesson::BypassedInitializer: return split_initializer();
+      case Lesson::ZeroedVariableArray: return clear_array();
+      case Lesson::HostAndDevice: return 0;
+    }
+    return 0;
+  }
+
+  bool is_zero(size_t index) const {
+    if (at(index).isNot(tok::numeric_constant)) return at(index).isOneOf(tok::kw___null, tok::kw_false);
+    return preprocessor_.getSpelling(at(index)).find_first_not_of("0.fFuUlL") == std::string::npos;
+  }
+
+  size_t widen_cast() {
+    bool is_named = in_[next_].is(tok::kw_reinterpret_cast);
+    if (!is_named && in_[next_].isNot(tok::l_paren)) return 0;
+    size_t type = next_ + (is_named ? 2 : 1);
+    size_t end = type;
+    while (!at(end).isOneOf(is_named ? tok::greater : tok::r_paren, tok::eof)) end++;
+    emit({tok::l_paren});
+    out_.insert(out_.end(), &at(type), &at(end));
+    emit({tok::r_paren, tok::l_paren, tok::kw_unsigned, tok::kw_long, tok::r_paren});
+    return end + 1 - next_;
+  }
+
+  size_t type_null_pointer() {
+    bool zero_is_first = !is_zero(next_ + 1);
+    if (zero_is_first && !is_zero(next_ - 1)) return 0;
+    if (zero_is_first) {
+      out_.pop_back();
+    } else {
+      out_.push_back(in_[next_]);
+    }
+    emit({tok::l_paren, tok::kw_const, tok::kw_volatile, tok::kw_void, tok::star, tok::r_paren, tok::kw_nullptr});
+    if (zero_is_first) out_.push_back(in_[next_]);
+    return zero_is_first ? 1 : 2;
+  }
+
+  size_t split_initializer() {
+    if (at(next_ + 1).isNot(tok::equal) || !at(declaration_end(next_)).is(tok::semi)) return 0;
+    // The variable is assigned now, so it cannot be const. What it points to still can.
+    for (auto token = out_.end() - 1; !token->isOneOf(tok::semi, tok::colon, tok::l_brace, tok::r_brace, tok::star);
+         --token) {
+      if (token->is(tok::kw_const)) token = out_.erase(token);
+    }
+    out_.insert(out_.end(), {in_[next_], make(tok::semi), in_[next_]});
+    return 1;
+  }
+
+  size_t clear_array() {
+    size_t brace = next_;
+    while (!at(brace).isOneOf(tok::l_brace, tok::semi, tok::eof)) brace++;
+    if (at(brace).isNot(tok::l_brace) || !is_zero(brace + 1) || at(brace + 2).isNot(tok::r_brace) ||
+        at(brace + 3).isNot(tok::semi))
+      return 0;
+    size_t name = brace - 2;
+    for (int depth = 0; name > 0 && (depth < 0 || at(name).is(tok::r_square)); name--)
+      depth += nesting_change(at(name));
+    out_.insert(out_.end(), &in_[next_], &in_[brace - 1]);
+    out_.insert(out_.end(), {make(tok::semi), make(tok::identifier, "__builtin_memset"), make(tok::l_paren), in_[name],
+                             make(tok::comma), make(tok::numeric_constant, "0"), make(tok::comma),
+                             make(tok::kw_sizeof, "sizeof"), in_[name], make(tok::r_paren)});
+    return brace + 3 - next_;
+  }
+
   struct Launch {
     size_t end = 0;              ///< Where `>>>` starts.
     std::vector<size_t> shapes;  ///< Where an argument starts with a brace.
@@ -271,6 +371,7 @@ class Rewriter {
 
   const std::vector<Token>& in_;
   clang::Preprocessor& preprocessor_;
+  const Lessons& lessons_;
   std::vector<Token> out_;
   size_t next_ = 0;
   size_t end_of_shared_ = SIZE_MAX;
@@ -279,8 +380,9 @@ class Rewriter {
 
 }  // namespace
 
-std::vector<Token> rewrite_tokens(const std::vector<Token>& tokens, clang::Preprocessor& preprocessor) {
-  return Rewriter(tokens, preprocessor).run();
+std::vector<Token> rewrite_tokens(const std::vector<Token>& tokens, clang::Preprocessor& preprocessor,
+                                  const Lessons& lessons) {
+  return Rewriter(tokens, preprocessor, lessons).run();
 }
 
 bool has_space_placeholders(const Token* token) {

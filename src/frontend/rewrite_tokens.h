@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "frontend/lessons.h"
+
 namespace clang {
 class Preprocessor;
 class Token;
@@ -15,12 +17,16 @@ namespace heddle::frontend {
 ///   asm("... %laneid" : ...)     asm("... %%laneid" : ...)
 ///   extern __shared__ int a[5]   __shared__ int a[5]
 ///   __device__ __shared__ int a  __shared__ int a
+///   f(__device__ int* p)         f(int* p)
+///   main() {                     int main() {
 ///   __device__ T() = default     T() = default
 ///   #pragma unroll               dropped where no loop follows; a count that is no positive constant means 1
 ///   template void k<int>()       template __attribute__((host, host)) void k<int>(), for the parser to correct
 ///
-/// Every token keeps its position, and a new one takes a neighbour's. `tokens` ends in the end of the file.
-std::vector<clang::Token> rewrite_tokens(const std::vector<clang::Token>& tokens, clang::Preprocessor& preprocessor);
+/// It also applies the `lessons`. Every token keeps its position, and a new one takes a neighbour's. `tokens` ends in
+/// the end of the file.
+std::vector<clang::Token> rewrite_tokens(const std::vector<clang::Token>& tokens, clang::Preprocessor& preprocessor,
+                                         const Lessons& lessons);
 
 /// The name of a typedef that is put after each `__shared__` declaration, so that ExecutionSpaces hears of its end.
 inline constexpr const char* kEndOfShared = "__heddle_end_of_shared";

@@ -4,12 +4,14 @@
 #include "frontend/translate.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/SemaCUDA.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 #include "frontend/execution_spaces.h"
@@ -68,8 +70,9 @@ class Recorder : public ASTConsumer {
 /// Feeds the parser the rewritten tokens, and acts at the ones that need Sema's state of the moment.
 class TokenFeed {
  public:
-  TokenFeed(Sema& sema, const ExecutionSpaces& spaces) : sema_(sema), preprocessor_(sema.PP), spaces_(spaces) {
-    tokens_ = rewrite_tokens(preprocess_all(), preprocessor_);
+  TokenFeed(Sema& sema, const ExecutionSpaces& spaces, const Lessons& lessons)
+      : sema_(sema), preprocessor_(sema.PP), spaces_(spaces) {
+    tokens_ = rewrite_tokens(preprocess_all(), preprocessor_, lessons);
     tokens_.insert(tokens_.end(), kEndPadding, Token(tokens_.back()));
     for (Token& token : tokens_) {
       if (has_space_placeholders(&token)) instantiations_[token.getLocation()] = &token;
@@ -123,7 +126,7 @@ class TokenFeed {
       if (angles == 0 && token->is(tok::identifier))
         space = spaces_.space_of_template(token->getIdentifierInfo()->getName());
     }
-    const char* first = space.global ? "global" : space.device ? "device" : "host";
+    const char* first = space.device ? "device" : "unused";  // An attribute that changes nothing.
     instantiation[kSpacePlaceholderOffsets[0]].setIdentifierInfo(preprocessor_.getIdentifierInfo(first));
     instantiation[kSpacePlaceholderOffsets[1]].setIdentifierInfo(
         preprocessor_.getIdentifierInfo(space.host ? "host" : first));
@@ -135,6 +138,45 @@ class TokenFeed {
   std::vector<Token> tokens_;
   llvm::DenseMap<SourceLocation, bool> forcing_changes_;
   llvm::DenseMap<SourceLocation, Token*> instantiations_;
+};
+
+/// Listens to the diagnostics for errors that nvcc would not have given.
+class Learner : public ForwardingDiagnosticConsumer {
+ public:
+  Learner(Sema& sema, Lessons& lessons)
+      : ForwardingDiagnosticConsumer(*sema.Diags.getClient()),
+        sema_(sema),
+        lessons_(lessons),
+        client_(sema.Diags.takeClient()) {
+    sema.Diags.setClient(this, false);
+  }
+  ~Learner() override { sema_.Diags.setClient(client_.release()); }
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+    ForwardingDiagnosticConsumer::HandleDiagnostic(level, diagnostic);
+    if (level != DiagnosticsEngine::Note) last_error_ = diagnostic.getID();
+    // Host code must also pass g++ under nvcc, which is stricter.
+    bool on_device =
+        is_device_only(sema_.getCurFunctionDecl(/*AllowLambda=*/true)) || is_device_only(sema_.getCurFunctionDecl());
+    auto learn_if = [&](bool condition, Lesson lesson) {
+      if (condition) lessons_.emplace(diagnostic.getLocation().getRawEncoding(), lesson);
+    };
+    switch (diagnostic.getID()) {
+      case diag::err_bad_reinterpret_cast_small_int: return learn_if(on_device, Lesson::TruncatedPointer);
+      case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
+        return learn_if(true, Lesson::PointerAgainstZero);
+      case diag::err_variable_object_no_init: return learn_if(true, Lesson::ZeroedVariableArray);
+      case diag::note_protected_by_variable_init:
+        return learn_if(on_device && last_error_ == diag::err_switch_into_protected_scope, Lesson::BypassedInitializer);
+      default: return;
+    }
+  }
+
+ private:
+  Sema& sema_;
+  Lessons& lessons_;
+  std::unique_ptr<DiagnosticConsumer> client_;
+  unsigned last_error_ = 0;
 };
 
 bool is_managed(const Decl* declaration) {
@@ -152,10 +194,31 @@ bool belongs_to_other_side(const Decl* declaration, Sema& sema) {
          sema.CUDA().IdentifyTarget(function) == (on_device ? CUDAFunctionTarget::Host : CUDAFunctionTarget::Device);
 }
 
+bool is_device_functor(const Decl* declaration) {
+  const auto* function = dyn_cast<CXXMethodDecl>(declaration);
+  return is_device_only(function) && function->hasAttr<CUDAHostAttr>();
+}
+
+/// Sema let the host see the call operator, for the sake of its type. Host code may still not call it.
+void discard_host_body(llvm::Function& functor, CodeGenerator& generator, DiagnosticsEngine& diagnostics) {
+  functor.deleteBody();
+  functor.setComdat(nullptr);
+  for (const llvm::User* user : functor.users()) {
+    const auto* call = dyn_cast<llvm::CallBase>(user);
+    const auto* caller =
+        call ? dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(call->getFunction()->getName()))
+             : nullptr;
+    if (!caller || !is_plain_host(caller)) continue;
+    unsigned id =
+        diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "host function %0 calls a __device__ lambda or functor");
+    diagnostics.Report(caller->getLocation(), id) << caller;
+  }
+}
+
 class TranslateAction : public ASTFrontendAction {
  public:
-  TranslateAction(const Options& options, llvm::LLVMContext& context, LateSpaces& late)
-      : options_(options), context_(context), late_(late) {}
+  TranslateAction(const Options& options, llvm::LLVMContext& context, Lessons& lessons)
+      : options_(options), context_(context), lessons_(lessons) {}
 
   Translation result;
 
@@ -178,9 +241,10 @@ class TranslateAction : public ASTFrontendAction {
     Parser parser(sema.PP, sema, /*SkipFunctionBodies=*/false);
     sema.PP.EnterMainSourceFile();
     if (ExternalASTSource* prelude = sema.Context.getExternalSource()) prelude->StartTranslationUnit(recorder_);
-    ExecutionSpaces spaces(sema, options_, late_);
+    ExecutionSpaces spaces(sema, options_, lessons_);
     recorder_->spaces = &spaces;
-    TokenFeed feed(sema, spaces);
+    Learner learner(sema, lessons_);
+    TokenFeed feed(sema, spaces, lessons_);
     parser.Initialize();
 
     EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
@@ -204,12 +268,17 @@ class TranslateAction : public ASTFrontendAction {
     recorder_->replay(*generator);
     generator->HandleTranslationUnit(compiler.getASTContext());
     if (!generator->GetModule()) return;
-    for (const llvm::GlobalValue& symbol : generator->GetModule()->global_values()) {
+    for (llvm::GlobalValue& symbol : generator->GetModule()->global_values()) {
       const Decl* declaration = generator->GetDeclForMangledName(symbol.getName());
       if (!declaration) continue;
-      if (is_managed(declaration)) result.managed.push_back(symbol.getName().str());
-      if (symbol.isDeclaration() && belongs_to_other_side(declaration, compiler.getSema())) {
-        result.other_side.push_back(symbol.getName().str());
+      std::string name = symbol.getName().str();
+      if (is_managed(declaration)) result.managed.push_back(name);
+      const auto* constant = declaration->getAttr<CUDAConstantAttr>();
+      if (constant && !constant->isImplicit()) result.constant.push_back(name);
+      bool is_functor = !compiler.getLangOpts().CUDAIsDevice && is_device_functor(declaration);
+      if (is_functor) discard_host_body(cast<llvm::Function>(symbol), *generator, compiler.getDiagnostics());
+      if (is_functor || (symbol.isDeclaration() && belongs_to_other_side(declaration, compiler.getSema()))) {
+        result.other_side.push_back(name);
       }
     }
     result.module = generator->ReleaseModule();
@@ -218,18 +287,18 @@ class TranslateAction : public ASTFrontendAction {
 
   const Options& options_;
   llvm::LLVMContext& context_;
-  LateSpaces& late_;
+  Lessons& lessons_;
   Recorder* recorder_ = nullptr;
 };
 
 }  // namespace
 
 Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
-                      LateSpaces& late) {
+                      Lessons& lessons) {
   // clang registers kernels only if it has a file of device code to embed. The real code comes later.
   if (!compiler.getLangOpts().CUDAIsDevice) compiler.getCodeGenOpts().CudaGpuBinaryFileName = prelude_path();
   context.setDiscardValueNames(true);
-  TranslateAction action(options, context, late);
+  TranslateAction action(options, context, lessons);
   if (!compiler.ExecuteAction(action)) return {};
   return std::move(action.result);
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/clang_instance.h"
-#include "frontend/execution_spaces.h"
+#include "frontend/lessons.h"
 
 namespace llvm {
 class LLVMContext;
@@ -19,11 +19,12 @@ namespace heddle::frontend {
 struct Translation {
   std::unique_ptr<llvm::Module> module;  ///< Null after an error.
   std::vector<std::string> managed;      ///< The `__managed__` variables, defined or not.
+  std::vector<std::string> constant;     ///< The variables that the source marks `__constant__`.
   std::vector<std::string> other_side;   ///< What the module refers to though only the other side has it.
 };
 
-/// Parses nvcc's dialect. Faults go to the compiler's diagnostics.
+/// Parses nvcc's dialect. Faults go to the compiler's diagnostics, and may add to `lessons`.
 Translation translate(clang::CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
-                      LateSpaces& late);
+                      Lessons& lessons);
 
 }  // namespace heddle::frontend
