@@ -51,7 +51,8 @@ HEDDLE_INLINE Real acosh(Real x) {
 template <class Real>
 HEDDLE_INLINE Real atanh(Real x) {
   Real size = fabs(x);
-  return copysign(Real(0.5) * log1p(fma(size / (1 - size), 2 * size, 2 * size)), x);
+  Real result = Real(0.5) * log1p(fma(size / (1 - size), 2 * size, 2 * size));
+  return select(size > 1, not_a_number<Real>, copysign(result, x));
 }
 
 HEDDLE_EXPORT_UNARY(sinh)

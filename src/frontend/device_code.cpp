@@ -140,6 +140,9 @@ Status link_device_library(Module& module) {
   if (!library) return Status::error("cannot read the device library `" + path + "`: " + error.getMessage().str());
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
+  // A library with flags of its own, but without the program's float modes, would turn those off.
+  if (Error failure = library->materializeMetadata()) return Status::error(toString(std::move(failure)));
+  if (NamedMDNode* flags = library->getModuleFlagsMetadata()) library->eraseNamedMetadata(flags);
   auto hide = [](Module& linked, const StringSet<>& names) {
     for (StringRef name : names.keys()) {
       auto* symbol = cast<GlobalObject>(linked.getNamedValue(name));
