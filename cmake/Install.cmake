@@ -1,7 +1,7 @@
 # The install, which can be moved, and the packages made of it.
 
 install(TARGETS heddle heddle-nvcc RUNTIME DESTINATION bin)
-install(TARGETS heddle-frontend heddle-kernelc RUNTIME DESTINATION libexec/heddle)
+install(TARGETS heddle-frontend heddle-kernelc heddle-opt RUNTIME DESTINATION libexec/heddle)
 install(FILES ${HEDDLE_BIN_DIR}/nvcc DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/lib64 DESTINATION .)
 install(DIRECTORY ${HEDDLE_LIB_DIR}/ DESTINATION lib USE_SOURCE_PERMISSIONS PATTERN preludes EXCLUDE)
@@ -10,6 +10,7 @@ if(HEDDLE_CCCL_DIR)
   install(DIRECTORY ${HEDDLE_CCCL_DIR}/ DESTINATION include/cccl)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/heddle)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/share DESTINATION .)
 
 # A precompiled prelude holds its headers' paths, so one made while staging a package would be of no use.
 install(CODE "

@@ -4,6 +4,7 @@
 
 #include "driver/process.h"
 #include "driver/toolkit.h"
+#include "support/filter.h"
 
 namespace heddle::driver {
 namespace {
@@ -35,6 +36,15 @@ bool names_shared_library(const Arguments& inputs) {
 }
 
 }  // namespace
+
+Arguments mpi_wrapper_flags(const Options& options) {
+  std::string compiler = host_compiler(options);
+  if (!fs::path(compiler).filename().string().starts_with("mpi")) return {};
+  Result<std::string> command = run_filter({compiler, "-show"}, "");
+  Arguments flags = command.ok() ? split_words(*command) : Arguments();
+  std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-I") && !flag.starts_with("-D"); });
+  return flags;
+}
 
 Arguments host_compile_command(const Options& options, const Input& input, const std::string& output) {
   Arguments command = {host_compiler(options)};

@@ -7,6 +7,9 @@
 
 namespace heddle::driver {
 
+/// The `-I` and `-D` flags that the host's compiler adds if it is MPI's wrapper, as in `-ccbin mpicxx`.
+Arguments mpi_wrapper_flags(const Options& options);
+
 /// Compiles or preprocesses a .c or .cpp file, which can include the CUDA headers.
 Arguments host_compile_command(const Options& options, const Input& input, const std::string& output);
 

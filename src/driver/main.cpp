@@ -26,6 +26,10 @@ void list_architectures(const char* prefix) {
 
 Status run(const Arguments& arguments) {
   HEDDLE_ASSIGN(Options options, parse_options(with_environment_flags(arguments)));
+  if (Arguments wrapped = mpi_wrapper_flags(options); !wrapped.empty()) {
+    append(options.flags, wrapped);
+    HEDDLE_ASSIGN(options, parse_options(options.flags));
+  }
   switch (options.query) {
     case Query::None: return build(options);
     case Query::Help: std::printf("usage: heddle-nvcc [flags] FILE...\n\n%s", describe_flags().c_str()); break;

@@ -7,7 +7,8 @@
 namespace heddle {
 
 std::string short_function_name(const std::string& symbol) {
-  char* demangled = symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
+  char* demangled =
+      symbol.starts_with("_Z") ? ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
   if (!demangled) return symbol;
   std::string name = demangled;
   std::free(demangled);

@@ -4,6 +4,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/coroutine/debug_variables.h"
 #include "compiler/coroutine/fiber_function.h"
 #include "compiler/coroutine/place_stops.h"
 #include "compiler/thread_ir.h"
@@ -68,7 +69,7 @@ uint64_t frame_bytes(const llvm::Function& function) {
 
 }  // namespace
 
-abi::KernelInfo schedule_coroutines(llvm::Function& kernel, const Options&, std::string_view reason) {
+abi::KernelInfo schedule_coroutines(llvm::Function& kernel, const Options& options, std::string_view reason) {
   llvm::Module& module = *kernel.getParent();
   std::vector<llvm::Function*> functions = pass_thread_everywhere(kernel);
   llvm::Function* entry = functions.front();
@@ -83,6 +84,7 @@ abi::KernelInfo schedule_coroutines(llvm::Function& kernel, const Options&, std:
   for (const auto& [instruction, position] : stops.at) info.may_wait |= primitive_of(instruction) == Primitive::Poll;
   for (llvm::Function* function : functions) {
     rewrite_for_fiber(*function, stops, function == entry);
+    if (options.debug) add_debug_variables(*function);
     info.scratch_bytes += frame_bytes(*function);
   }
   return info;

@@ -131,7 +131,10 @@ void Generator::load_or_store(const Context& context, const Text& space, const A
 Generator::Text Generator::input_index(const Context& context) {
   Text counter = context.counters.empty() ? "3" : pick(context.counters);
   Text position = pick({"%id", "%id", "%x", "%thread", "%column", "%row"});
-  switch (below(8)) {
+  switch (below(11)) {
+    case 8:
+    case 9:
+    case 10: return compute('r', {"and.b32", patterned_value(context), pick({255, 16383, 16383})});
     case 0: return compute('r', {"and.b32", value(context), pick({1, 63, 4095})});
     case 1: return compute('r', {"and.b32", uniform_value(context), 4095});
     case 2: return compute('r', {"mad.lo.s32", position, pick({2, 3, 4, 7}), counter});
@@ -206,6 +209,50 @@ void Generator::exchange(const Context& context) {
   }
   Text index = compute('r', {"and.b32", input_index(context), std::bit_ceil(block_threads_) - 1});
   load("shared", {"u32", 4}, shared_address(index, 4, exchange_offset_));
+}
+
+void Generator::tree_sum(const Context& context) {
+  if (!uses_shared_ || !context.whole_block || block_threads_ == 1) return;
+  Text own = shared_address("%thread", 4, exchange_offset_);
+  emit({"bar.sync", 0});
+  emit({"st.shared.u32", own, value(context)});
+  Text step = compute('r', {"mov.u32", std::bit_ceil(block_threads_) / 2}), top = label(), idle = label();
+  place(top);
+  emit({"bar.sync", 0});
+  branch_if(compute('p', {"setp.ge.u32", "%thread", step}), idle);
+  Text partner = shared_address(compute('r', {"add.u32", "%thread", step}), 4, exchange_offset_);
+  emit({"st.shared.u32", own,
+        compute('r', {"add.u32", compute('r', {"ld.shared.u32", own}), compute('r', {"ld.shared.u32", partner})})});
+  place(idle);
+  emit({"shr.u32", step, step, 1});
+  branch_if(compute('p', {"setp.ne.u32", step, 0}), top);
+  emit({"bar.sync", 0});
+  Text total = compute('r', {"ld.shared.u32", shared_address("0", 4, exchange_offset_)});
+  one_in(2) ? mix_in(total) : emit({"and.b32", "%u1", total, 255});
+}
+
+// An update that is put off, to be combined with others, must still be seen after a barrier.
+void Generator::count_then_read(const Context& context) {
+  if (!context.whole_block) return;
+  Text counter = address("%output", "%block", 4, allocate(false, 4 * (grid_threads_ / block_threads_)));
+  emit({"@" + condition(context, false) + pick({" red.global.add.u32", " red.global.max.s32"}), counter,
+        value(context)});
+  emit({"bar.sync", 0});
+  load("global", {"u32", 4}, counter);
+  emit({"bar.sync", 0});
+}
+
+void Generator::walk_pointer(const Context& context) {
+  Text start = compute('l', {"mad.wide.s32", input_index(context), 4, "%input"});
+  Text step = compute(
+      'l', {"mul.wide.u32", compute('r', {"and.b32", one_in(4) ? value(context) : uniform_value(context), 255}), 4});
+  Text left = compute('r', {"and.b32", one_in(2) ? value(context) : uniform_value(context), 7}), top = label();
+  place(top);
+  load("global", {"u32", 4}, "[" + start + "]");
+  emit({"add.s64", start, start, step});
+  emit({"sub.s32", left, left, 1});
+  branch_if(compute('p', {"setp.gt.s32", left, 0}), top);
+  if (one_in(2)) load("global", {"u32", 4}, "[" + start + "]");
 }
 
 void Generator::warp_synchronous(const Context& context) {

@@ -35,7 +35,10 @@ Program Generator::run() {
                     &Generator::exchange,
                     &Generator::exchange,
                     &Generator::warp_synchronous,
-                    &Generator::atomic})
+                    &Generator::atomic,
+                    &Generator::tree_sum,
+                    &Generator::count_then_read,
+                    &Generator::walk_pointer})
     if (below(5) < 2) kinds_.push_back(kind);
 
   Statement prologue;
@@ -164,8 +167,32 @@ Generator::Text Generator::value(const Context& context) {
     case 0: return uniform_value(context);
     case 1: return pick({"%x", "%y", "%z", "%lane", "%thread", "%id", "%column", "%row"});
     case 2: return context.counters.empty() ? variable() : pick(context.counters);
+    case 3: return patterned_value(context);
     default: return variable();
   }
+}
+
+// Index arithmetic, in which the SIMD scheduler looks for strides and for values that a part of a warp shares.
+Generator::Text Generator::patterned_value(const Context& context) {
+  Text result = pick({"%x", "%x", "%y", "%thread", "%id", "%column", "%lane"});
+  for (uint32_t steps = 1 + below(3); steps > 0; --steps) {
+    int power = 1 << below(8);
+    switch (below(8)) {
+      case 0: result = compute('r', {pick({"shr.u32", "shr.s32", "shl.b32"}), result, below(7)}); break;
+      case 1: result = compute('r', {pick({"div.u32", "rem.u32", "div.s32", "rem.s32"}), result, power}); break;
+      case 2:
+        result = compute('r', {pick({"and.b32", "or.b32", "xor.b32"}), result, pick({power, power - 1, -power, -1})});
+        break;
+      case 3: result = compute('r', {"mul.lo.s32", result, pick({-1, -2, 2, 3, 4, 33, 1 << 27})}); break;
+      case 4:
+        result = compute('r', {"add.s32", result, pick({1, -1, power, -power, 120, 32760, INT32_MAX - 40})});
+        break;
+      case 5: result = compute('r', {pick({"cvt.s32.s8", "cvt.u32.u8", "cvt.s32.s16", "cvt.u32.u16"}), result}); break;
+      case 6: result = compute('r', {"mad.lo.s32", one_in(2) ? "%y" : uniform_value(context), power, result}); break;
+      default: result = compute('r', {pick({"add.s32", "sub.s32", "or.b32"}), uniform_value(context), result});
+    }
+  }
+  return result;
 }
 
 Generator::Text Generator::uniform_value(const Context& context) {
@@ -176,7 +203,10 @@ Generator::Text Generator::uniform_value(const Context& context) {
 
 Generator::Text Generator::condition(const Context& context, bool uniform) {
   auto operand = [&] { return uniform ? uniform_value(context) : value(context); };
-  switch (below(uniform ? 3 : 6)) {
+  switch (below(uniform ? 3 : 7)) {
+    case 5:
+      return compute('p', {pick({"setp.lt.s32", "setp.lt.u32", "setp.le.s32", "setp.gt.u32", "setp.eq.u32"}),
+                           patterned_value(context), pick({-1, 0, 1, 7, 8, 16, 31, 32, 63, 128})});
     case 0: return compute('p', {pick({"setp.lt.s32", "setp.ge.u32", "setp.ne.u32"}), operand(), operand()});
     case 1:
     case 2:

@@ -56,6 +56,7 @@ class Generator {
   std::vector<Statement> body(const Context& context, int statements);
   Statement statement(const Context& context);
   Text value(const Context& context);
+  Text patterned_value(const Context& context);
   Text uniform_value(const Context& context);
   Text condition(const Context& context, bool uniform);
   void integer_arithmetic(const Context& context);
@@ -95,6 +96,9 @@ class Generator {
   void access_local(const Context& context);
   void access_generic(const Context& context);
   void exchange(const Context& context);
+  void tree_sum(const Context& context);
+  void count_then_read(const Context& context);
+  void walk_pointer(const Context& context);
   void warp_synchronous(const Context& context);
   void atomic(const Context& context);
 

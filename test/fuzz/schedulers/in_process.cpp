@@ -20,7 +20,7 @@ Status run_variant(const std::string& ptx, const Variant& variant, cpu::Grid gri
 
   llvm::sys::DynamicLibrary::LoadLibraryPermanently(nullptr);
   auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile(llvm::MemoryBufferRef(bytes, "fuzz")));
-  llvm::SectionMemoryManager memory;
+  llvm::SectionMemoryManager memory(nullptr, /*ReserveAlloc=*/true);  // Keeps constants within reach of the code.
   llvm::RuntimeDyld loader(memory, memory);
   loader.loadObject(*object);
   loader.resolveRelocations();
