@@ -14,4 +14,7 @@
 
 #ifdef __CUDACC__
 #include "heddle/device.h"
+#include "heddle/texture_fetch.h"
+
+#include "cuda_device_runtime_api.h"
 #endif

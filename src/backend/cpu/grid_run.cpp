@@ -63,7 +63,7 @@ class GridRun final : public DeviceHost {
       case Service::Malloc: call.results[0] = context_.heap_allocate(argument); return {};
       case Service::Free:
         if (!argument || context_.heap_release(argument)) return {};
-        return Status::error("freed a pointer that device `malloc` did not return, or that is already free",
+        return Status::error("it freed a pointer that device `malloc` did not return, or that is already free",
                              int(Fault::Trap));
       case Service::ErrorText: {
         const char* text = uint32_t(call.arguments[1]) ? error_name(int(argument)) : error_text(int(argument));

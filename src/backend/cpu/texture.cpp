@@ -253,12 +253,12 @@ Status access_surface(const Image& image, const abi::ImageCall& call, bool store
               int32_t(dimensions > 2 ? call.coordinates[2] : call.layer)};
   Index last{(int64_t(level.size[0] * image.texel_bytes) / bytes - 1) * bytes, level.size[1] - 1, level.size[2] - 1};
   if (index[0] % bytes)
-    return Status::error("gave a surface an x, in bytes, that is not a multiple of the access's size",
+    return Status::error("it gave a surface an x, in bytes, that is not a multiple of the access's size",
                          int(Fault::IllegalAddress));
   for (int axis = 0; axis < 3; ++axis) {
     if (index[axis] >= 0 && index[axis] <= last[axis]) continue;
     if (call.form.boundary == abi::Boundary::Trap)
-      return Status::error("went outside a surface; its x counts bytes", int(Fault::IllegalAddress));
+      return Status::error("it went outside a surface; its x counts bytes", int(Fault::IllegalAddress));
     if (call.form.boundary == abi::Boundary::Zero || last[axis] < 0) return {};
     index[axis] = index[axis] < 0 ? 0 : last[axis];
   }
@@ -279,8 +279,9 @@ Result<uint64_t> query(const Image& image, const abi::ImageCall& call) {
     case abi::ImageQuery::MipmapLevels: return image.levels.size();
     case abi::ImageQuery::Samples: return 0;
     default:
-      return Status::error("asked for a texture's channel type, channel order or memory layout, which is not supported",
-                           int(Fault::Trap));
+      return Status::error(
+          "it asked for a texture's channel type, channel order or memory layout, which is not supported",
+          int(Fault::Trap));
   }
 }
 
@@ -348,7 +349,7 @@ Status serve_image(abi::Service service, abi::ServiceCall& call) {
   abi::ImageCall request = abi::image_call(call);
   const Image* image = find_image(request.handle);
   if (!image)
-    return Status::error("used a texture or surface that was never made, never bound, or is destroyed",
+    return Status::error("it used a texture or surface that was never made, never bound, or is destroyed",
                          int(Fault::IllegalAddress));
   call.results[0] = call.results[1] = 0;
   if (service == abi::Service::TextureFetch) {

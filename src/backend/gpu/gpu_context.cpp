@@ -1,0 +1,207 @@
+// A GPU's memory, streams and events.
+#include "backend/gpu/gpu_context.h"
+
+namespace heddle::gpu {
+namespace {
+
+using backend::Address;
+using backend::MemoryKind;
+
+void* pointer(Address address) { return reinterpret_cast<void*>(address); }
+
+/// The errors after which a context can only be reset.
+bool is_fault(CUresult result) {
+  return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT || result == CUDA_ERROR_ASSERT ||
+         (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+class GpuMarker final : public backend::Marker, public Owned<CUevent> {
+ public:
+  using Owned::Owned;
+
+  Status query() override { return context->call(driver.cuEventQuery, handle); }
+  Status synchronize() override { return context->call(driver.cuEventSynchronize, handle); }
+
+  Result<float> milliseconds_since(Marker& start) override {
+    float milliseconds = 0;
+    HEDDLE_TRY(context->call(driver.elapsed_time, &milliseconds, static_cast<GpuMarker&>(start).handle, handle));
+    return milliseconds;
+  }
+};
+
+CUmemorytype memory_type(const backend::CopyEnd& end) {
+  return end.array                          ? CU_MEMORYTYPE_ARRAY
+         : end.kind == MemoryKind::Pageable ? CU_MEMORYTYPE_HOST
+                                            : CU_MEMORYTYPE_UNIFIED;
+}
+
+CUarray array_handle(const backend::CopyEnd& end) {
+  return end.array ? static_cast<GpuArray&>(*end.array).handle : nullptr;
+}
+
+class GpuQueue final : public backend::Queue, public Owned<CUstream> {
+ public:
+  using Owned::Owned;
+
+  Status submit(backend::Command command) override {
+    return std::visit([this](const auto& work) { return issue(work); }, command);
+  }
+  Status record(backend::Marker& marker) override {
+    return context->call(driver.cuEventRecord, static_cast<GpuMarker&>(marker).handle, handle);
+  }
+  Status wait(backend::Marker& marker) override {
+    return context->call(driver.cuStreamWaitEvent, handle, static_cast<GpuMarker&>(marker).handle, 0);
+  }
+  Status query() override { return context->call(driver.cuStreamQuery, handle); }
+  Status synchronize() override { return context->call(driver.cuStreamSynchronize, handle); }
+
+ private:
+  Status issue(const backend::Launch& launch) { return launch_kernel(launch, handle); }
+
+  Status issue(const backend::Copy& copy) {
+    const auto& [to, from, extent, deferred] = copy;
+    // The driver reads pageable memory at once, and earlier work may still be writing it.
+    if (deferred && from.kind == MemoryKind::Pageable) HEDDLE_TRY(synchronize());
+    if (!to.array && !from.array && extent.height * extent.depth == 1)
+      return context->call(driver.cuMemcpyAsync, to.address, from.address, extent.width, handle);
+    CUDA_MEMCPY3D request{from.origin.x,
+                          from.origin.y,
+                          from.origin.z,
+                          0,
+                          memory_type(from),
+                          pointer(from.address),
+                          from.address,
+                          array_handle(from),
+                          nullptr,
+                          from.pitch,
+                          from.slice_rows,
+                          to.origin.x,
+                          to.origin.y,
+                          to.origin.z,
+                          0,
+                          memory_type(to),
+                          pointer(to.address),
+                          to.address,
+                          array_handle(to),
+                          nullptr,
+                          to.pitch,
+                          to.slice_rows,
+                          extent.width,
+                          extent.height,
+                          extent.depth};
+    return context->call(driver.cuMemcpy3DAsync, &request, handle);
+  }
+
+  Status issue(const backend::Fill& fill) {
+    auto [width, height, depth] = fill.extent;
+    if (fill.element_bytes == 1 && height * depth == 1)
+      return context->call(driver.cuMemsetD8Async, fill.to.address, fill.value, width, handle);
+    if (height == fill.to.slice_rows) height *= std::exchange(depth, 1);
+    for (size_t slice = 0; slice < depth; ++slice) {
+      auto fill_slice = [&](auto function) {
+        return context->call(function, fill.to.address + slice * fill.to.slice_rows * fill.to.pitch, fill.to.pitch,
+                             fill.value, width, height, handle);
+      };
+      HEDDLE_TRY(fill.element_bytes == 1   ? fill_slice(driver.cuMemsetD2D8Async)
+                 : fill.element_bytes == 2 ? fill_slice(driver.cuMemsetD2D16Async)
+                                           : fill_slice(driver.cuMemsetD2D32Async));
+    }
+    return {};
+  }
+
+  Status issue(const backend::HostCall& call) {
+    CUstreamCallback run = [](CUstream, CUresult fault, void* data) {
+      std::unique_ptr<backend::HostCall>(static_cast<backend::HostCall*>(data))->run(cudaError_t(fault));
+    };
+    auto* kept = new backend::HostCall(call);
+    Status status = context->call(driver.cuStreamAddCallback, handle, run, kept, 0);
+    if (!status.ok()) delete kept;
+    return status;
+  }
+};
+
+}  // namespace
+
+Status GpuContext::note(CUresult result) {
+  if (is_fault(result) && fault_.exchange(result) == CUDA_SUCCESS) {
+    const std::string* kernel = last_kernel_;
+    hint(std::string("a kernel failed on the GPU: ") + error_text(result) +
+         (kernel ? "; the last one launched was " + quoted_name(*kernel) : ""));
+  }
+  return check(result);
+}
+
+void GpuContext::close() {
+  closed_ = true;
+  if (is_primary_) {
+    driver.cuDevicePrimaryCtxReset(device_);
+    driver.cuDevicePrimaryCtxRelease(device_);
+  } else {
+    driver.cuCtxDestroy(context_);
+  }
+}
+
+Result<size_t> GpuContext::limit(cudaLimit limit) {
+  size_t value = 0;
+  HEDDLE_TRY(call(driver.cuCtxGetLimit, &value, CUlimit(limit)));
+  return value;
+}
+
+Status GpuContext::set_peer_access(Context& peer, bool enabled) {
+  CUcontext other = static_cast<GpuContext&>(peer).context_;
+  Status status = enabled ? call(driver.cuCtxEnablePeerAccess, other, 0) : call(driver.cuCtxDisablePeerAccess, other);
+  return status.code() == cudaErrorPeerAccessAlreadyEnabled ? Status() : status;  // By a pool.
+}
+
+Result<Address> GpuContext::allocate(MemoryKind kind, size_t bytes, unsigned flags) {
+  if (kind == MemoryKind::Pinned) {
+    void* host = nullptr;
+    HEDDLE_TRY(call(driver.cuMemHostAlloc, &host, bytes, flags));
+    return reinterpret_cast<Address>(host);
+  }
+  CUdeviceptr address = 0;
+  HEDDLE_TRY(kind == MemoryKind::Managed ? call(driver.cuMemAllocManaged, &address, bytes, flags)
+                                         : call(driver.cuMemAlloc, &address, bytes));
+  return address;
+}
+
+Status GpuContext::release(MemoryKind kind, Address address, size_t) {
+  if (kind == MemoryKind::Registered) return call(driver.cuMemHostUnregister, pointer(address));
+  return kind == MemoryKind::Pinned ? call(driver.cuMemFreeHost, pointer(address)) : call(driver.cuMemFree, address);
+}
+
+Result<Address> GpuContext::register_memory(Address host, size_t bytes, unsigned flags) {
+  CUdeviceptr address = 0;
+  HEDDLE_TRY(call(driver.cuMemHostRegister, pointer(host), bytes, flags));
+  HEDDLE_TRY(call(driver.cuMemHostGetDevicePointer, &address, pointer(host), 0));
+  return address;
+}
+
+Result<backend::MemoryInfo> GpuContext::memory_info() {
+  backend::MemoryInfo info;
+  HEDDLE_TRY(call(driver.cuMemGetInfo, &info.free, &info.total));
+  return info;
+}
+
+Status GpuContext::advise(Address address, size_t bytes, cudaMemoryAdvise advice, int device) {
+  return call(driver.advise, address, bytes, CUmem_advise(advice), device);
+}
+
+Status GpuContext::prefetch(Address address, size_t bytes, int device, backend::Queue& queue) {
+  return call(driver.prefetch, address, bytes, device, static_cast<GpuQueue&>(queue).handle);
+}
+
+Result<std::shared_ptr<backend::Queue>> GpuContext::create_queue(backend::QueueKind kind, int priority) {
+  if (kind == backend::QueueKind::Legacy) return {std::make_shared<GpuQueue>(*this, CU_STREAM_LEGACY, nullptr)};
+  CUstream stream = nullptr;
+  HEDDLE_TRY(call(driver.cuStreamCreateWithPriority, &stream, kind == backend::QueueKind::NonBlocking, priority));
+  return {std::make_shared<GpuQueue>(*this, stream, driver.cuStreamDestroy)};
+}
+
+Result<std::shared_ptr<backend::Marker>> GpuContext::create_marker(unsigned event_flags) {
+  CUevent event = nullptr;
+  HEDDLE_TRY(call(driver.cuEventCreate, &event, event_flags));
+  return {std::make_shared<GpuMarker>(*this, event, driver.cuEventDestroy)};
+}
+
+}  // namespace heddle::gpu

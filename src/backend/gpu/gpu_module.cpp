@@ -1,0 +1,207 @@
+// A GPU's modules, kernels and textures.
+#include <algorithm>
+
+#include "backend/driver_formats.h"
+#include "backend/gpu/gpu_context.h"
+
+namespace heddle::gpu {
+namespace {
+
+constexpr size_t kLogBytes = 4096;
+
+GpuArray& first_level(const backend::TextureSpec& spec) { return static_cast<GpuArray&>(*spec.levels.front()); }
+
+CUDA_RESOURCE_DESC driver_resource(const backend::TextureSpec& spec) {
+  CUDA_RESOURCE_DESC result{CUresourcetype(spec.resource.resType), {.reserved = {}}};
+  const auto& linear = spec.resource.res.linear;
+  const auto& pitched = spec.resource.res.pitch2D;
+  switch (spec.resource.resType) {
+    case cudaResourceTypeArray: result.res.array.hArray = first_level(spec).handle; break;
+    case cudaResourceTypeMipmappedArray: result.res.mipmap.hMipmappedArray = first_level(spec).mipmap->handle; break;
+    case cudaResourceTypeLinear:
+      result.res.linear = {CUdeviceptr(linear.devPtr), backend::driver_format(linear.desc),
+                           backend::channel_count(linear.desc), linear.sizeInBytes};
+      break;
+    case cudaResourceTypePitch2D:
+      result.res.pitch2D = {CUdeviceptr(pitched.devPtr),
+                            backend::driver_format(pitched.desc),
+                            backend::channel_count(pitched.desc),
+                            pitched.width,
+                            pitched.height,
+                            pitched.pitchInBytes};
+      break;
+  }
+  return result;
+}
+
+class GpuModule final : public backend::Module, public Owned<CUmodule>, public std::enable_shared_from_this<GpuModule> {
+ public:
+  GpuModule(GpuContext& context, CUmodule handle, std::shared_ptr<backend::Image> image)
+      : Owned(context, handle, driver.cuModuleUnload), image_(std::move(image)) {}
+  ~GpuModule() override { context->forget_launches(); }
+
+  Result<std::shared_ptr<backend::Kernel>> kernel(const ptx::Function& function) override;
+
+  Result<backend::Address> variable(size_t index) override {
+    CUdeviceptr address = 0;
+    HEDDLE_TRY(context->call(driver.cuModuleGetGlobal, &address, nullptr, handle, name_of(index)));
+    return address;
+  }
+
+  Status bind_reference(size_t index, const backend::TextureSpec& spec, bool is_surface) override {
+    CUDA_RESOURCE_DESC resource = driver_resource(spec);
+    if (is_surface) {
+      CUsurfref surface = nullptr;
+      HEDDLE_TRY(context->call(driver.get_surface_reference, &surface, handle, name_of(index)));
+      return context->call(driver.set_surface_array, surface, resource.res.array.hArray, 0);
+    }
+    CUtexref texture = nullptr;
+    CUDA_TEXTURE_DESC sampling = backend::driver_sampling(spec.sampling);
+    HEDDLE_TRY(context->call(driver.get_texture_reference, &texture, handle, name_of(index)));
+    HEDDLE_TRY(context->call(driver.set_texture_flags, texture, sampling.flags));
+    HEDDLE_TRY(context->call(driver.set_filter_mode, texture, sampling.filterMode));
+    for (int axis = 0; axis < 3; ++axis)
+      HEDDLE_TRY(context->call(driver.set_address_mode, texture, axis, sampling.addressMode[axis]));
+    if (resource.resType == CU_RESOURCE_TYPE_ARRAY)
+      return context->call(driver.set_texture_array, texture, resource.res.array.hArray, CU_TRSA_OVERRIDE_FORMAT);
+    if (resource.resType == CU_RESOURCE_TYPE_PITCH2D) {
+      const auto& pitched = resource.res.pitch2D;
+      CUDA_ARRAY_DESCRIPTOR shape{pitched.width, pitched.height, pitched.format, pitched.numChannels};
+      return context->call(driver.set_texture_address_2d, texture, &shape, pitched.devPtr, pitched.pitchInBytes);
+    }
+    const auto& linear = resource.res.linear;
+    size_t offset = 0;
+    HEDDLE_TRY(context->call(driver.set_texture_format, texture, linear.format, linear.numChannels));
+    return context->call(driver.set_texture_address, &offset, texture, linear.devPtr, linear.sizeInBytes);
+  }
+
+ private:
+  const char* name_of(size_t index) const { return image_->declarations.variables[index].name.c_str(); }
+
+  std::shared_ptr<backend::Image> image_;
+};
+
+class GpuKernel final : public backend::Kernel {
+ public:
+  GpuKernel(std::shared_ptr<GpuModule> module, const ptx::Function& declaration, CUfunction handle)
+      : module_(std::move(module)), context_(*module_->context), declaration_(declaration), handle_(handle) {}
+
+  Result<cudaFuncAttributes> attributes() override {
+    int values[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT + 1] = {};
+    for (size_t index = 0; index < std::size(values); ++index)
+      HEDDLE_TRY(context_.call(driver.cuFuncGetAttribute, &values[index], CUfunction_attribute(index), handle_));
+    auto [threads, shared, constant, local, registers, ptx, binary, cache_mode, dynamic_shared, carveout] = values;
+    return cudaFuncAttributes{size_t(shared), size_t(constant), size_t(local),  threads, registers, ptx,
+                              binary,         cache_mode,       dynamic_shared, carveout};
+  }
+
+  Status set_attribute(cudaFuncAttribute attribute, int value) override {
+    return context_.call(driver.cuFuncSetAttribute, handle_, CUfunction_attribute(attribute), value);
+  }
+  Status set_cache_preference(cudaFuncCache preference) override {
+    return context_.call(driver.cuFuncSetCacheConfig, handle_, CUfunc_cache(preference));
+  }
+
+  Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) override {
+    int blocks = 0;
+    HEDDLE_TRY(context_.call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_, threads,
+                             dynamic_shared_bytes));
+    return blocks;
+  }
+
+  // The driver compiled it with its module.
+  Status prepare(const backend::Shape&) override { return {}; }
+
+  Status launch(const backend::Launch& launch, CUstream stream) {
+    std::vector<void*> arguments;
+    arguments.reserve(declaration_.parameters.size());
+    for (const ptx::Variable& parameter : declaration_.parameters)
+      arguments.push_back(const_cast<std::byte*>(launch.parameters.data()) + parameter.offset);
+    auto start = [&](auto function, auto... rest) {
+      const backend::Shape &grid = launch.grid, &block = launch.block;
+      return context_.call(function, handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                           launch.dynamic_shared_bytes, stream, arguments.data(), rest...);
+    };
+    HEDDLE_TRY(launch.cooperative ? start(driver.cuLaunchCooperativeKernel) : start(driver.cuLaunchKernel, nullptr));
+    context_.note_launch(declaration_.name);
+    return {};
+  }
+
+ private:
+  std::shared_ptr<GpuModule> module_;
+  GpuContext& context_;
+  const ptx::Function& declaration_;
+  CUfunction handle_;
+};
+
+Result<std::shared_ptr<backend::Kernel>> GpuModule::kernel(const ptx::Function& function) {
+  CUfunction found = nullptr;
+  HEDDLE_TRY(context->call(driver.cuModuleGetFunction, &found, handle, function.name.c_str()));
+  return {std::make_shared<GpuKernel>(shared_from_this(), function, found)};
+}
+
+/// The driver API can link NVIDIA's device runtime only from a toolkit's library.
+bool uses_device_runtime(const ptx::Module& module) {
+  return std::ranges::any_of(module.functions, [](const ptx::Function& function) {
+    return !function.is_defined && function.name.starts_with("__heddle_");
+  });
+}
+
+}  // namespace
+
+Status launch_kernel(const backend::Launch& launch, CUstream stream) {
+  return static_cast<GpuKernel&>(*launch.kernel).launch(launch, stream);
+}
+
+Result<std::shared_ptr<backend::Module>> GpuContext::load(const std::shared_ptr<backend::Image>& image) {
+  if (uses_device_runtime(image->declarations))
+    return refuse(cudaErrorNotSupported,
+                  "dynamic parallelism (launching kernels or calling the runtime from a kernel) is not supported on a "
+                  "GPU; set HEDDLE_DEVICE=cpu");
+  char log[kLogBytes] = {};
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {log, reinterpret_cast<void*>(kLogBytes - 1)};
+  CUmodule module = nullptr;
+  Status status = call(driver.cuModuleLoadDataEx, &module, image->ptx.c_str(), std::size(options), options, values);
+  if (status.ok()) return {std::make_shared<GpuModule>(*this, module, image)};
+  HEDDLE_TRY(health());
+  std::string reason = *log ? log : error_text(status.code()) ? error_text(status.code()) : "no reason given";
+  return refuse(cudaError_t(status.code()),
+                "the GPU's driver refused the device code: " + reason.substr(0, reason.find('\n')));
+}
+
+Result<backend::Levels> GpuContext::create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) {
+  CUDA_ARRAY3D_DESCRIPTOR descriptor{shape.extent.width,
+                                     shape.extent.height,
+                                     shape.extent.depth,
+                                     backend::driver_format(shape.format),
+                                     backend::channel_count(shape.format),
+                                     shape.flags};
+  CUarray array = nullptr;
+  if (mipmap_levels == 0) {
+    HEDDLE_TRY(call(driver.cuArray3DCreate, &array, &descriptor));
+    return backend::Levels{std::make_shared<GpuArray>(shape, *this, array, nullptr)};
+  }
+  CUmipmappedArray handle = nullptr;
+  HEDDLE_TRY(call(driver.cuMipmappedArrayCreate, &handle, &descriptor, mipmap_levels));
+  auto mipmap = std::make_shared<Owned<CUmipmappedArray>>(*this, handle, driver.cuMipmappedArrayDestroy);
+  backend::Levels levels;
+  for (unsigned level = 0; level < mipmap_levels; ++level) {
+    HEDDLE_TRY(call(driver.cuMipmappedArrayGetLevel, &array, handle, level));
+    levels.push_back(std::make_shared<GpuArray>(shape.level(level), *this, array, mipmap));
+  }
+  return levels;
+}
+
+Result<std::shared_ptr<uint64_t>> GpuContext::create_texture(const backend::TextureSpec& spec, bool is_surface) {
+  CUDA_RESOURCE_DESC resource = driver_resource(spec);
+  CUDA_TEXTURE_DESC sampling = backend::driver_sampling(spec.sampling);
+  CUtexObject handle = 0;
+  HEDDLE_TRY(is_surface ? call(driver.cuSurfObjectCreate, &handle, &resource)
+                        : call(driver.cuTexObjectCreate, &handle, &resource, &sampling, nullptr));
+  auto object = std::make_shared<Owned<CUtexObject>>(
+      *this, handle, is_surface ? driver.cuSurfObjectDestroy : driver.cuTexObjectDestroy);
+  return std::shared_ptr<uint64_t>(new uint64_t(handle), [object](const uint64_t* number) { delete number; });
+}
+
+}  // namespace heddle::gpu
