@@ -19,6 +19,7 @@ enum class Request : uint32_t {
   StackOverflow,
   ActiveMask,
   Service,  ///< selector: the `Service`; value: the host address of a `ServiceCall`
+  Event,    ///< value: the host address of a `ThreadEvent`
 
   SyncWarp,   ///< members
   Shuffle,    ///< members, value; selector: the source lane
@@ -35,6 +36,13 @@ enum class Request : uint32_t {
 
   Barrier,        ///< selector: the barrier; members: the threads it waits for; value: a predicate to count
   BarrierArrive,  ///< selector, members
+};
+
+/// One lane's part of a `WarpEvent`.
+struct ThreadEvent {
+  uint64_t operands[kEventOperands];
+  uint32_t kind;
+  uint32_t site;
 };
 
 /// A place in the program. Within a function, control moves to a lower index only by going round a loop.

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "abi/event.h"
+
 namespace heddle::abi {
 
 inline constexpr uint32_t kKernelAbiVersion = 1;
@@ -67,6 +69,8 @@ struct Worker {
   void (*service)(Worker*, Service, ServiceCall*);
   /// Called on each trip of a loop that may be waiting for another block, another stream or the host.
   void (*poll)(Worker*);
+  /// Called only by instrumented kernels, which a worker runs a block at a time. Returns a bit for each lane.
+  uint32_t (*event)(Worker*, const WarpEvent*);
 };
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.

@@ -167,6 +167,7 @@ class FiberFunction {
       case Primitive::BarrierCount:
         return answer(Request::Barrier, {.members = operand(1), .selector = operand(0), .value = operand(2)});
       case Primitive::Service: return service(call);
+      case Primitive::Event: return answer(Request::Event, {.value = describe_event(call)});
       case Primitive::Exit: return answer(Request::Exit, {});
       case Primitive::Poll: return answer(Request::Poll, {});
     }
@@ -198,6 +199,15 @@ class FiberFunction {
     ask(Request::Service, stops_.at.lookup(&call),
         {.selector = call.getArgOperand(0), .value = b_.CreatePtrToInt(record, b_.getInt64Ty())});
     return b_.CreateAlignedLoad(b_.getInt128Ty(), field(record, offsetof(abi::ServiceCall, results)), llvm::Align(8));
+  }
+
+  Value* describe_event(llvm::CallInst& call) {
+    Value* record = local_buffer(event_, sizeof(abi::ThreadEvent));
+    b_.CreateStore(call.getArgOperand(0), field(record, offsetof(abi::ThreadEvent, kind)));
+    b_.CreateStore(call.getArgOperand(1), field(record, offsetof(abi::ThreadEvent, site)));
+    for (unsigned i = 0; i < abi::kEventOperands; ++i)
+      b_.CreateStore(call.getArgOperand(i + 3), field(record, offsetof(abi::ThreadEvent, operands) + 8 * i));
+    return b_.CreatePtrToInt(record, b_.getInt64Ty());
   }
 
   /// Keeps this function's position in its frame for as long as the callee runs.
@@ -232,6 +242,7 @@ class FiberFunction {
   llvm::Instruction* prologue_end_ = nullptr;
   llvm::DenseMap<std::pair<Value*, size_t>, Value*> constants_;
   llvm::AllocaInst* service_call_ = nullptr;
+  llvm::AllocaInst* event_ = nullptr;
   llvm::AllocaInst* call_position_ = nullptr;
 };
 

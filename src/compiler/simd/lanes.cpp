@@ -137,6 +137,13 @@ Value* LaneBuilder::temporary(unsigned index) {
   return temporaries_[index];
 }
 
+Value* LaneBuilder::record(size_t bytes) {
+  AllocaInst*& room = records_[bytes];
+  if (!room) room = variable(ArrayType::get(getInt8Ty(), bytes));
+  room->setAlignment(Align(64));
+  return room;
+}
+
 Value* LaneBuilder::spill(Value* vector, unsigned index) {
   Value* address = temporary(kResultTemporary + 1 + index);
   // Volatile, or LLVM replaces the cheap loads that follow with dearer extractions from registers.

@@ -57,6 +57,9 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   /// Writes a vector to the `index`th temporary, and returns the address of that.
   llvm::Value* spill(llvm::Value* vector, unsigned index);
 
+  /// Room for a structure that is passed to the runtime. All of one size share it.
+  llvm::Value* record(size_t bytes);
+
   const unsigned width;
   const Isa target;
 
@@ -68,6 +71,7 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
 
   llvm::Function& function_;
   llvm::SmallVector<llvm::AllocaInst*> temporaries_;
+  llvm::SmallDenseMap<size_t, llvm::AllocaInst*> records_;
 };
 
 }  // namespace heddle::compiler::simd

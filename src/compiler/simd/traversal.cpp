@@ -77,7 +77,7 @@ Traversal choose_traversal(const Plan& plan) {
 
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll);
-  if (calls(Primitive::Service) || layout.width == 1) return traversal;
+  if (calls(Primitive::Service) || calls(Primitive::Event) || layout.width == 1) return traversal;
   unsigned threads = layout.threads() ? layout.threads() : 256;
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
     bool by_grid = is_grid_stride(*loop);

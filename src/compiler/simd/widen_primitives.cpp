@@ -90,6 +90,7 @@ class PrimitiveWidener {
       case Primitive::Barrier: return emit_suspension(b_, Suspension::Barrier);
       case Primitive::BarrierCount: return barrier_count();
       case Primitive::Service: return service();
+      case Primitive::Event: return event();
       case Primitive::Poll: call_runtime(offsetof(abi::Worker, poll), {}); return emit_suspension(b_, Suspension::Poll);
       case Primitive::BarrierArrive:
       case Primitive::Exit: llvm_unreachable("normalize leaves none");
@@ -210,32 +211,51 @@ class PrimitiveWidener {
     scalar(b_.CreateSub(tally(), before));
   }
 
-  void call_runtime(size_t function_offset, Values operands) {
+  Value* call_runtime(size_t function_offset, Values operands, Type* result = nullptr) {
     operands.insert(operands.begin(), argument(GangArgument::Worker));
     SmallVector<Type*> types;
     for (Value* value : operands) types.push_back(value->getType());
     Value* function = load_field(b_, b_.getPtrTy(), operands[0], function_offset);
-    b_.CreateCall(FunctionType::get(b_.getVoidTy(), types, false), function, operands);
+    return b_.CreateCall(FunctionType::get(result ? result : b_.getVoidTy(), types, false), function, operands);
+  }
+
+  void event() {
+    Value* record = b_.record(sizeof(abi::WarpEvent));
+    for (unsigned index = 0; index < constant_operand(call_, 2); index++)
+      store_field(record, offsetof(abi::WarpEvent, operands) + index * sizeof(abi::WarpEvent::operands[0]),
+                  vector_operand(3 + index));
+    store_field(record, offsetof(abi::WarpEvent, kind), operand(0));
+    store_field(record, offsetof(abi::WarpEvent, site), operand(1));
+    store_field(record, offsetof(abi::WarpEvent, mask), values_.mask);
+    store_field(record, offsetof(abi::WarpEvent, warp), threads_.gang_index());
+    store_block_index(record, offsetof(abi::WarpEvent, block));
+    vector(b_.to_predicate(call_runtime(offsetof(abi::Worker, event), {record}, b_.mask_type())));
+  }
+
+  Value* field(Value* record, size_t offset) { return b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), record, offset); }
+  void store_field(Value* record, size_t offset, Value* value) {
+    b_.CreateAlignedStore(value, field(record, offset), Align(4));
+  }
+  void store_block_index(Value* record, size_t offset) {
+    for (unsigned axis = 0; axis < 3; axis++) store_field(record, offset + axis * sizeof(uint32_t), block_index(axis));
   }
 
   void service() {
-    AllocaInst* record = b_.variable(ArrayType::get(b_.getInt64Ty(), sizeof(abi::ServiceCall) / sizeof(uint64_t)));
-    auto field = [&](size_t offset) { return b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), record, offset); };
+    Value* record = b_.record(sizeof(abi::ServiceCall));
+    store_block_index(record, offsetof(abi::ServiceCall, block));
     Values arguments;
     for (unsigned index = 0; index < abi::kServiceArguments; index++) arguments.push_back(vector_operand(1 + index));
     Value* results = b_.for_each_lane(values_.mask, arguments, [&](Value* lane, ArrayRef<Value*> words) -> Value* {
       for (auto [index, word] : enumerate(words))
-        b_.CreateStore(word, field(offsetof(abi::ServiceCall, arguments) + 8 * index));
-      for (unsigned axis = 0; axis < 3; axis++)
-        b_.CreateStore(block_index(axis), field(offsetof(abi::ServiceCall, block) + 4 * axis));
+        store_field(record, offsetof(abi::ServiceCall, arguments) + index * sizeof(uint64_t), word);
       auto [x, y, z] = threads_.index(lane);
       Value* row = b_.CreateAdd(y, b_.CreateMul(z, threads_.block_size(1)));
-      b_.CreateStore(b_.CreateAdd(x, b_.CreateMul(row, threads_.block_size(0))),
-                     field(offsetof(abi::ServiceCall, thread)));
+      store_field(record, offsetof(abi::ServiceCall, thread),
+                  b_.CreateAdd(x, b_.CreateMul(row, threads_.block_size(0))));
       call_runtime(offsetof(abi::Worker, service), {operand(0), record});
       return call_.use_empty()
                  ? nullptr
-                 : b_.CreateAlignedLoad(call_.getType(), field(offsetof(abi::ServiceCall, results)), Align(8));
+                 : b_.CreateAlignedLoad(call_.getType(), field(record, offsetof(abi::ServiceCall, results)), Align(8));
     });
     if (results) vector(results);
   }

@@ -94,9 +94,25 @@ void Warp::step(uint32_t group) {
         worker_->service(worker_, static_cast<abi::Service>(lanes_[lane].selector), call);
       }
       break;
+    case Request::Event: report_event(group); break;
     default: return meet(asking);
   }
   resume(group);
+}
+
+void Warp::report_event(uint32_t group) {
+  abi::WarpEvent event;
+  event.mask = group;
+  event.warp = lanes_->linear_index / abi::kWarpSize;
+  std::copy_n(block_->index, 3, event.block);
+  for (unsigned lane : Bits(group)) {
+    const auto& part = *reinterpret_cast<const abi::ThreadEvent*>(lanes_[lane].value);
+    event.kind = part.kind;
+    event.site = part.site;
+    for (unsigned i = 0; i < abi::kEventOperands; ++i) event.operands[i][lane] = part.operands[i];
+  }
+  uint32_t answer = worker_->event(worker_, &event);
+  for (unsigned lane : Bits(group)) lanes_[lane].value = answer >> lane & 1;
 }
 
 void Warp::resume(uint32_t lanes) {

@@ -46,6 +46,7 @@ class Warp {
  private:
   uint32_t earliest(uint32_t lanes) const;
   void step(uint32_t group);
+  void report_event(uint32_t group);
   void resume(uint32_t lanes);
   void meet(uint32_t group);
   void perform_collective(uint32_t lanes);
