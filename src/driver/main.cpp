@@ -3,6 +3,7 @@
 
 #include "driver/build.h"
 #include "driver/flag_values.h"
+#include "driver/host_tools.h"
 #include "driver/process.h"
 #include "driver/toolkit.h"
 
