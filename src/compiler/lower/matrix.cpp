@@ -29,6 +29,8 @@ Shape shape_of(const Site& site) {
   return shape;
 }
 
+bool is_sparse(const Site& site) { return site.has("sp") || site.has("sp::ordered_metadata"); }
+
 enum class Role { A, B, Accumulator };
 
 /// How one matrix is spread over a warp's registers.
@@ -47,6 +49,7 @@ struct Fragment {
     run = role == Role::Accumulator ? 2 : std::max(32 / width, 1u);
     lines = (role == Role::B ? shape.n : shape.m) / 8;
     depth = (role == Role::Accumulator ? shape.n : shape.k) / (4 * run);
+    if (role == Role::A && is_sparse(site)) depth /= 2;
     registers = elements() * width / register_width();
     operands = site.is("wmma") && role != Role::Accumulator && type == Type::F16 ? 8 : registers;
     if (registers == 0 || registers > 8) site.fail("the shape does not suit the type");
@@ -131,14 +134,39 @@ void write_results(Site& site, std::vector<Val> sums) {
   site.write_vector(site.operand(0), join(std::move(sums)), type == Type::F64 ? Type::B64 : Type::B32);
 }
 
-/// The line of A or B whose four lanes start at `first_lane`, in the tiles `line` of `registers`.
-std::vector<Val> fetch_line(Site& site, Warp& warp, const Fragment& fragment, const std::vector<Val>& registers,
-                            unsigned line, Val first_lane) {
+/// The registers of the line of A or B whose four lanes start at `first_lane`, in the tiles `line`.
+std::vector<Val> fetch_line(Warp& warp, const Fragment& fragment, const std::vector<Val>& registers, unsigned line,
+                            Val first_lane) {
   std::vector<Val> fetched;
   for (unsigned step = 0; step < fragment.depth; ++step)
     for (unsigned member = 0; member < 4; ++member)
       fetched.push_back(warp.shuffle(registers[fragment.start(line, step) / fragment.run], first_lane + member));
-  return numbers(site, fetched, fragment.type);
+  return fetched;
+}
+
+/// A sparse A keeps two of every four units of a row, and its metadata has two bits for the place of each.
+unsigned sparse_unit(const Fragment& a) { return a.width < 16 ? 8 : 16; }
+
+std::vector<Val> fetch_places(Site& site, Warp& warp, const Fragment& a, unsigned line) {
+  unsigned lanes = a.depth * 16 / sparse_unit(a);  // Of each four, that hold metadata.
+  Val first_lane = warp.group * 4 + site.immediate(5) * lanes % 4;
+  std::vector<Val> parts(a.depth);
+  for (unsigned step = 0; step < a.depth; ++step) {
+    parts[step] = sparse_unit(a) == 8 ? warp.shuffle(site.in(4), first_lane + (2 * step + line))
+                                      : warp.shuffle(site.in(4), first_lane + step).field(16 * line, 16);
+  }
+  return cut(parts, 2);
+}
+
+/// The units of a column of B that meet the units that a sparse row keeps.
+std::vector<Val> pick_units(const std::vector<Val>& column, const std::vector<Val>& places, unsigned unit) {
+  std::vector<Val> picked(places.size());
+  for (size_t i = 0; i < places.size(); ++i) {
+    Val place = places[i].resize(32);
+    Val word = unit == 8 ? column[i / 2] : select(place < 2, column[i & ~1], column[i | 1]);
+    picked[i] = (word >> (place * unit & 31)).resize(unit);
+  }
+  return join(std::move(picked));
 }
 
 /// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.
@@ -181,13 +209,18 @@ void mma(Site& site) {
   };
   std::vector<Val> a_registers = read(1, a), b_registers = read(2, b), sums = numbers(site, read(3, c), c.type);
   Warp warp(site);
-  std::vector<std::vector<Val>> rows(a.lines);
-  for (unsigned line = 0; line < a.lines; ++line)
-    rows[line] = fetch_line(site, warp, a, a_registers, line, warp.group * 4);
+  if (!site.failure().empty()) return;
+  std::vector<std::vector<Val>> rows(a.lines), places(a.lines);
+  for (unsigned line = 0; line < a.lines; ++line) {
+    rows[line] = numbers(site, fetch_line(warp, a, a_registers, line, warp.group * 4), a.type);
+    if (is_sparse(site)) places[line] = fetch_places(site, warp, a, line);
+  }
   for (unsigned tile = 0; tile < b.lines; ++tile) {
     for (unsigned i = 0; i < 2; ++i) {
-      std::vector<Val> column = fetch_line(site, warp, b, b_registers, tile, (warp.member * 2 + i) * 4);
+      std::vector<Val> words = fetch_line(warp, b, b_registers, tile, (warp.member * 2 + i) * 4), column;
       for (unsigned line = 0; line < a.lines; ++line) {
+        if (is_sparse(site)) column = numbers(site, pick_units(words, places[line], sparse_unit(a)), b.type);
+        if (column.empty()) column = numbers(site, words, b.type);
         Val& sum = sums[c.start(line, tile) + i];
         sum = accumulate(site, sum, rows[line], column);
       }

@@ -1,0 +1,1 @@
+heddle_unit_test(ptx_test heddle_lower)
