@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backend/cpu/tool.h"
+
 namespace heddle::runtime {
 namespace {
 
@@ -29,6 +31,7 @@ Status release(Call& call, const Allocation& allocation) {
   }
   HEDDLE_TRY(synchronize(call, owner));
   if (allocation.origin == Origin::Graph) return {};
+  if (cpu::tool) cpu::tool->freed(allocation.address, nullptr);
   if (allocation.origin == Origin::Pool) return return_to_pool(allocation, nullptr);
   return owner.backend->release(allocation.kind, allocation.address, allocation.bytes);
 }
@@ -67,6 +70,8 @@ int location_type(int device) {
 
 Allocation& add_allocation(Call& call, Allocation allocation) {
   if (!allocation.twin) allocation.twin = allocation.address;
+  if (cpu::tool && allocation.origin != Origin::Alias)
+    cpu::tool->allocated(allocation.kind, allocation.address, allocation.bytes, allocation.twin);
   std::shared_ptr<Allocation>& entry = call.runtime.allocations[allocation.address];
   entry = std::make_shared<Allocation>(std::move(allocation));
   return *entry;
@@ -171,6 +176,7 @@ void forget_memory(Call& call, const Context& context) {
   for (const auto& [address, allocation] : std::map(call.runtime.allocations)) {
     if (allocation->context != &context) continue;
     call.runtime.allocations.erase(address);
+    if (cpu::tool) cpu::tool->freed(address, nullptr);
     if (allocation->pool) (void)return_to_pool(*allocation, nullptr);
     if (allocation->origin == Origin::Program || allocation->origin == Origin::Graph)
       (void)context.backend->release(allocation->kind, address, allocation->bytes);

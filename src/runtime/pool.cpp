@@ -3,6 +3,7 @@
 //
 // CUDA trims a pool to its release threshold at each synchronisation. Here that waits until someone could notice, by
 // asking how much memory is reserved or free, or until much is held.
+#include "backend/cpu/tool.h"
 #include "runtime/graph.h"
 #include "runtime/memory.h"
 
@@ -135,6 +136,7 @@ Status free_in_stream(Call& call, Address address, Stream& stream) {
     HEDDLE_ASSIGN(memory->last_use, mark(stream));
     return {};
   }
+  if (cpu::tool) cpu::tool->freed(address, stream.queue.get());
   HEDDLE_TRY(return_to_pool(*allocation, &stream));
   call.runtime.allocations.erase(address);
   return {};

@@ -51,11 +51,14 @@ class CpuMarker final : public backend::Marker {
 
   Status query() override {
     auto current = stamp();
-    return !current || Timeline::is_reached(current->point) ? context_->health() : fail(cudaErrorNotReady);
+    HEDDLE_TRY(require(!current || Timeline::is_reached(current->point), cudaErrorNotReady));
+    if (tool) tool->synchronized(*this);
+    return context_->health();
   }
 
   Status synchronize() override {
     if (auto current = stamp()) Timeline::get().reach(current->point);
+    if (tool) tool->synchronized(*this);
     return context_->after_waiting();
   }
 
@@ -75,30 +78,40 @@ class CpuMarker final : public backend::Marker {
 class CpuQueue final : public backend::Queue {
  public:
   CpuQueue(const std::shared_ptr<CpuContext>& context, backend::QueueKind kind)
-      : context_(*context), lane_(std::make_shared<Timeline::Lane>(context, kind)) {}
+      : context_(*context), lane_(std::make_shared<Timeline::Lane>(context, kind)) {
+    if (tool) tool->queue_created(*this, kind, context_);
+  }
 
   Status submit(backend::Command command) override {
+    std::unique_ptr<CommandObserver> observer = tool ? tool->submitted(*this, command) : nullptr;
     auto* copy = std::get_if<backend::Copy>(&command);
     if (copy && !copy->deferred && (is_pageable(copy->to) || is_pageable(copy->from)))
-      return copy_pageable(std::move(*copy));
-    timeline_.add(lane_, std::move(command));
+      return copy_pageable(std::move(*copy), std::move(observer));
+    timeline_.add(lane_, std::move(command), std::move(observer));
     return {};
   }
 
   Status record(backend::Marker& marker) override {
+    if (tool) tool->recorded(*this, marker);
     static_cast<CpuMarker&>(marker).set(timeline_.add_stamp(lane_));
     return {};
   }
 
   Status wait(backend::Marker& marker) override {
+    if (tool) tool->awaited(*this, marker);
     if (auto stamp = static_cast<CpuMarker&>(marker).stamp()) timeline_.add_wait(lane_, stamp->point);
     return {};
   }
 
-  Status query() override { return timeline_.is_finished(*lane_) ? context_.health() : fail(cudaErrorNotReady); }
+  Status query() override {
+    HEDDLE_TRY(require(timeline_.is_finished(*lane_), cudaErrorNotReady));
+    if (tool) tool->synchronized(*this);
+    return context_.health();
+  }
 
   Status synchronize() override {
     timeline_.finish(*lane_);
+    if (tool) tool->synchronized(*this);
     return context_.after_waiting();
   }
 
@@ -106,15 +119,17 @@ class CpuQueue final : public backend::Queue {
   static bool is_pageable(const backend::CopyEnd& end) { return end.kind == MemoryKind::Pageable; }
 
   /// The program may reuse pageable memory as soon as the call returns.
-  Status copy_pageable(backend::Copy copy) {
+  Status copy_pageable(backend::Copy copy, std::unique_ptr<CommandObserver> observer) {
     if (timeline_.is_clear(*lane_)) {
       HEDDLE_TRY(context_.health());
+      if (observer) observer->begin(copy);
       run_copy(copy);
+      if (observer) observer->end();
     } else if (!is_pageable(copy.to) && copy.extent.width * copy.extent.height * copy.extent.depth <= kMaxStagedBytes) {
       HEDDLE_TRY(stage_source(copy, context_.device()));
-      timeline_.add(lane_, std::move(copy));
+      timeline_.add(lane_, std::move(copy), std::move(observer));
     } else {
-      timeline_.reach(timeline_.add(lane_, std::move(copy)));
+      timeline_.reach(timeline_.add(lane_, std::move(copy), std::move(observer)));
     }
     return context_.health();
   }
@@ -144,6 +159,7 @@ Status CpuContext::health() { return fault_ == cudaSuccess ? Status() : fail(cud
 
 Status CpuContext::synchronize() {
   Timeline::get().finish(*this);
+  if (tool) tool->synchronized(*this);
   return after_waiting();
 }
 
@@ -232,13 +248,13 @@ Result<std::shared_ptr<uint64_t>> CpuContext::create_texture(const backend::Text
   return publish_texture(spec);
 }
 
-void CpuContext::execute(const backend::Command& command) {
+void CpuContext::execute(const backend::Command& command, CommandObserver* observer) {
   if (const auto* call = std::get_if<backend::HostCall>(&command))
     return call->run(cudaError_t(after_waiting().code()));
   if (fault_ != cudaSuccess) return;
   if (const auto* copy = std::get_if<backend::Copy>(&command)) return run_copy(*copy);
   if (const auto* fill = std::get_if<backend::Fill>(&command)) return run_fill(*fill);
-  Status status = run_launch(*this, std::get<backend::Launch>(command));
+  Status status = run_launch(*this, std::get<backend::Launch>(command), observer);
   if (status.ok()) return;
   hint(status.message());
   int healthy = cudaSuccess;

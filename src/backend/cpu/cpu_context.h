@@ -83,7 +83,7 @@ class CpuContext final : public backend::Context, public LaneOwner, public std::
   Result<backend::Levels> create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) override;
   Result<std::shared_ptr<uint64_t>> create_texture(const backend::TextureSpec& spec, bool is_surface) override;
 
-  void execute(const backend::Command& command) override;
+  void execute(const backend::Command& command, CommandObserver* observer) override;
 
   DeviceShare& device() const { return device_; }
   size_t limit_value(cudaLimit limit) const { return limits_[limit]; }

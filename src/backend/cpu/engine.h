@@ -39,6 +39,29 @@ class DeviceHost {
   virtual Status serve(abi::Service service, abi::ServiceCall& call) = 0;
 };
 
+/// Follows the blocks that one host thread runs, one at a time. It is called with the kernel's memory faults caught.
+class BlockObserver {
+ public:
+  virtual ~BlockObserver() = default;
+  virtual void begin_block(uint64_t linear_index) = 0;
+  /// Gives a bit for each lane, which the kernel's instrumentation reads.
+  virtual uint32_t event(const abi::WarpEvent& event) = 0;
+  /// Not called for a block that faults.
+  virtual void end_block() = 0;
+};
+
+/// Follows one grid, for the checker or the profiler.
+class GridObserver {
+ public:
+  virtual ~GridObserver() = default;
+  /// Gives the most workers that should start on it. Blocks that wait for others still get threads of their own.
+  virtual unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) = 0;
+  /// Called by each host thread that joins the grid, so by several at once. `worker` outlives the result.
+  virtual std::unique_ptr<BlockObserver> join(const abi::Worker& worker) = 0;
+  /// Every `BlockObserver` has been destroyed. A failure's code is a `Fault`.
+  virtual void end_grid(const Status& status) = 0;
+};
+
 struct Grid {
   KernelCode* kernel = nullptr;
   DeviceHost* host = nullptr;
@@ -50,6 +73,7 @@ struct Grid {
   uint32_t sm_count = 1;   ///< The device's share of the workers.
   size_t stack_bytes = 0;  ///< `cudaLimitStackSize`.
   bool cooperative = false;
+  GridObserver* observer = nullptr;
 };
 
 /// Finds or compiles the machine code for a block shape, so that a launch can report `Fault::Compile` at once.

@@ -35,7 +35,8 @@ class GridRun final : public DeviceHost {
       : context_(context), launch_(launch), kernel_(static_cast<CpuKernel&>(*launch.kernel)) {}
 
   /// Leaves the children on `later`, the first to run last.
-  Status run(std::vector<Command>& later) {
+  Status run(std::vector<Command>& later, CommandObserver* command_observer) {
+    std::unique_ptr<GridObserver> observer = command_observer ? command_observer->observe_grid(launch_) : nullptr;
     alignas(64) std::byte parameters[backend::kMaxParameterBytes];
     std::ranges::copy(launch_.parameters, parameters);
     Status status = run_grid({.kernel = &kernel_.code,
@@ -48,7 +49,8 @@ class GridRun final : public DeviceHost {
                               .dynamic_shared_bytes = launch_.dynamic_shared_bytes,
                               .sm_count = context_.device().sm_count,
                               .stack_bytes = context_.limit_value(cudaLimitStackSize),
-                              .cooperative = launch_.cooperative});
+                              .cooperative = launch_.cooperative,
+                              .observer = observer.get()});
     if (!status.ok()) return Status::error(status.message(), error_of(Fault(status.code())));
     for (std::vector<Command>* list : {&tail_children_, &children_})
       std::move(list->rbegin(), list->rend(), std::back_inserter(later));
@@ -147,17 +149,18 @@ class GridRun final : public DeviceHost {
 
 }  // namespace
 
-Status run_launch(CpuContext& context, const backend::Launch& launch) {
+Status run_launch(CpuContext& context, const backend::Launch& launch, CommandObserver* observer) {
   std::vector<Command> later;
-  HEDDLE_TRY(GridRun(context, launch).run(later));
+  HEDDLE_TRY(GridRun(context, launch).run(later, observer));
   while (!later.empty()) {
     Command command = std::move(later.back());
     later.pop_back();
     if (const auto* child = std::get_if<backend::Launch>(&command)) {
       HEDDLE_TRY(child->kernel->prepare(child->block));
-      HEDDLE_TRY(GridRun(context, *child).run(later));
+      HEDDLE_TRY(GridRun(context, *child).run(later, observer));
     } else {
-      context.execute(command);
+      if (observer) observer->child_transfer(command);
+      context.execute(command, nullptr);
     }
   }
   return {};

@@ -6,6 +6,6 @@
 namespace heddle::cpu {
 
 /// A failure is a kernel's fault, with its `cudaError_t` and a line that names the kernel.
-Status run_launch(CpuContext& context, const backend::Launch& launch);
+Status run_launch(CpuContext& context, const backend::Launch& launch, CommandObserver* observer);
 
 }  // namespace heddle::cpu

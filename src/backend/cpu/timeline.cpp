@@ -73,10 +73,12 @@ void Timeline::follow_implicit_order(const std::shared_ptr<Lane>& lane) {
   }
 }
 
-Timeline::Point Timeline::add(const std::shared_ptr<Lane>& lane, backend::Command command) {
+Timeline::Point Timeline::add(const std::shared_ptr<Lane>& lane, backend::Command command,
+                              std::unique_ptr<CommandObserver> observer) {
   Lock lock(mutex_);
   follow_implicit_order(lane);
   append(lane, std::move(command));
+  if (tool) lane->observers.push_back(std::move(observer));
   call_watcher(false);
   Point end{lane, lane->added};
   if (lane->steps.size() > kMaxPendingSteps) reach(lock, {lane, lane->added - kMaxPendingSteps / 2});
@@ -122,8 +124,15 @@ void Timeline::run_step(Lock& lock, Lane& lane) {
   ++running_;
   {
     backend::Command command = std::move(std::get<backend::Command>(lane.steps.front()));
+    std::unique_ptr<CommandObserver> observer;
+    if (tool) {
+      observer = std::move(lane.observers.front());
+      lane.observers.pop_front();
+    }
     lock.unlock();
-    lane.owner->execute(command);
+    if (observer) observer->begin(command);
+    lane.owner->execute(command, observer.get());
+    if (observer) observer->end();
   }
   lock.lock();
   --running_;

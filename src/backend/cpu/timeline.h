@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "backend/backend.h"
+#include "backend/cpu/tool.h"
 
 namespace heddle::cpu {
 
@@ -18,7 +18,7 @@ namespace heddle::cpu {
 class LaneOwner {
  public:
   virtual ~LaneOwner() = default;
-  virtual void execute(const backend::Command& command) = 0;
+  virtual void execute(const backend::Command& command, CommandObserver* observer) = 0;
 };
 
 class Timeline {
@@ -45,6 +45,7 @@ class Timeline {
     const std::shared_ptr<LaneOwner> owner;
     const backend::QueueKind kind;
     std::deque<std::variant<backend::Command, Point, std::shared_ptr<Stamp>>> steps;
+    std::deque<std::unique_ptr<CommandObserver>> observers;  ///< With a tool, one for each command.
     uint64_t added = 0;
     std::atomic<uint64_t> finished{0};
     bool running = false;
@@ -55,7 +56,7 @@ class Timeline {
   static Timeline& get();
 
   /// Gives the point after the command.
-  Point add(const std::shared_ptr<Lane>& lane, backend::Command command);
+  Point add(const std::shared_ptr<Lane>& lane, backend::Command command, std::unique_ptr<CommandObserver> observer);
   std::shared_ptr<Stamp> add_stamp(const std::shared_ptr<Lane>& lane);
   void add_wait(const std::shared_ptr<Lane>& lane, const Point& point);
 

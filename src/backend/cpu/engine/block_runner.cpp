@@ -28,6 +28,10 @@ BlockRunner::BlockRunner(GridRun& grid, unsigned seat, bool spare)
   service = [](Worker* worker, abi::Service request, abi::ServiceCall* call) {
     if (!static_cast<BlockRunner*>(worker)->serve(request, *call)) abandon_kernel({});
   };
+  event = [](Worker* worker, const abi::WarpEvent* happened) {
+    BlockObserver* observer = static_cast<BlockRunner*>(worker)->observer_.get();
+    return observer ? observer->event(*happened) : happened->mask;
+  };
 }
 
 void BlockRunner::run() {
@@ -43,23 +47,31 @@ void BlockRunner::run() {
   }
   shared = workspace_->shared.data();
   scratch = workspace_->scratch.data();
+  if (GridObserver* observer = grid_.grid().observer) observer_ = observer->join(*this);
 
   DefaultFloatEnvironment environment;
   if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this)) report(*why);
 }
 
 void BlockRunner::run_blocks() {
-  const MachineCode& code = grid_.code();
   for (GridRun::Blocks blocks; (blocks = grid_.take_blocks(owner_)).count > 0;) {
     polls_ = 0;
-    if (code.info->scheduler == abi::Scheduler::Simd) {
-      reinterpret_cast<abi::RunBlocks>(code.entry)(this, blocks.first, blocks.count);
-    } else {
-      for (uint64_t block = blocks.first; block < blocks.first + blocks.count && !grid_.failed(); ++block)
-        workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code.entry), stacks_, block);
+    if (!observer_) run_range(blocks.first, blocks.count);
+    for (uint64_t block = blocks.first; observer_ && block < blocks.first + blocks.count && !grid_.failed(); ++block) {
+      observer_->begin_block(block);
+      run_range(block, 1);
+      observer_->end_block();
     }
     if (spare_) return;
   }
+}
+
+void BlockRunner::run_range(uint64_t first, uint64_t count) {
+  const MachineCode& code = grid_.code();
+  if (code.info->scheduler == abi::Scheduler::Simd)
+    return reinterpret_cast<abi::RunBlocks>(code.entry)(this, first, count);
+  for (uint64_t block = first; block < first + count && !grid_.failed(); ++block)
+    workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code.entry), stacks_, block);
 }
 
 // Most waits are short, and some polling loops do real work, so most calls only count.

@@ -20,6 +20,7 @@ class BlockRunner : private abi::Worker {
 
  private:
   void run_blocks();
+  void run_range(uint64_t first, uint64_t count);
   void on_poll();
   void report(const Abandonment& why);
   std::string describe_access(std::optional<uintptr_t> host_address) const;
@@ -41,6 +42,7 @@ class BlockRunner : private abi::Worker {
   bool spare_;
   BorrowedWorkspace workspace_;
   FiberStacks stacks_;
+  std::unique_ptr<BlockObserver> observer_;
   unsigned polls_ = 0;
 
   std::array<uint32_t, 3> sleeping_block_{};

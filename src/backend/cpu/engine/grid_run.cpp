@@ -41,6 +41,7 @@ GridRun::GridRun(const MachineCode& code, const Grid& grid)
       batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}
 
 Status GridRun::run() {
+  if (grid_.observer) workers_ = std::clamp(grid_.observer->begin_grid(launch_, *code_.info), 1U, workers_);
   bool parallel = blocks_ > 1 && workers_ > 1;
   shared_ = !parallel;
   if (parallel) {
@@ -57,6 +58,7 @@ Status GridRun::run() {
   if (parallel && owner_blocks_ > 0)
     code_.block_nanoseconds.store((now_nanoseconds() - started_at_) / owner_blocks_ + 1, std::memory_order_relaxed);
   dismiss_helpers();
+  if (grid_.observer) grid_.observer->end_grid(status_);
   return status_;
 }
 

@@ -1,0 +1,50 @@
+// How the checker or the profiler, linked into a program, watches it. A program with no tool pays one test of a
+// pointer for each call. With one, the devices are the CPU's.
+#pragma once
+
+#include <memory>
+
+#include "backend/backend.h"
+#include "backend/cpu/engine.h"
+
+namespace heddle::cpu {
+
+/// Follows one submitted command. All calls come from the thread that runs it.
+class CommandObserver {
+ public:
+  virtual ~CommandObserver() = default;
+  /// Its turn has come. A copy's source may have been set aside since it was submitted.
+  virtual void begin(const backend::Command&) {}
+  /// For a launch, and then for each that it made on the device. `launch.kernel` is a `CpuKernel`. May give null.
+  virtual std::unique_ptr<GridObserver> observe_grid(const backend::Launch&) { return nullptr; }
+  /// A copy or a fill that one of those grids asked for is about to run.
+  virtual void child_transfer(const backend::Command&) {}
+  virtual void end() {}
+};
+
+/// Every call comes from the program's thread that caused it, perhaps under the runtime's lock.
+class Tool {
+ public:
+  virtual ~Tool() = default;
+
+  /// What the program sees as one allocation, a variable included. `twin` is the address that kernels use for it.
+  virtual void allocated(backend::MemoryKind, backend::Address /*address*/, size_t /*bytes*/,
+                         backend::Address /*twin*/) {}
+  /// `queue` is that of a stream-ordered free. Without one, the device has already been waited for.
+  virtual void freed(backend::Address, const backend::Queue* /*queue*/) {}
+
+  virtual void queue_created(const backend::Queue&, backend::QueueKind, const backend::Context&) {}
+  virtual std::unique_ptr<CommandObserver> submitted(const backend::Queue&, const backend::Command&) { return nullptr; }
+  virtual void recorded(const backend::Queue&, const backend::Marker&) {}
+  virtual void awaited(const backend::Queue&, const backend::Marker&) {}
+
+  /// The calling thread has learnt, by waiting or asking, that this work is complete.
+  virtual void synchronized(const backend::Queue&) {}
+  virtual void synchronized(const backend::Marker&) {}
+  virtual void synchronized(const backend::Context&) {}
+};
+
+/// Set by a tool before the program's first call of CUDA, as from a constructor of priority 101. Never destroyed.
+inline Tool* tool = nullptr;
+
+}  // namespace heddle::cpu
