@@ -1,10 +1,10 @@
 #include "backend/errors.h"
 
-#include <cxxabi.h>
-
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+
+#include "support/demangle.h"
 
 namespace heddle {
 namespace {
@@ -50,22 +50,6 @@ void hint(const std::string& text) {
   if (previous.exchange(digest) != digest && hints_are_on()) std::fprintf(stderr, "heddle: %s\n", text.c_str());
 }
 
-std::string quoted_name(std::string_view mangled) {
-  std::string name(mangled);
-  char* plain = name.starts_with("_Z") ? ::abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr) : nullptr;
-  if (plain) {
-    name = plain;
-    std::free(plain);
-    // Drop the parameter list, and the return type that a template has.
-    size_t end = name.size();
-    for (int depth = 0; end > 0 && (depth > 0 || end == name.size());) {
-      char c = name[--end];
-      depth += (c == ')') - (c == '(');
-    }
-    if (name[end] == '(') name.resize(end);
-    if (name.starts_with("void ")) name.erase(0, 5);
-  }
-  return "`" + name + "`";
-}
+std::string quoted_name(std::string_view mangled) { return "`" + short_function_name(std::string(mangled)) + "`"; }
 
 }  // namespace heddle

@@ -8,8 +8,8 @@ add_subdirectory(simd)
 find_program(HEDDLE_LLD NAMES ld.lld ld.lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD="${HEDDLE_LLD}")
 
-add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp fold_block_shape.cpp inline_calls.cpp
-                                   mark_polling_loops.cpp pipeline.cpp target.cpp)
+add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp fold_block_shape.cpp
+                                   inline_calls.cpp mark_polling_loops.cpp pipeline.cpp target.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_lower heddle_ptx)
 
 foreach(program kernelc opt)

@@ -1,10 +1,8 @@
 #include "compiler/clean_up.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Transforms/PassBuilder.h>
-#include <llvm/Support/ErrorHandling.h>
+#include <llvm/IR/Module.h>
 
-#include <string>
+#include "compiler/run_passes.h"
 
 namespace heddle::compiler {
 namespace {
@@ -14,13 +12,9 @@ const std::string kSimplifyCfg =
     "simplifycfg<no-simplify-cond-branch;keep-loops;no-switch-range-to-icmp;no-switch-to-lookup;no-hoist-common-insts;"
     "no-sink-common-insts>";
 
-// The C interface takes the same text as `opt -passes`, and spares the build LLVM's heaviest header.
 void run_on_functions(llvm::Module& module, const std::string& passes) {
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  std::string pipeline = "function(" + passes + ")";
-  if (LLVMErrorRef error = LLVMRunPasses(reinterpret_cast<LLVMModuleRef>(&module), pipeline.c_str(), nullptr, options))
-    llvm::reportFatalInternalError(LLVMGetErrorMessage(error));
-  LLVMDisposePassBuilderOptions(options);
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) run_passes(function, passes);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "compiler/clean_up.h"
 #include "compiler/coroutine/schedule_coroutines.h"
+#include "compiler/cut_long_blocks.h"
 #include "compiler/fold_block_shape.h"
 #include "compiler/inline_calls.h"
 #include "compiler/mark_polling_loops.h"
@@ -36,6 +37,7 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
   }
   p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
   p.schedule(schedule);
+  p.run("cut-long-blocks", cut_long_blocks);
   return p.finish();
 }
 

@@ -1,8 +1,10 @@
 #include "compiler/target.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -46,6 +48,22 @@ void register_back_end(Isa isa) {
   }
 }
 
+/// Two of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
+void limit_effort(const llvm::Module& module) {
+  constexpr size_t kManyBlocks = 1500, kManyLoops = 150;
+  size_t blocks = 0;
+  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
+  for (const llvm::Function& function : module) {
+    blocks += function.size();
+    if (!function.empty()) llvm::FindFunctionBackedges(function, back_edges);
+  }
+  auto set = [](const char* flag, bool value) {
+    *static_cast<llvm::cl::opt<bool>*>(llvm::cl::getRegisteredOptions()[flag]) = value;
+  };
+  set("disable-machine-licm", blocks > kManyBlocks);
+  set("disable-lsr", back_edges.size() > kManyLoops);
+}
+
 Result<std::string> find_linker() {
   if (access(HEDDLE_LLD, X_OK) == 0) return std::string(HEDDLE_LLD);
   for (const char* name : {"ld.lld-22", "ld.lld"})
@@ -68,6 +86,7 @@ Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& option
 }
 
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, bool assembly) {
+  limit_effort(module);
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
