@@ -16,6 +16,7 @@ add_subdirectory(src/devicelib)
 add_subdirectory(src/frontend)
 add_subdirectory(src/driver)
 add_subdirectory(src/cli)
+add_subdirectory(src/libraries)
 
 include(cmake/Toolkit.cmake)
 include(cmake/Install.cmake)
