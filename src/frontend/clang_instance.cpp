@@ -128,11 +128,11 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   std::error_code error;
   fs::create_directories(precompiled.parent_path(), error);
   if (llvm::sys::fs::access(precompiled.parent_path().string(), llvm::sys::fs::AccessMode::Write)) return false;
-  // An empty main file, so that the prelude is a header like any other. Its faults are told when it is read as text.
+  // Its faults are told when it is read as text.
   Messages unreported;
   Arguments flags = language_flags;
-  driver::append(flags, {"-w", "-include", prelude_path()});
-  std::unique_ptr<clang::CompilerInstance> compiler = create_clang(flags, "/dev/null", unreported);
+  flags.emplace_back("-w");
+  std::unique_ptr<clang::CompilerInstance> compiler = create_clang(flags, prelude_path(), unreported);
   if (!compiler) return false;
   compiler->getFrontendOpts().OutputFile = precompiled;  // clang renames the finished file into place.
   compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
@@ -143,7 +143,7 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   std::string stamps;
   const clang::SourceManager& sources = compiler->getSourceManager();
   for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
-    if (file.getName() != "/dev/null") stamps += driver::stamp_by_time(file.getName().str());
+    stamps += driver::stamp_by_time(file.getName().str());
   }
   return driver::record_sources(precompiled, stamps, kMaxCachedPreludes).ok();
 }
@@ -175,7 +175,9 @@ bool preprocess(const Arguments& flags, const std::string& source, const std::st
 
 Arguments prelude_flags(const Arguments& language_flags) {
   Hasher key;
-  key.add(clang::getClangFullVersion()).add(driver::stamp_by_time(driver::llvm_libraries() / "libclang-cpp.so"));
+  key.add(driver::heddle_version())
+      .add(clang::getClangFullVersion())
+      .add(driver::stamp_by_time(driver::llvm_libraries() / "libclang-cpp.so"));
   for (const std::string& flag : language_flags) key.add(flag);
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     key.add(std::getenv(variable) ? std::getenv(variable) : "");

@@ -176,7 +176,10 @@ std::string make_image(std::string_view ptx, uint32_t flags) {
 
 Status prepare_host_module(Translation& translation, const std::string& identifier) {
   Module& module = *translation.module;
-  if (GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) annotations->eraseFromParent();
+  // These lists name device variables, but no code reads them.
+  removeFromUsedLists(module, [](Constant* used) { return used->getName() == "__clang_gpu_used_external"; });
+  for (const char* list : {"llvm.global.annotations", "__clang_gpu_used_external"})
+    erase_if_unused(module.getNamedGlobal(list));
   remove_clang_registration(module);
   Function* register_symbols = module.getFunction("__cuda_register_globals");
   alias_kernels(register_symbols);

@@ -13,6 +13,7 @@
 #include <clang/Sema/SemaCUDA.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/execution_spaces.h"
 #include "frontend/rewrite_tokens.h"
@@ -94,6 +95,8 @@ class TokenFeed {
   }
 
   std::vector<Token> preprocess_all() {
+    // Pragmas and diagnostics ask Sema where it is, and the parser has not yet told it.
+    llvm::SaveAndRestore<DeclContext*> at_file_scope(sema_.CurContext, sema_.Context.getTranslationUnitDecl());
     std::vector<Token> tokens;
     bool forcing = false;
     do {
