@@ -8,6 +8,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/places.h"
+#include "compiler/simd/register_pressure.h"
 #include "compiler/simd/traversal.h"
 #include "compiler/simd/widen_accesses.h"
 
@@ -17,7 +18,7 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned kShortestSegment = 4;
-constexpr double kTripsOfALoop = 8, kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 1.3;
+constexpr double kTripsOfALoop = 8, kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 2;
 constexpr double kIdleLanesInAnUnevenLoop = 1.6;
 constexpr double kClearGain = 0.9;  ///< A later candidate must beat the earlier ones by this much.
 
@@ -33,15 +34,22 @@ void add_candidates(std::vector<Layout>& layouts, unsigned width, bool whole_war
   if (layouts.size() == before) layouts.push_back(flat);
 }
 
+/// Several registers for each value hide latency and share the scalar work, until they no longer fit.
+unsigned registers_per_value(const BlockOrder& order, Isa isa) {
+  unsigned available = isa == Isa::Avx512 || isa == Isa::Neon ? 32 : 16, words = varying_words_in_use(Plan(order, {}));
+  return 4 * words <= available + 4 ? 4 : words <= available ? 2 : 1;
+}
+
 std::vector<Layout> candidates(const BlockOrder& order, const Options& options) {
   std::vector<Layout> layouts;
   if (needs_whole_warps(*order.block(0)->getParent())) {
     add_candidates(layouts, abi::kWarpSize, true, options.block);
     return layouts;
   }
-  // Two registers for each value: a second chain to hide latency, and still room to keep several values.
-  unsigned width = 2 * register_bits(options.isa) / 32, threads = Layout{.block = options.block}.threads();
-  if (threads != 0) width = std::min(width, bit_ceil(threads));
+  unsigned lanes = register_bits(options.isa) / 32, threads = Layout{.block = options.block}.threads();
+  unsigned width = std::min(
+      {lanes * registers_per_value(order, options.isa), abi::kWarpSize, threads ? bit_ceil(threads) : abi::kWarpSize});
+  if (width > 2 * lanes && options.block[0] % width != 0) add_candidates(layouts, width / 2, false, options.block);
   if (width > 1) add_candidates(layouts, width, false, options.block);
   if (width == 1 || none_of(order.loops.getLoopsInPreorder(), [](Loop* loop) { return is_grid_stride(*loop); }))
     add_candidates(layouts, 1, false, options.block);

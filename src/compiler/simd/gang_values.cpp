@@ -2,7 +2,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/simd/vector_arithmetic.h"
 
@@ -51,8 +51,45 @@ Value* GangValues::vector(Value* value, Recomputed& recomputed) {
 }
 
 Value* GangValues::truth(Value* condition) {
+  constexpr unsigned kDeepestLogic = 3;
+  Value* lanes = scalar_truth(condition, kDeepestLogic);
+  return lanes ? lanes : b.to_mask(vector(condition));
+}
+
+/// `i < n` holds in a segment's first `n - base` lanes, which takes no vector to find. Null for other comparisons.
+Value* GangValues::lanes_below_bound(ICmpInst& comparison) {
+  Value *index = comparison.getOperand(0), *bound = comparison.getOperand(1);
+  CmpInst::Predicate predicate = comparison.getPredicate();
+  if (shape(index).is_flat()) {
+    std::swap(index, bound);
+    predicate = CmpInst::getSwappedPredicate(predicate);
+  }
+  Shape known = shape(index);
+  if (b.target == Isa::Avx512 || layout.segments() > 1 || comparison.isEquality() ||
+      !index->getType()->isIntegerTy(32) || !shape(bound).is_flat() || known.is_varying() || known.is_guarded() ||
+      known.stride != 1 || known.zeros < Log2_32(layout.width))
+    return nullptr;
+  auto wide = [&](Value* value) { return b.CreateIntCast(base(value), b.getInt64Ty(), CmpInst::isSigned(predicate)); };
+  Value* limit = wide(bound);
+  if (ICmpInst::isLE(predicate) || ICmpInst::isGT(predicate)) limit = b.CreateAdd(limit, b.getInt64(1));
+  Value* count = b.CreateBinaryIntrinsic(Intrinsic::smax, b.CreateSub(limit, wide(index)), b.getInt64(0));
+  count = b.CreateBinaryIntrinsic(Intrinsic::smin, count, b.getInt64(layout.width));
+  Value* rest = b.CreateTrunc(b.CreateShl(b.getInt64(~uint64_t{0}), count), b.mask_type());
+  return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate) ? b.CreateNot(rest) : rest;
+}
+
+/// Null if it takes a vector.
+Value* GangValues::scalar_truth(Value* condition, unsigned depth) {
+  using namespace PatternMatch;
   if (shape(condition).is_uniform()) return b.CreateSExt(base(condition), b.mask_type());
-  if (!shape(condition).is_flat()) return b.to_mask(vector(condition));
+  if (!shape(condition).is_flat()) {
+    if (auto* comparison = dyn_cast<ICmpInst>(condition)) return lanes_below_bound(*comparison);
+    Value *left = nullptr, *right = nullptr;
+    if (depth == 0 || !match(condition, m_LogicalOp(m_Value(left), m_Value(right)))) return nullptr;
+    left = scalar_truth(left, depth - 1);
+    right = left ? scalar_truth(right, depth - 1) : nullptr;
+    return !right ? nullptr : match(condition, m_LogicalAnd()) ? b.CreateAnd(left, right) : b.CreateOr(left, right);
+  }
   Value* lanes = b.no_lanes();
   for (unsigned segment = 0; segment < layout.segments(); segment++) {
     APInt bits = APInt::getBitsSet(layout.width, segment * layout.segment, (segment + 1) * layout.segment);
@@ -86,9 +123,12 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
   if (known.is_guarded()) {
     form.guard = b.getTrue();
     for (Value* operand : instruction.operands()) form.guard = b.both(form.guard, guard(operand));
-    if (needs_wrap_test(instruction, shape(instruction.getOperand(0)), layout))
-      for (unsigned segment = 0; segment < layout.segments(); segment++)
+    for (unsigned segment = 0; segment < layout.segments(); segment++) {
+      if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction))
+        form.guard = b.both(form.guard, is_not_clamped(*clamp, segment));
+      if (needs_wrap_test(instruction, shape(instruction.getOperand(0)), layout))
         form.guard = b.both(form.guard, does_not_wrap(instruction, segment));
+    }
   }
   forms_[&instruction] = form;
 }
@@ -97,11 +137,24 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
 Value* GangValues::compute_base(Instruction& instruction, unsigned segment) {
   auto operand = [&](unsigned index) { return base(instruction.getOperand(index), segment); };
   if (is_addition(&instruction)) return b.CreateAdd(operand(0), operand(1));
+  if (isa<MinMaxIntrinsic>(instruction) && !shape(&instruction).is_flat())
+    return operand(shape(instruction.getOperand(0)).is_flat());
   if (is_sign_extension(&instruction)) return b.CreateSExt(operand(0), instruction.getType());
   Instruction* copy = instruction.clone();
   for (unsigned index = 0; index < copy->getNumOperands(); index++) copy->setOperand(index, operand(index));
   copy->dropPoisonGeneratingAnnotations();
   return folded(b.Insert(copy));
+}
+
+// If neither end of a segment is past the bound, and they are in order, no lane between them is.
+Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
+  Value *index = clamp.getLHS(), *bound = clamp.getRHS();
+  if (shape(index).is_flat()) std::swap(index, bound);
+  Value* first = base(index, segment);
+  Value* last = b.CreateAdd(first, ConstantInt::get(first->getType(), shape(index).stride * (layout.segment - 1)));
+  Value* in_order = clamp.isSigned() ? b.CreateICmpSLT(first, last) : b.CreateICmpULT(first, last);
+  return b.CreateAnd(in_order, b.CreateICmp(ICmpInst::getNonStrictPredicate(clamp.getPredicate()),
+                                            clamp.isMin() ? last : first, base(bound, segment)));
 }
 
 Value* GangValues::does_not_wrap(Instruction& instruction, unsigned segment) {

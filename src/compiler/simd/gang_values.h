@@ -1,9 +1,11 @@
 // The gang's form of each of the thread's values, and the widening of arithmetic.
 #pragma once
 
+#include <llvm/IR/IntrinsicInst.h>
+
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/gang.h"
-#include "compiler/simd/plan.h"
+#include "compiler/simd/traversal.h"
 
 namespace heddle::compiler::simd {
 
@@ -11,8 +13,13 @@ namespace heddle::compiler::simd {
 /// scalars, and its vector is made again at each use, so that it never has to be saved across a barrier.
 class GangValues {
  public:
-  GangValues(const Plan& plan, const Frame& frame, Gang& gang, Isa isa)
-      : plan(plan), layout(plan.context.layout), frame(frame), gang(gang), b(*gang.function, layout.width, isa) {}
+  GangValues(const Plan& plan, const Frame& frame, const Traversal& traversal, Gang& gang, Isa isa)
+      : plan(plan),
+        layout(plan.context.layout),
+        frame(frame),
+        traversal(traversal),
+        gang(gang),
+        b(*gang.function, layout.width, isa) {}
 
   Shape shape(const llvm::Value* value) const { return plan.shape(value); }
   /// A uniform value, or what an affine one would be in the first lane of a segment.
@@ -36,6 +43,7 @@ class GangValues {
   const Plan& plan;
   const Layout& layout;
   const Frame& frame;
+  const Traversal& traversal;
   Gang& gang;
   LaneBuilder b;
   llvm::Value* mask = nullptr;  ///< The active lanes. It is empty only in a speculated block.
@@ -51,6 +59,9 @@ class GangValues {
   llvm::Value* vector(llvm::Value* value, Recomputed& recomputed);
   llvm::Value* compute_vector(llvm::Instruction& instruction, Recomputed& recomputed);
   llvm::Value* compute_base(llvm::Instruction& instruction, unsigned segment);
+  llvm::Value* scalar_truth(llvm::Value* condition, unsigned depth);
+  llvm::Value* lanes_below_bound(llvm::ICmpInst& comparison);
+  llvm::Value* is_not_clamped(llvm::MinMaxIntrinsic& clamp, unsigned segment);
   llvm::Value* does_not_wrap(llvm::Instruction& instruction, unsigned segment);
 
   llvm::DenseMap<const llvm::Value*, Form> forms_;

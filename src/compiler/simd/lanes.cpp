@@ -49,6 +49,11 @@ Value* LaneBuilder::concatenate(ArrayRef<Value*> vectors) {
   return vectors.size() == 1 ? vectors[0] : concatenateVectors(*this, vectors);
 }
 
+Value* LaneBuilder::to_mask(Value* predicate) {
+  Value* known = masks_of_predicates_.lookup(predicate);
+  return known ? known : CreateBitCast(predicate, mask_type());
+}
+
 Value* LaneBuilder::to_predicate(Value* mask) {
   unsigned lanes = mask->getType()->getIntegerBitWidth();
   auto* type = FixedVectorType::get(getInt1Ty(), lanes);
@@ -58,7 +63,10 @@ Value* LaneBuilder::to_predicate(Value* mask) {
   SmallVector<Constant*, 32> bits;
   for (unsigned lane = 0; lane < lanes; lane++) bits.push_back(getInt32(1U << lane));
   Constant* own_bits = ConstantVector::get(bits);
-  return CreateICmpEQ(CreateAnd(CreateVectorSplat(lanes, CreateZExt(mask, getInt32Ty())), own_bits), own_bits);
+  Value* predicate =
+      CreateICmpEQ(CreateAnd(CreateVectorSplat(lanes, CreateZExt(mask, getInt32Ty())), own_bits), own_bits);
+  masks_of_predicates_[predicate] = mask;
+  return predicate;
 }
 
 Value* LaneBuilder::both(Value* a, Value* b) {

@@ -33,7 +33,7 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::IntegerType* mask_type() { return getIntNTy(width); }
   llvm::Constant* all_lanes() { return llvm::Constant::getAllOnesValue(mask_type()); }
   llvm::Constant* no_lanes() { return llvm::Constant::getNullValue(mask_type()); }
-  llvm::Value* to_mask(llvm::Value* predicate) { return CreateBitCast(predicate, mask_type()); }
+  llvm::Value* to_mask(llvm::Value* predicate);
   /// Also for the mask of a segment.
   llvm::Value* to_predicate(llvm::Value* mask);
   llvm::Value* both(llvm::Value* a, llvm::Value* b);
@@ -70,6 +70,7 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::Value* collect(llvm::Type* element);
 
   llvm::Function& function_;
+  llvm::DenseMap<llvm::Value*, llvm::Value*> masks_of_predicates_;
   llvm::SmallVector<llvm::AllocaInst*> temporaries_;
   llvm::SmallDenseMap<size_t, llvm::AllocaInst*> records_;
 };

@@ -1,7 +1,9 @@
 #include "compiler/simd/normalize.h"
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -97,6 +99,13 @@ void end_thread_at(Instruction& instruction) {
   ReturnInst::Create(block->getContext(), block);
 }
 
+bool is_irreducible(Function& kernel) {
+  DominatorTree dominators(kernel);
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(kernel, back_edges);
+  return any_of(back_edges, [&](auto edge) { return !dominators.dominates(edge.second, edge.first); });
+}
+
 bool is_zero(const Value* value) { return isa<Constant>(value) && cast<Constant>(value)->isNullValue(); }
 
 Status check_call(CallInst& call) {
@@ -138,7 +147,9 @@ Status normalize(Function& kernel) {
         break;
       }
   removeUnreachableBlocks(kernel);
-  run_passes(kernel, "lower-switch,fix-irreducible");
+  run_passes(kernel, "lower-switch");
+  // LLVM 22 loses incoming values of phis when it untangles nested cycles, so it is shown none.
+  if (is_irreducible(kernel)) run_passes(kernel, "reg2mem,fix-irreducible,mem2reg");
 
   PointerRemover pointers;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {

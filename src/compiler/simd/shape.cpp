@@ -5,7 +5,7 @@
 #include "compiler/simd/shape.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Constants.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/simd/access.h"
 
@@ -83,7 +83,8 @@ class Inference {
     int64_t stride = raw_stride ? SignExtend64(raw_stride, bits_of(i_)) : 0;
     unsigned depth = 0;
     for (Value* value : i_.operands()) depth = std::max<unsigned>(depth, shape_of_(value).guard_depth);
-    bool guarded = depth != 0 || (stride != 0 && needs_wrap_test(i_, operand(0), layout_));
+    bool guarded =
+        depth != 0 || (stride != 0 && (isa<MinMaxIntrinsic>(i_) || needs_wrap_test(i_, operand(0), layout_)));
     if (stride > kLargestStride || stride < -kLargestStride || (stride != 0 && bits_of(i_) < 8) ||
         (guarded && (stride == 0 || depth == kDeepestGuard)))
       return Shape::varying();
@@ -96,6 +97,7 @@ class Inference {
     Shape a = operand(0);
     auto stride = static_cast<uint64_t>(a.stride);
     if (is_addition(&i_)) return affine(a.stride + operand(1).stride);
+    if (isa<MinMaxIntrinsic>(i_)) return clamped();
     unsigned bits = bits_of(*i_.getOperand(0));
     bool has_room = bits >= 40 || std::abs(a.stride) * layout_.segment < (int64_t{1} << bits) / 4;
     switch (i_.getOpcode()) {
@@ -116,6 +118,13 @@ class Inference {
                                                                               : Shape::varying();
       default: return Shape::varying();
     }
+  }
+
+  /// An index that is clamped to an array is left as it is by all segments but those at the ends.
+  Shape clamped() const {
+    Shape a = operand(0), b = operand(1);
+    int64_t stride = a.stride + b.stride;
+    return (a.is_flat() || b.is_flat()) && stride > 0 && bits_of(i_) >= 32 ? affine(stride) : Shape::varying();
   }
 
   Shape shifted_right(Shape a) const {

@@ -23,7 +23,7 @@ struct Shape {
 
   Kind kind = Varying;
   uint8_t zeros = 0;  ///< Low bits known to be zero in the scalar, or in each base.
-  /// If not 0, the value is affine only while a test at run time shows that it did not wrap within a segment, and is
+  /// If not 0, the value is affine only while a test at run time shows that it did not wrap or meet a clamp, and is
   /// this many operations away from values that need no test.
   uint8_t guard_depth = 0;
   int64_t stride = 0;

@@ -12,6 +12,8 @@ struct Traversal {
   llvm::SmallPtrSet<const llvm::Loop*, 4> yielding_loops;
   /// Neighbouring blocks that run together, a row of each at a time.
   unsigned batch = 1;
+  /// How far beyond a consecutive load a later block will read, or 0 where the CPU keeps ahead by itself.
+  unsigned prefetched_elements = 0;
   bool may_wait = false;
 };
 

@@ -18,7 +18,7 @@ using namespace llvm;
 class Widener {
  public:
   Widener(const Plan& plan, const Frame& frame, const Traversal& traversal, Gang& gang, Isa isa)
-      : plan_(plan), order_(plan.order), traversal_(traversal), values_(plan, frame, gang, isa), b_(values_.b) {}
+      : plan_(plan), order_(plan.order), values_(plan, frame, traversal, gang, isa), b_(values_.b) {}
 
   void run() {
     for (unsigned position = 0; position < order_.end(); position++) declare(position);
@@ -73,19 +73,23 @@ class Widener {
     }
   }
 
+  /// A record is loaded with its first field, and stored with its last.
+  void widen_access(const Access& access) {
+    if (access.is_update()) return widen_update(values_, access);
+    if (!later_fields_.contains(access.instruction)) {
+      record_ = whole_record(plan_, access);
+      for (const Access& field : record_) later_fields_.insert(field.instruction);
+      if (access.is_load()) widen_load(values_, record_);
+    }
+    later_fields_.erase(access.instruction);
+    if (access.is_store() && later_fields_.empty()) widen_store(values_, record_);
+  }
+
   void widen_instructions(BasicBlock& block) {
-    SmallVector<Access, 4> record;  // It is loaded with its first field, or stored with its last.
-    size_t fields_left = 0;
     for (Instruction& instruction : block) {
       if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
       if (auto access = Access::of(instruction)) {
-        if (fields_left == 0) {
-          record = whole_record(plan_, *access);
-          fields_left = record.size();
-          if (access->is_load()) widen_load(values_, record);
-        }
-        if (--fields_left == 0 && access->is_store()) widen_store(values_, record);
-        if (access->is_update()) widen_update(values_, *access, !traversal_.may_wait);
+        widen_access(*access);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
       } else if (isa<ExtractValueInst>(instruction)) {
@@ -152,7 +156,7 @@ class Widener {
 
   void repeat_loop(unsigned latch, const Positions& waiting) {
     Loop* loop = order_.loop(latch);
-    if (traversal_.yielding_loops.contains(loop)) emit_suspension(b_, Suspension::Yield);
+    if (values_.traversal.yielding_loops.contains(loop)) emit_suspension(b_, Suspension::Yield);
     go_to(order_.position(loop->getHeader()), waiting);
   }
 
@@ -189,10 +193,12 @@ class Widener {
 
   const Plan& plan_;
   const BlockOrder& order_;
-  const Traversal& traversal_;
+
   GangValues values_;
   LaneBuilder& b_;
   std::vector<Block> blocks_;
+  SmallVector<Access, 4> record_;
+  SmallPtrSet<Instruction*, 8> later_fields_;
   DenseMap<PHINode*, SmallVector<AllocaInst*, 1>> phi_variables_;
 };
 

@@ -11,7 +11,8 @@ namespace {
 
 using namespace llvm;
 
-constexpr int64_t kMostFields = 4;
+constexpr int64_t kMostFields = 4, kCacheLine = 64;
+constexpr int kRecordWindow = 96;  ///< Instructions within which the fields of a record are looked for.
 
 /// The elements from one lane to the next, if a few; -1 for a reversed array; else 0.
 int64_t short_stride(int64_t stride, const Access& access) {
@@ -27,11 +28,16 @@ class Accessor {
   void load() {
     if (values_.shape(access_.instruction).is_flat()) return load_scalars();
     auto [place, indexed] = locate();
-    auto general = [&] { return Values{gather(indexed ? *indexed : indexed_place(values_, access_))}; };
-    int64_t step = place ? short_stride(place->stride, access_) : 0;
-    if (step == 0 || segment_ == 1) return values_.define_vector(*access_.instruction, general()[0]);
+    auto general = [&] {
+      return Values{gather(indexed ? *indexed : indexed_place(values_, access_), /*is_hot=*/!place || indexed)};
+    };
+    if (!place || segment_ == 1) return values_.define_vector(*access_.instruction, general()[0]);
 
-    auto whole = [&] { return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })}; };
+    int64_t step = short_stride(place->stride, access_);
+    auto whole = [&] {
+      if (step == 0) return Values{load_lanes([&](unsigned lane) { return lane_pointer(*place, lane); })};
+      return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })};
+    };
     auto masked = [&] { return Values{by_segment([&](unsigned s) { return load_masked(place->starts[s], s); })}; };
     values_.define_vector(*access_.instruction, dispatch(*place, step == 1, whole, masked, general)[0]);
   }
@@ -75,7 +81,7 @@ class Accessor {
       IndexedPlace indexed = indexed_place(values_, access_);
       Values loaded;
       for (unsigned field = 0; field < fields.size(); field++)
-        loaded.push_back(gather({element(indexed.base, field), indexed.index, indexed.scale}));
+        loaded.push_back(gather({element(indexed.base, field), indexed.index, indexed.scale}, /*is_hot=*/false));
       return loaded;
     };
     for (auto [field, loaded] : zip_equal(fields, dispatch(place, false, whole, general, general)))
@@ -184,7 +190,18 @@ class Accessor {
     values_.define_bases(*access_.instruction, loaded);
   }
 
+  void prefetch_ahead(Value* start) {
+    int64_t ahead = values_.traversal.prefetched_elements * access_.bytes();
+    if (ahead == 0 || access_.space() != Space::Global) return;
+    for (int64_t offset = 0; offset < segment_ * access_.bytes(); offset += kCacheLine) {
+      Value *read = b_.getInt32(0), *all_caches = b_.getInt32(3), *data = b_.getInt32(1);
+      b_.CreateIntrinsic(Intrinsic::prefetch, {b_.getPtrTy()},
+                         {b_.CreatePtrAdd(start, b_.getInt64(ahead + offset)), read, all_caches, data});
+    }
+  }
+
   Value* load_whole(Value* start, int64_t step) {
+    if (step == 1) prefetch_ahead(start);
     if (step == 1) return load_plain(part_type(segment_), start);
     if (step == -1)
       return b_.CreateVectorReverse(load_plain(part_type(segment_), element(start, 1 - int64_t{segment_})));
@@ -204,11 +221,35 @@ class Accessor {
     return tagged(b_.CreateMaskedLoad(type, start, Align(1), part_predicate(segment), Constant::getNullValue(type)));
   }
 
-  Value* gather(const IndexedPlace& place) {
+  Value* lane_pointer(const StridedPlace& place, unsigned lane) {
+    return b_.CreatePtrAdd(place.starts[lane / segment_], b_.getInt64(place.stride * (lane % segment_)));
+  }
+
+  Value* load_lanes(function_ref<Value*(unsigned lane)> pointer) {
+    Value* loaded = PoisonValue::get(b_.vector_type(access_.type));
+    for (unsigned lane = 0; lane < b_.width; lane++)
+      loaded = b_.CreateInsertElement(loaded, load_plain(access_.type, pointer(lane)), lane);
+    return loaded;
+  }
+
+  /// Without a branch, where there is no gather instruction: inactive lanes repeat an active lane's load.
+  Value* gather_by_lanes(const IndexedPlace& place) {
+    Type* type = place.index->getType()->getScalarType();
+    Value* indices = place.index;
+    if (values_.mask != b_.all_lanes())
+      indices = b_.blend(values_.mask, indices, b_.splat(b_.CreateExtractElement(indices, b_.last_lane(values_.mask))));
+    Value* spilled = b_.spill(indices, 0);
+    return load_lanes([&](unsigned lane) {
+      return place.at(b_, b_.CreateLoad(type, b_.CreateConstInBoundsGEP1_64(type, spilled, lane), /*isVolatile=*/true));
+    });
+  }
+
+  Value* gather(const IndexedPlace& place, bool is_hot) {
     Type* type = b_.vector_type(access_.type);
     if ((b_.target == Isa::Avx2 || b_.target == Isa::Avx512) && is_word() && b_.width >= 4 && !access_.is_ordered())
       return tagged(b_.CreateMaskedGather(type, place.at(b_, place.index), Align(access_.bytes()),
                                           b_.to_predicate(values_.mask), Constant::getNullValue(type)));
+    if (is_hot && b_.width > 1 && !access_.is_ordered()) return gather_by_lanes(place);
     return b_.for_each_lane(values_.mask, {place.index}, [&](Value*, ArrayRef<Value*> lane) {
       return load_plain(access_.type, place.at(b_, lane[0]));
     });
@@ -233,10 +274,8 @@ class Accessor {
   }
 
   Values store_apart(const StridedPlace& place, Value* stored) {
-    for (unsigned lane = 0; lane < b_.width; lane++) {
-      Value* pointer = b_.CreatePtrAdd(place.starts[lane / segment_], b_.getInt64(place.stride * (lane % segment_)));
-      store_one(b_.CreateExtractElement(stored, lane), pointer);
-    }
+    for (unsigned lane = 0; lane < b_.width; lane++)
+      store_one(b_.CreateExtractElement(stored, lane), lane_pointer(place, lane));
     return {};
   }
 
@@ -286,14 +325,17 @@ SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first) {
   if (count < 2) return {first};
   auto offset = [](const Access& access) { return split_constant(access.address()).second; };
   SmallVector<Access, 4> fields;
-  for (Instruction* next = first.instruction; next && std::ssize(fields) < count; next = next->getNextNode()) {
+  Instruction* next = first.instruction;
+  for (int seen = 0; next && seen < kRecordWindow && std::ssize(fields) < count; next = next->getNextNode(), seen++) {
     if (!next->mayReadOrWriteMemory()) continue;
     auto field = Access::of(*next);
-    if (!field || next->getOpcode() != first.instruction->getOpcode() || field->is_update() || field->is_ordered() ||
-        field->space() != first.space() || field->bytes() != first.bytes() ||
-        split_constant(field->address()).first != split_constant(first.address()).first)
+    if (!field || next->getOpcode() != first.instruction->getOpcode() || field->is_update() || field->is_ordered())
       break;
-    fields.push_back(*field);
+    bool is_neighbour = field->space() == first.space() && field->bytes() == first.bytes() &&
+                        split_constant(field->address()).first == split_constant(first.address()).first &&
+                        std::abs(offset(*field) - offset(first)) < shape.stride;
+    if (!is_neighbour && field->is_store()) break;
+    if (is_neighbour) fields.push_back(*field);
   }
   sort(fields, [&](const Access& a, const Access& b) { return offset(a) < offset(b); });
   for (int64_t index = 0; index < count; index++)

@@ -21,7 +21,8 @@ void widen_load(GangValues& values, llvm::ArrayRef<Access> fields);
 void widen_store(GangValues& values, llvm::ArrayRef<Access> fields);
 
 /// The loads or stores, from `first` on and by ascending address, that together cover each lane's element of an array
-/// of small records, with no other access between them. If there are none, just `first`.
+/// of small records, with nothing but loads between loads, and no access between stores. If there are none, just
+/// `first`.
 llvm::SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first);
 
 /// Whether an access with this address takes a few vector instructions, rather than work for each lane.

@@ -48,12 +48,13 @@ class Updater {
   Updater(GangValues& values, const Access& access)
       : values_(values), b_(values.b), access_(access), rmw_(dyn_cast<AtomicRMWInst>(access.instruction)) {}
 
-  void run(bool may_defer) {
+  void run() {
     bool at_one_address = values_.shape(access_.address()).is_uniform() && access_.space() != Space::Local;
     if (auto reduction = reduction_of(*access_.instruction); reduction && at_one_address) {
       Value* pointer = strided_place(values_, access_)->starts[0];
       Value* combined = reduce_lanes(b_, *reduction, values_.vector(rmw_->getValOperand()), values_.mask);
-      if (may_defer && access_.space() == Space::Global && is_last_word(*rmw_)) return defer(pointer, combined);
+      if (!values_.traversal.may_wait && access_.space() == Space::Global && is_last_word(*rmw_))
+        return defer(pointer, combined);
       return (void)update(pointer, {combined});
     }
     Values operands;
@@ -151,6 +152,6 @@ class Updater {
 
 }  // namespace
 
-void widen_update(GangValues& values, const Access& update, bool may_defer) { Updater(values, update).run(may_defer); }
+void widen_update(GangValues& values, const Access& update) { Updater(values, update).run(); }
 
 }  // namespace heddle::compiler::simd
