@@ -30,7 +30,7 @@ __HEDDLE_DEVICE void memcpy_async(const Group& group, Element* to, const Element
 template <class Group, class Element, class ToCount, class FromCount>
 __HEDDLE_DEVICE void memcpy_async(const Group& group, Element* to, const ToCount& to_count, const Element* from,
                                   const FromCount& from_count) {
-  size_t count = min(static_cast<size_t>(to_count), static_cast<size_t>(from_count));
+  size_t count = (min)(static_cast<size_t>(to_count), static_cast<size_t>(from_count));
   cooperative_groups::memcpy_async(group, to, from, count * sizeof(Element));
 }
 

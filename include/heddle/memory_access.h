@@ -80,6 +80,11 @@ __HEDDLE_STORE(wt)
 #undef __HEDDLE_LOAD
 #undef __HEDDLE_STORE
 
+// What libcu++'s annotated pointers call. The property only advises the L2 cache.
+__HEDDLE_DEVICE void* __nv_associate_access_property(const void* pointer, unsigned long long /*property*/) {
+  return const_cast<void*>(pointer);
+}
+
 #define __HEDDLE_ADDRESS_SPACE(predicate, name, ptx_name, number)                                         \
   __HEDDLE_DEVICE unsigned predicate(const void* pointer) { return __nvvm_isspacep_##ptx_name(pointer); } \
   __HEDDLE_DEVICE size_t __cvta_generic_to_##name(const void* pointer) {                                  \

@@ -58,7 +58,7 @@ __HEDDLE_HOST_DEVICE float fma_to_odd_float(double a, double b, double c) {
 template <class Integer>
 __HEDDLE_HOST_DEVICE Integer to_integer(float x, Rounding mode) {
   typedef std::numeric_limits<Integer> Limits;
-  constexpr Integer lowest = Limits::min(), highest = Limits::max();
+  constexpr Integer lowest = (Limits::min)(), highest = (Limits::max)();  // Programs define `min` as a macro.
   x = mode == Rounding::rn ? rintf(x) : mode == Rounding::ru ? ceilf(x) : mode == Rounding::rd ? floorf(x) : x;
   if (x != x) return sizeof(Integer) == 8 ? static_cast<Integer>(1ULL << 63) : 0;
   return x <= static_cast<float>(lowest)    ? lowest

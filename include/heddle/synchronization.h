@@ -11,6 +11,9 @@ __HEDDLE_DEVICE void __barrier_sync_count(unsigned barrier, unsigned threads) {
   __nvvm_barrier_sync_cnt(barrier, threads);
 }
 
+// A spelling that CUDA 12 dropped.
+__HEDDLE_REPLACEABLE __attribute__((deprecated("use __syncthreads"))) __HEDDLE_DEVICE void syncthreads() { __syncthreads(); }
+
 __HEDDLE_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __HEDDLE_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 __HEDDLE_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }

@@ -45,7 +45,7 @@ __HEDDLE_DEVICE thread_block_tile<1> this_thread() {
 __HEDDLE_DEVICE coalesced_group tiled_partition(const thread_group& parent, unsigned size) {
   if (size == 0 || size > 32 || (size & (size - 1)) != 0) __trap();
   unsigned rank = static_cast<unsigned>(parent.thread_rank()), threads = static_cast<unsigned>(parent.num_threads());
-  unsigned first = rank & ~(size - 1), count = min(size, threads - first), mask;
+  unsigned first = rank & ~(size - 1), count = (min)(size, threads - first), mask;
   if (details::Access::is_lanes(parent)) {
     unsigned all = details::Access::mask(parent);
     mask = all & ~0U << __fns(all, 0, first + 1) & ~0U >> (31 - __fns(all, 0, first + count));
