@@ -17,7 +17,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kShortestSegment = 4;
+constexpr unsigned kShortestSegment = 4, kLongKernel = 3000;
 constexpr double kTripsOfALoop = 8, kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 2;
 constexpr double kIdleLanesInAnUnevenLoop = 1.6;
 constexpr double kClearGain = 0.9;  ///< A later candidate must beat the earlier ones by this much.
@@ -36,6 +36,8 @@ void add_candidates(std::vector<Layout>& layouts, unsigned width, bool whole_war
 
 /// Several registers for each value hide latency and share the scalar work, until they no longer fit.
 unsigned registers_per_value(const BlockOrder& order, Isa isa) {
+  // A long kernel has work enough to overlap, and compiles in a time that grows with the registers.
+  if (order.block(0)->getParent()->getInstructionCount() > kLongKernel) return 1;
   unsigned available = isa == Isa::Avx512 || isa == Isa::Neon ? 32 : 16, words = varying_words_in_use(Plan(order, {}));
   return 4 * words <= available + 4 ? 4 : words <= available ? 2 : 1;
 }

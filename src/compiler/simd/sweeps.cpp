@@ -20,7 +20,7 @@ using namespace llvm;
 constexpr uint32_t kPolling = 1U << 29, kAtBarrier = 1U << 30, kLeft = 1U << 31;
 constexpr uint32_t kBatchSharedBytes = 32 * 1024;  ///< More would push a batch out of the L1 cache.
 constexpr uint64_t kMargin = 512;                  ///< Room for the whole vector of a masked access.
-constexpr size_t kLargestUnrolledSweep = 800;
+constexpr size_t kLargestUnrolledSweep = 800, kMostUnrolledInAll = 4000;  ///< In instructions.
 
 class SweepBuilder {
  public:
@@ -194,8 +194,11 @@ class SweepBuilder {
     // In a short sweep, such as a step of a reduction, tests of the thread index then fold away.
     size_t size = 0;
     for (BasicBlock* block : regions_[index].blocks) size += block->size();
-    if (inner && !uses_keys_ && index > 0 && isa<Constant>(across) && size * columns(layout_) <= kLargestUnrolledSweep)
-      set_loop_hint(inner, "llvm.loop.unroll.full");
+    size *= columns(layout_);
+    bool unrolls =
+        !uses_keys_ && index > 0 && size > 0 && size <= kLargestUnrolledSweep && unrolled_ < kMostUnrolledInAll;
+    if (inner) set_loop_hint(inner, unrolls ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
+    if (unrolls) unrolled_ += size;
 
     if (uses_keys_) return (void)b_.CreateBr(dispatch_);
     SwitchInst* next = b_.CreateSwitch(read(lowest_key_), batch_end_);
@@ -289,6 +292,7 @@ class SweepBuilder {
   BasicBlock *dispatch_ = nullptr, *batch_end_ = nullptr;
   std::array<Value*, static_cast<unsigned>(GangArgument::Count)> arguments_{};
   uint64_t scratch_bytes_ = kMargin;
+  size_t unrolled_ = 0;
   Value *shared_{}, *shared_stride_{}, *keys_{}, *tallies_{}, *saved_{}, *frames_{}, *gangs_{}, *batch_{};
   std::array<Value*, 3> grid_{};
   std::array<AllocaInst*, 3> block_{};
