@@ -1,7 +1,8 @@
 // What a kernel compiled for the coroutine scheduler and the engine that runs its threads agree on.
 //
 // Each thread runs `heddle_run_thread` on a stack of its own. Whenever it needs other threads or the runtime, it
-// writes a request into its `Thread` and switches to the scheduler's stack, where all of the engine's code runs.
+// writes a request into its `Thread` and switches to the next lane that is due. The last one switches to the
+// engine, all of whose code runs on the worker's own stack.
 #pragma once
 
 #include <cstddef>
@@ -56,7 +57,6 @@ struct Position {
 struct Block {
   const Worker* worker;
   uint32_t index[3];
-  void* scheduler_stack;
   /// Saves the running context in `*save`, and resumes the one that was saved as `resume`.
   void (*switch_stack)(void** save, void* resume);
 };
@@ -69,6 +69,7 @@ struct Thread {
   uint32_t linear_index;
   uint64_t value;
   void* saved_stack;
+  void* const* successor;  ///< The saved stack to switch to on stopping: the next lane's, or the engine's.
   const Block* block;
   std::byte* stack_limit;  ///< A function that starts below this asks for `Request::StackOverflow`.
   std::byte* stack_top;

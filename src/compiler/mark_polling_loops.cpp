@@ -296,14 +296,18 @@ class LoopStudy {
         llvm::for_each(flow_.deciders(instruction.getParent()), add);
       if (is_mutable_load(instruction) && !moving_.contains(address_of(instruction)) &&
           spaces_read.insert(space_of(instruction)).second)
-        for (Instruction* write : writes_)
-          if (isa<llvm::StoreInst>(write) && may_overlap(space_of(*write), space_of(instruction))) add(write);
+        for (Instruction* other : body_)
+          if (may_store_to(*other, space_of(instruction))) add(other);
       llvm::for_each(instruction.operand_values(), add);
     }
     return false;
   }
 
-  static bool may_overlap(Space a, Space b) { return a == b || a == Space::Generic || b == Space::Generic; }
+  bool may_store_to(Instruction& instruction, Space space) const {
+    if (auto* call = dyn_cast<llvm::CallInst>(&instruction)) return watching_.contains(call->getCalledFunction());
+    return isa<llvm::StoreInst>(instruction) &&
+           (space == Space::Generic || llvm::is_contained({space, Space::Generic}, space_of(instruction)));
+  }
 
   const llvm::Cycle& loop_;
   ControlFlow& flow_;

@@ -115,7 +115,7 @@ class FiberFunction {
     }
   }
 
-  /// Switches to the engine, which resumes the fiber when it has the answer.
+  /// Stops the fiber, which the engine resumes when it has the answer.
   void ask(Request request, uint32_t position) { ask(request, position, Operands()); }
   void ask(Request request, uint32_t position, const Operands& operands) {
     b_.CreateStore(b_.getInt32(position), field(thread_, offsetof(Position, index)));
@@ -124,10 +124,10 @@ class FiberFunction {
     if (operands.selector) b_.CreateStore(operands.selector, field(thread_, offsetof(Thread, selector)));
     if (operands.value)
       b_.CreateStore(b_.CreateZExt(operands.value, b_.getInt64Ty()), field(thread_, offsetof(Thread, value)));
-    Value* engine = b_.CreateLoad(b_.getPtrTy(), field(block(), offsetof(Block, scheduler_stack)));
+    Value* successor = b_.CreateLoad(b_.getPtrTy(), field(thread_, offsetof(Thread, successor)));
     auto* type = llvm::FunctionType::get(b_.getVoidTy(), {b_.getPtrTy(), b_.getPtrTy()}, false);
     b_.CreateCall(type, pointer(block(), offsetof(Block, switch_stack)),
-                  {field(thread_, offsetof(Thread, saved_stack)), engine});
+                  {field(thread_, offsetof(Thread, saved_stack)), b_.CreateLoad(b_.getPtrTy(), successor)});
   }
 
   Value* lower_primitive(Primitive primitive, llvm::CallInst& call) {

@@ -29,6 +29,7 @@ void Generator::lay_out_memory() {
   shared_word_offset_ = allocate(true, 4 * block_threads_);
   exchange_offset_ = allocate(true, 4 * std::bit_ceil(block_threads_));
   warp_offset_ = allocate(true, 4 * (block_threads_ + 32));
+  relay_offset_ = allocate(true, 4 * 33);
   shared_counters_offset_ = allocate(true, 4 * kCounters);
 
   emit({"mov.u32", "%shared", "shared_memory"});
@@ -240,6 +241,24 @@ void Generator::count_then_read(const Context& context) {
   emit({"bar.sync", 0});
   load("global", {"u32", 4}, counter);
   emit({"bar.sync", 0});
+}
+
+// Each warp polls for a word from the next, so they must run in the reverse of their usual order.
+void Generator::relay_between_warps(const Context& context) {
+  if (!uses_shared_ || !context.whole_block || may_return_) return;
+  Text warp = compute('r', {"shr.u32", "%thread", 5}), top = label(), last = label();
+  Text own = shared_address(warp, 4, relay_offset_), leads = "@" + compute('p', {"setp.eq.u32", "%lane", 0});
+  emit({"bar.sync", 0});
+  emit({leads + " st.shared.u32", own, 0});
+  emit({"bar.sync", 0});
+  Text word = compute('r', {"mov.u32", 1});
+  branch_if(compute('p', {"setp.eq.u32", warp, (block_threads_ - 1) / 32}), last);
+  place(top);
+  emit({"ld.volatile.shared.u32", word, shared_address(warp, 4, relay_offset_ + 4)});
+  branch_if(compute('p', {"setp.eq.u32", word, 0}), top);
+  place(last);
+  mix_in(word);
+  emit({leads + " st.volatile.shared.u32", own, compute('r', {"or.b32", value(context), 1})});
 }
 
 void Generator::walk_pointer(const Context& context) {

@@ -38,7 +38,8 @@ Program Generator::run() {
                     &Generator::atomic,
                     &Generator::tree_sum,
                     &Generator::count_then_read,
-                    &Generator::walk_pointer})
+                    &Generator::walk_pointer,
+                    &Generator::relay_between_warps})
     if (below(5) < 2) kinds_.push_back(kind);
 
   Statement prologue;

@@ -98,6 +98,7 @@ class Generator {
   void exchange(const Context& context);
   void tree_sum(const Context& context);
   void count_then_read(const Context& context);
+  void relay_between_warps(const Context& context);
   void walk_pointer(const Context& context);
   void warp_synchronous(const Context& context);
   void atomic(const Context& context);
@@ -149,7 +150,7 @@ class Generator {
   bool uses_shared_ = false, uses_local_ = false, may_return_ = false;
 
   std::vector<Region> owned_;
-  uint32_t exchange_offset_ = 0, warp_offset_ = 0, shared_counters_offset_ = 0;
+  uint32_t exchange_offset_ = 0, warp_offset_ = 0, relay_offset_ = 0, shared_counters_offset_ = 0;
   uint32_t global_word_offset_ = 0, shared_word_offset_ = 0;
 };
 

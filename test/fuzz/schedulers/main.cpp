@@ -2,11 +2,13 @@
 //
 // Kernels run in a child process, many to a child, so that a crash or a hang is a failure to shrink like any other.
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cinttypes>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -45,12 +47,6 @@ struct Progress {
   size_t variant;
   uint64_t compared, refused;
 };
-
-std::vector<std::string> available_isas() {
-  std::vector<std::string> all = {"neon", "avx512", "avx2", "sse4"};
-  std::string best = *cpu::vector_isa_name();
-  return {std::ranges::find(all, best), best == "neon" ? all.begin() + 1 : all.end()};
-}
 
 std::string joined(const std::array<uint32_t, 3>& shape) {
   return std::to_string(shape[0]) + "," + std::to_string(shape[1]) + "," + std::to_string(shape[2]);
@@ -154,14 +150,17 @@ class Fuzzer {
   static Verdict in_child(const std::function<Verdict()>& action) {
     std::fflush(stdout);
     pid_t child = fork();
-    if (child == 0) _exit(action());
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      _exit(action());
+    }
     int status = 0;
     waitpid(child, &status, 0);
     return WIFEXITED(status) ? static_cast<Verdict>(WEXITSTATUS(status)) : kCrashed;
   }
 
   Settings settings_;
-  std::vector<std::string> isas_ = available_isas();
+  std::vector<std::string> isas_ = runnable_isas();
   Arena arena_;
   Progress& progress_ = *static_cast<Progress*>(
       mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));

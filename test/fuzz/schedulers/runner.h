@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "backend/cpu/engine.h"
 
@@ -14,6 +15,9 @@ struct Variant {
   std::array<uint32_t, 3> block{};
   bool unoptimised = false;
 };
+
+/// The oracle is compiled for the first.
+std::vector<std::string> runnable_isas();
 
 /// Runs the kernel `fuzz` of `ptx` on `grid`, whose `kernel` is not set.
 Status run_variant(const std::string& ptx, const Variant& variant, cpu::Grid grid);

@@ -4,6 +4,8 @@
 
 namespace heddle::fuzz {
 
+std::vector<std::string> runnable_isas() { return {*cpu::vector_isa_name()}; }
+
 // The engine chooses the shape to specialise on, so `variant.block` has no effect.
 Status run_variant(const std::string& ptx, const Variant& variant, cpu::Grid grid) {
   setenv("HEDDLE_CPU_ISA", variant.isa.c_str(), 1);

@@ -39,7 +39,9 @@ struct TestKernel {
   MachineCode code{.name = "test", .info = &info};
 };
 
-void touch(uintptr_t address) { *reinterpret_cast<volatile char*>(address) = 1; }
+[[gnu::no_sanitize("address", "thread")]] void touch(uintptr_t address) {
+  *reinterpret_cast<volatile char*>(address) = 1;
+}
 
 std::string fault_of(const Body& body) {
   Status status = TestKernel(body).run(9);

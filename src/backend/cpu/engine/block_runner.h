@@ -43,7 +43,7 @@ class BlockRunner : private abi::Worker {
   BorrowedWorkspace workspace_;
   FiberStacks stacks_;
   std::unique_ptr<BlockObserver> observer_;
-  unsigned polls_ = 0;
+  int64_t polls_ = 0;
 
   std::array<uint32_t, 3> sleeping_block_{};
   std::vector<uint64_t> sleep_by_thread_;

@@ -43,6 +43,8 @@ void on_memory_fault(int signal, siginfo_t* info, void* context) {
     Abandonment why{.fault = Fault::IllegalAddress};
     // x86 does not report an address that is outside the address space.
     if (info->si_code != SI_KERNEL) why.address = reinterpret_cast<uintptr_t>(info->si_addr);
+    // Leaving the signal mask to sigsetjmp would put a system call in every launch.
+    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
     abandon_kernel(why);
   }
   if (auto* explain = explain_host_fault.load(); explain && !sent_by_process) explain(info->si_addr);
@@ -53,8 +55,7 @@ void install_handler() {
   [[maybe_unused]] static const bool installed = [] {
     struct sigaction action = {};
     action.sa_sigaction = on_memory_fault;
-    // With SA_NODEFER there is no signal mask to restore, which keeps a system call out of every launch.
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     sigaction(SIGSEGV, &action, &earlier_segv_action);
     sigaction(SIGBUS, &action, &earlier_bus_action);
     return true;

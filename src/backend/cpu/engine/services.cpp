@@ -72,6 +72,7 @@ void BlockRunner::sleep(const abi::ServiceCall& call) {
   }
   uint64_t total = sleep_by_thread_[call.thread] += std::min(call.arguments[0], kLongestSleepNanoseconds);
   if (total <= longest_sleep_) return;
+  polls_ = -1;  // Polls are slow to add up when each trip sleeps, so the next one must look at the clock.
   int64_t duration = total - std::exchange(longest_sleep_, total);
   if (duration >= kShortestSystemSleepNanoseconds) {
     std::this_thread::sleep_for(std::chrono::nanoseconds(duration));

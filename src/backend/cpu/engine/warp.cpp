@@ -8,6 +8,7 @@
 #include "backend/cpu/engine/warp.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "backend/cpu/engine/faults.h"
 #include "backend/cpu/engine/fiber.h"
@@ -54,14 +55,14 @@ void Warp::start(abi::Worker& worker, abi::Block& block, abi::Thread* lanes, uin
   block_ = &block;
   lanes_ = lanes;
   live_ = Bits::first(count);
-  polling_ = at_barrier_ = lacking_members_ = 0;
+  polling_ = at_barrier_ = lacking_members_ = chained_ = 0;
   resume(live_);
 }
 
 void Warp::run() {
-  for (unsigned lane : Bits(polling_)) lanes_[lane].request = Request::Converge;
-  polling_ = 0;
-  while (uint32_t ready = live_ & ~(polling_ | at_barrier_ | lacking_members_)) step(earliest(ready));
+  answered_ |= std::exchange(polling_, 0);
+  while (uint32_t ready = live_ & ~(polling_ | at_barrier_ | lacking_members_))
+    step(ready == together_ ? ready : earliest(ready));
 }
 
 uint32_t Warp::earliest(uint32_t lanes) const {
@@ -80,7 +81,7 @@ uint32_t Warp::earliest(uint32_t lanes) const {
 
 void Warp::step(uint32_t group) {
   // Lanes at one position ask for the same thing, except for those that have already had their answer.
-  uint32_t asking = lanes_where(group, [&](unsigned lane) { return lanes_[lane].request != Request::Converge; });
+  uint32_t asking = group & ~answered_;
   switch (asking ? lanes_[*Bits(asking)].request : Request::Converge) {
     case Request::Converge: break;
     case Request::ActiveMask:
@@ -116,10 +117,27 @@ void Warp::report_event(uint32_t group) {
 }
 
 void Warp::resume(uint32_t lanes) {
+  if (lanes != chained_) {
+    void* const* first = nullptr;
+    void* const** link = &first;
+    for (unsigned lane : Bits(lanes)) {
+      *link = &lanes_[lane].saved_stack;
+      link = &lanes_[lane].successor;
+    }
+    *link = &engine_stack_;
+    chained_ = lanes;
+  }
+  answered_ &= ~lanes;
+  const abi::Thread& leader = lanes_[*Bits(lanes)];
+  heddle_switch_stack(&engine_stack_, leader.saved_stack);
+
+  uint32_t differences = 0;
+  for (unsigned lane : Bits(lanes))
+    differences |= (lanes_[lane].position.index ^ leader.position.index) | lanes_[lane].position.depth;
+  together_ = differences ? 0 : lanes;
+  if (together_ && leader.request >= Request::ActiveMask && leader.request < Request::Barrier) return;
   for (unsigned lane : Bits(lanes)) {
-    abi::Thread& thread = lanes_[lane];
-    heddle_switch_stack(&block_->scheduler_stack, thread.saved_stack);
-    switch (thread.request) {
+    switch (lanes_[lane].request) {
       case Request::Exit:
         live_ &= ~(1U << lane);
         lacking_members_ = 0;  // This may be the member that they lacked.
@@ -141,7 +159,7 @@ void Warp::meet(uint32_t group) {
   while (group) {
     const abi::Thread& first = lanes_[*Bits(group)];
     uint32_t members = first.members & live_;
-    uint32_t present = lanes_where(live_, [&](unsigned lane) {
+    uint32_t present = lanes_where(live_ & ~answered_, [&](unsigned lane) {
       return lanes_[lane].request == first.request && (lanes_[lane].members & live_) == members;
     });
     if ((members & ~present) == 0)
@@ -163,10 +181,8 @@ void Warp::perform_collective(uint32_t lanes) {
     results[lane] = result;
     previous = &thread;
   }
-  for (unsigned lane : Bits(lanes)) {
-    lanes_[lane].value = results[lane];
-    lanes_[lane].request = Request::Converge;
-  }
+  for (unsigned lane : Bits(lanes)) lanes_[lane].value = results[lane];
+  answered_ |= lanes;
   lacking_members_ &= ~lanes;
 }
 
@@ -207,10 +223,8 @@ uint32_t Warp::barrier_votes() const {
 }
 
 void Warp::leave_barrier(uint32_t votes) {
-  for (unsigned lane : Bits(live_)) {
-    lanes_[lane].value = votes;
-    lanes_[lane].request = Request::Converge;
-  }
+  for (unsigned lane : Bits(live_)) lanes_[lane].value = votes;
+  answered_ = live_;
   at_barrier_ = 0;
 }
 

@@ -55,7 +55,13 @@ class Warp {
   abi::Worker* worker_ = nullptr;
   abi::Block* block_ = nullptr;
   abi::Thread* lanes_ = nullptr;
+  void* engine_stack_ = nullptr;
+
+  // Sets of lanes.
   uint32_t live_ = 0;
+  uint32_t answered_ = 0;
+  uint32_t chained_ = 0;   ///< Those that `Thread::successor` now links.
+  uint32_t together_ = 0;  ///< Those that ran last, if they all stopped at one position.
   uint32_t polling_ = 0;
   uint32_t at_barrier_ = 0;
   uint32_t lacking_members_ = 0;
