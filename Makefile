@@ -9,7 +9,7 @@ JOBS ?= $(shell nproc)
 # Runs a command with the tools that scripts/find-tools found or fetched.
 WITH_TOOLS = . .deps/tools.sh &&
 
-.PHONY: all run test install package clean
+.PHONY: all run test bench install package clean
 .NOTPARALLEL:
 
 define build
@@ -28,6 +28,10 @@ run: all
 test:
 	$(call build,test,-DHEDDLE_TESTS=ON)
 	@$(WITH_TOOLS) ctest --test-dir "$(BUILD)" --output-on-failure --parallel $(JOBS)
+
+bench: all
+	@scripts/fetch-pocl
+	@$(WITH_TOOLS) python3 -B bench/run.py --nvcc "$(BUILD)/bin/heddle-nvcc" --cxx clang++ --output "$(BUILD)/bench"
 
 install: all
 	@$(WITH_TOOLS) cmake --install "$(BUILD)" --prefix "$(PREFIX)"

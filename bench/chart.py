@@ -37,5 +37,6 @@ def draw_chart(ratios: dict[str, dict[str, float]]) -> str:
             size = f'width="{right - left:.1f}" height="{BAR - 1}"'
             parts.append(f'<rect x="{left:.1f}" y="{y}" {size} fill="{COLOURS[index]}"/>')
             parts.append(text(right + 4, y + BAR - 2, f"{row[peer]:.2f}"))
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" font-size="12">'
+    font = 'font-family="sans-serif" font-size="12"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" {font}>'
     return "\n".join([head, *parts, "</svg>\n"])

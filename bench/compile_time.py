@@ -23,12 +23,14 @@ TAIL = "st.global.f32 [%a], %x;\nret;\n}\n"
 ARITHMETIC = "fma.rn.f32 %y, %x, %x, {n}.5;\nmul.rn.f32 %y, %y, 0.25;\nsub.rn.f32 %x, %y, %x;\n" * 3
 STEPS = {
     "arithmetic": ARITHMETIC,
-    "accesses": ARITHMETIC + "ld.global.f32 %y, [%a+{offset}];\nadd.rn.f32 %x, %x, %y;\nst.global.f32 [%a+{offset}], %x;\n",
+    "accesses": ARITHMETIC
+    + "ld.global.f32 %y, [%a+{offset}];\nadd.rn.f32 %x, %x, %y;\nst.global.f32 [%a+{offset}], %x;\n",
     "branches": "setp.gt.f32 %p, %x, {n}.0;\n@%p bra SKIP{n};\n" + ARITHMETIC + "st.global.f32 [%a], %x;\nSKIP{n}:\n",
     "loops": "cvt.rzi.u32.f32 %i, %x;\nLOOP{n}:\n"
     + ARITHMETIC
     + "shr.u32 %i, %i, 1;\nsetp.ne.u32 %p, %i, 0;\n@%p bra LOOP{n};\n",
-    "barriers": ARITHMETIC * 2 + "st.shared.f32 [%s], %x;\nbar.sync 0;\nld.shared.f32 %y, [tile];\nadd.rn.f32 %x, %x, %y;\n",
+    "barriers": ARITHMETIC * 2
+    + "st.shared.f32 [%s], %x;\nbar.sync 0;\nld.shared.f32 %y, [tile];\nadd.rn.f32 %x, %x, %y;\n",
 }
 
 

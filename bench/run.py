@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times each workload under Heddle beside its peers, checks that they agree, and writes JSON and a chart.
 
-The peers are PoCL (found through POCL_PREFIX) and loops written for the CPU with OpenMP; with --against-nvcc, the same
-CUDA source built by nvcc. A ratio is the peer's time over Heddle's, so more is better.
+The peers are PoCL (in POCL_PREFIX or .deps/pocl) and loops written for the CPU with OpenMP; with --against-nvcc, the
+same CUDA source built by nvcc. A ratio is the peer's time over Heddle's, so more is better.
 """
 
 import argparse
@@ -38,18 +38,21 @@ def choose_versions(options: argparse.Namespace) -> list[Version]:
     versions = [Version("heddle", options.nvcc, cuda_flags)]
     if options.against_nvcc:
         return [*versions, Version("nvcc", options.against_nvcc, cuda_flags)]
-    if prefix := os.environ.get("POCL_PREFIX"):
+    prefix = Path(os.environ.get("POCL_PREFIX") or HERE.parent / ".deps/pocl").absolute()
+    if prefix.is_dir():
         flags = ["-DBENCH_OPENCL", "-O2", f"-I{prefix}/include", f"-L{prefix}/lib", "-lOpenCL"]
         paths = {"OCL_ICD_VENDORS": f"{prefix}/etc/OpenCL/vendors", "LD_LIBRARY_PATH": f"{prefix}/lib"}
         versions.append(Version("pocl", options.cxx, flags, POCL_SETTINGS | paths))
     else:
-        print("note: PoCL is left out; set POCL_PREFIX as docs/performance.md says", file=sys.stderr)
+        print(f"note: PoCL is left out, since there is no {prefix}; see docs/performance.md", file=sys.stderr)
     return [*versions, Version("openmp", options.cxx, NATIVE_FLAGS)]
 
 
 def call(command: list[str], environment: dict[str, str]) -> str:
     try:
-        done = subprocess.run(command, cwd=HERE, env=os.environ | environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=HERE, env=os.environ | environment, capture_output=True, text=True, check=False
+        )
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error.strerror}")
     if done.returncode != 0:
@@ -104,7 +107,9 @@ def main() -> None:
     for workload in options.only:
         times = seconds[workload] = measure(workload, versions, options)
         ratios[workload] = {peer: times[peer] / times["heddle"] for peer in peers}
-        print(f"{workload:<16}{times['heddle']:>10.4g}", *(f"{r:>14.2f}" for r in ratios[workload].values()), flush=True)
+        print(
+            f"{workload:<16}{times['heddle']:>10.4g}", *(f"{r:>14.2f}" for r in ratios[workload].values()), flush=True
+        )
     means = {peer: statistics.geometric_mean(row[peer] for row in ratios.values()) for peer in peers}
     print(f"{'geometric mean':<26}", *(f"{mean:>14.2f}" for mean in means.values()))
 

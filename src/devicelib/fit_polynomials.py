@@ -71,25 +71,110 @@ def fits(real: str) -> list[Fit]:
     erf_limit = 4 if real == "float" else 6
     seed = 0.5 if real == "float" else 2.0**32  # In double, Newton's method finishes the job.
     return [
-        Fit("exp", "e^r = 1 + r + r^2 P(r)", lambda r: (mp.expm1(r) - r) / r**2, lambda r: r * r / mp.exp(r), -0.347, 0.347, 0.1),
-        Fit("expm1", "the same, for the relative error of e^r - 1", lambda r: (mp.expm1(r) - r) / r**2, abs, -0.347, 0.347, 0.1),
+        Fit(
+            "exp",
+            "e^r = 1 + r + r^2 P(r)",
+            lambda r: (mp.expm1(r) - r) / r**2,
+            lambda r: r * r / mp.exp(r),
+            -0.347,
+            0.347,
+            0.1,
+        ),
+        Fit(
+            "expm1",
+            "the same, for the relative error of e^r - 1",
+            lambda r: (mp.expm1(r) - r) / r**2,
+            abs,
+            -0.347,
+            0.347,
+            0.1,
+        ),
         Fit("exp2", "2^r = 1 + r P(r)", lambda r: (2**r - 1) / r, lambda r: abs(r) / 2**r, -0.5, 0.5),
-        Fit("log", "log(1 + f) = f - f^2 / 2 + f^3 P(f)", lambda f: (mp.log1p(f) - f + f * f / 2) / f**3, lambda f: f**3 / mp.log1p(f), -0.293, 0.4143),
-        Fit("atanh", "2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 P(s^2)", lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2 - 2 * z / 3) / z**2, lambda z: z * z / 2, 0, 0.0295, 0.0004),
+        Fit(
+            "log",
+            "log(1 + f) = f - f^2 / 2 + f^3 P(f)",
+            lambda f: (mp.log1p(f) - f + f * f / 2) / f**3,
+            lambda f: f**3 / mp.log1p(f),
+            -0.293,
+            0.4143,
+        ),
+        Fit(
+            "atanh",
+            "2 atanh(s) = 2 s + 2 s^3 / 3 + s^5 P(s^2)",
+            lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2 - 2 * z / 3) / z**2,
+            lambda z: z * z / 2,
+            0,
+            0.0295,
+            0.0004,
+        ),
         odd("sin", mp.sin, 0.81),
-        Fit("cos", "cos(x) = 1 - x^2 / 2 + x^4 P(x^2)", lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2, lambda z: z * z * 1.4, 0, 0.81**2),
+        Fit(
+            "cos",
+            "cos(x) = 1 - x^2 / 2 + x^4 P(x^2)",
+            lambda z: (mp.cos(mp.sqrt(z)) - 1 + z / 2) / z**2,
+            lambda z: z * z * 1.4,
+            0,
+            0.81**2,
+        ),
         odd("tan", mp.tan, 0.81, 0.5),
         odd("asin", mp.asin, 0.6),
         odd("atan", mp.atan, 1, 0.4),
         odd("sinh", mp.sinh, 1),
         odd("tanh", mp.tanh, 1),
         Fit("tanh_far", "tanh(x) = 1 + u P(u), where u = e^(-2 x) and x >= 1", lambda u: -2 / (1 + u), abs, 0, 0.1354),
-        Fit("erf", "erf(x) = x + x P(x^2) for |x| <= 1", lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1, lambda z: 1, 0, 1, 0.8),
-        Fit("erf_far", "erf(x) = 1 - e^P(x - 1) for x >= 1", lambda t: mp.log(mp.erfc(t + 1)), lambda t: max(mp.erfc(t + 1), 2.0 ** (2 - PRECISION[real])), 0, erf_limit - 1),
-        Fit("erfcx", "(1 + 2 x) erfcx(x) = 1 + P((x - 4) / (x + 4))", lambda t: scaled_erfcx(t) - 1, lambda t: 1, -1, 1, 0.4),
-        Fit("erfinv", "erfinv(y) = y + y P(w) for w = -log(1 - y^2) <= 5", lambda w: erfinv_ratio(w) - 1, lambda w: 1 / erfinv_ratio(w), 0, 5, seed),
-        Fit("erfinv_far", "erfinv(y) = y sqrt(w) (1 + P(log(w) - 3)) for w >= 5", erfinv_far, lambda v: 1, -1.391, 1.65 if real == "float" else 3.62, seed),
-        Fit("gamma", "1 / gamma(1 + f) = 1 + euler_gamma f + f^2 P(f)", lambda f: (mp.rgamma(1 + f) - 1 - mp.euler * f) / f**2, abs, -0.5, 0.5, 0.05),
+        Fit(
+            "erf",
+            "erf(x) = x + x P(x^2) for |x| <= 1",
+            lambda z: mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1,
+            lambda z: 1,
+            0,
+            1,
+            0.8,
+        ),
+        Fit(
+            "erf_far",
+            "erf(x) = 1 - e^P(x - 1) for x >= 1",
+            lambda t: mp.log(mp.erfc(t + 1)),
+            lambda t: max(mp.erfc(t + 1), 2.0 ** (2 - PRECISION[real])),
+            0,
+            erf_limit - 1,
+        ),
+        Fit(
+            "erfcx",
+            "(1 + 2 x) erfcx(x) = 1 + P((x - 4) / (x + 4))",
+            lambda t: scaled_erfcx(t) - 1,
+            lambda t: 1,
+            -1,
+            1,
+            0.4,
+        ),
+        Fit(
+            "erfinv",
+            "erfinv(y) = y + y P(w) for w = -log(1 - y^2) <= 5",
+            lambda w: erfinv_ratio(w) - 1,
+            lambda w: 1 / erfinv_ratio(w),
+            0,
+            5,
+            seed,
+        ),
+        Fit(
+            "erfinv_far",
+            "erfinv(y) = y sqrt(w) (1 + P(log(w) - 3)) for w >= 5",
+            erfinv_far,
+            lambda v: 1,
+            -1.391,
+            1.65 if real == "float" else 3.62,
+            seed,
+        ),
+        Fit(
+            "gamma",
+            "1 / gamma(1 + f) = 1 + euler_gamma f + f^2 P(f)",
+            lambda f: (mp.rgamma(1 + f) - 1 - mp.euler * f) / f**2,
+            abs,
+            -0.5,
+            0.5,
+            0.05,
+        ),
     ]
 
 
@@ -167,7 +252,9 @@ def print_constants(real: str, bits: int) -> None:
 
 def print_tables() -> None:
     chunks = [hex(int(mp.floor(2 / mp.pi * 2 ** (48 * (k + 1)))) % 2**48) for k in range(25)]
-    print(f"// The bits of 2 / pi, 48 at a time.\nHEDDLE_TABLE double two_over_pi_chunks[] = {{{', '.join(chunks)}}};\n")
+    print(
+        f"// The bits of 2 / pi, 48 at a time.\nHEDDLE_TABLE double two_over_pi_chunks[] = {{{', '.join(chunks)}}};\n"
+    )
     print("// The first three positive zeros of J0, J1, Y0 and Y1: the zero in two parts, and the slope there.")
     rows = []
     for function, find_zero in [(mp.besselj, mp.besseljzero), (mp.bessely, mp.besselyzero)]:
@@ -179,7 +266,10 @@ def print_tables() -> None:
 
 
 def main() -> None:
-    print('// Written by fit_polynomials.py. Coefficients start from the constant term.\n#pragma once\n\n#include "pair.h"\n')
+    print(
+        '// Written by fit_polynomials.py. Coefficients start from the constant term.\n'
+        '#pragma once\n\n#include "pair.h"\n'
+    )
     print("namespace heddle::devicelib {\n\ntemplate <class Real>\nstruct Constants;\n")
     for real, bits in PRECISION.items():
         print(f"template <>\nstruct Constants<{real}> {{")

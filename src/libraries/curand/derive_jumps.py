@@ -76,7 +76,9 @@ def print_mrg() -> None:
 
 
 if __name__ == "__main__":
-    print('// Written by derive_jumps.py.\n#pragma once\n\n#include "../../vector_types.h"\n#include "../attributes.h"\n')
+    print(
+        '// Written by derive_jumps.py.\n#pragma once\n\n#include "../../vector_types.h"\n#include "../attributes.h"\n'
+    )
     print("namespace __heddle {\n")
     print_xorwow()
     print_mrg()

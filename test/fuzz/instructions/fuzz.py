@@ -105,13 +105,6 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
     return failures
 
 
-def select(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
-    cases = [case for batch in batches(case for cases in table.values() for case in cases) for case in accepted_by_ptxas(batch)]
-    arguments.names.write_text("".join(case.name + "\n" for case in cases))
-    print(f"ptxas accepts {len(cases)} of {sum(map(len, table.values()))} cases")
-    return 0
-
-
 def record_share(share: list[list[Case]]) -> list[tuple[Case, bytes | RunError]]:
     """A fault spoils a process's use of the GPU, so the runs are in a child, which is then replaced."""
     child = multiprocessing.Pool(1)
@@ -125,17 +118,17 @@ def record_share(share: list[list[Case]]) -> list[tuple[Case, bytes | RunError]]
             child = multiprocessing.Pool(1)
             raise
 
-    results = [result for batch in share for result in run_batch(batch, run)]
+    accepted = filter(None, map(accepted_by_ptxas, share))
+    results = [result for batch in accepted for result in run_batch(batch, run)]
     child.terminate()
     return results
 
 
 def record(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
-    names = set(arguments.names.read_text().splitlines())
-    work = list(batches(case for cases in table.values() for case in cases if case.name in names))
+    work = list(batches(case for cases in table.values() for case in cases))
     answers = read_answers(arguments.answers) if arguments.only and arguments.answers.exists() else {}
     failures = 0
-    with ProcessPoolExecutor(arguments.jobs) as pool, zipfile.ZipFile(arguments.raw, "w", zipfile.ZIP_DEFLATED) as raw:
+    with ProcessPoolExecutor(arguments.jobs) as pool, zipfile.ZipFile(arguments.raw, "w") as raw:
         for share in pool.map(record_share, [work[first :: arguments.jobs] for first in range(arguments.jobs)]):
             for case, results in share:
                 answer = str(results) if isinstance(results, RunError) else answer_of(case, results)
@@ -162,11 +155,7 @@ def main() -> int:
     command.add_argument("--runner", type=Path, default=ROOT / "build/test/heddle-run-ptx")
     command.add_argument("--raw", type=Path, help="the GPU's results from `record`, to show what differs")
     command.set_defaults(run=check)
-    command = commands.add_parser("select", help="list the cases that ptxas accepts")
-    command.add_argument("names", type=Path)
-    command.set_defaults(run=select)
-    command = commands.add_parser("record", help="run the listed cases on an NVIDIA GPU, and write the answers")
-    command.add_argument("names", type=Path)
+    command = commands.add_parser("record", help="run the cases that ptxas accepts on a GPU, and write the answers")
     command.add_argument("raw", type=Path, help="a zip file to write, of every result")
     command.add_argument("--jobs", type=int, default=8)
     command.set_defaults(run=record)

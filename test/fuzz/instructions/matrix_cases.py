@@ -44,7 +44,8 @@ def loaded_fragment(case: Case, role: str, kind: str) -> list[str]:
     address = case.compute("b64", "mad.wide.u32", case.compute("b32", "and.b32", "index", 63), 64, "columns")
     column = "b32" if role == "c" and kind == "s32" else column_of(kind)
     for i, register in enumerate(registers):
-        case.add(f"ld.global.{register_kind(kind)} {register}, [{address}+{column_offset(column, 'abc'.index(role)) + 8 * i}]")
+        offset = column_offset(column, "abc".index(role)) + 8 * i
+        case.add(f"ld.global.{register_kind(kind)} {register}, [{address}+{offset}]")
     return registers
 
 
@@ -121,7 +122,11 @@ def wmma_load(form: Form) -> Iterator[Case]:
         case.run(vector(registers), f"[{address}]")
     else:
         address = case.compute("b64", "add.u64", "columns", column_offset("noise", 0))
-        case.run(vector(registers), f"[{address}]", *[str(max(48, 256 // bits_of(kind)) if kind != "f64" else 12)] * form.has("global"))
+        case.run(
+            vector(registers),
+            f"[{address}]",
+            *[str(max(48, 256 // bits_of(kind)) if kind != "f64" else 12)] * form.has("global"),
+        )
     for register in registers:
         case.output(register, register_kind(kind))
     yield case

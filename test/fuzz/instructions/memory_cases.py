@@ -111,7 +111,9 @@ def convert_address(form: Form) -> Iterator[Case]:
 def is_in_space(form: Form) -> Iterator[Case]:
     case = Case(form)
     for space in ("global", "shared", "local"):
-        case.output(case.compute("pred", form.opcode, case.compute("b64", f"cvta.{space}.u64", f"{space}_cell")), "pred")
+        case.output(
+            case.compute("pred", form.opcode, case.compute("b64", f"cvta.{space}.u64", f"{space}_cell")), "pred"
+        )
     yield case
 
 

@@ -114,7 +114,9 @@ def control(form: Form) -> Iterator[Case]:
             case.lines.append(f"ld.param.b32 {value}, [r]; }}")
     else:
         case.add("targets: .branchtargets first, second")
-        case.add(f"@{is_second} {form.opcode} second" if form.row.mnemonic == "bra" else f"{form.opcode} {choice}, targets")
+        case.add(
+            f"@{is_second} {form.opcode} second" if form.row.mnemonic == "bra" else f"{form.opcode} {choice}, targets"
+        )
         case.add(f"first: add.u32 {value}, {value}, 7", f"second: not.b32 {value}, {value}")
     case.output(value, "b32")
     yield case
