@@ -79,7 +79,9 @@ Value* LaneBuilder::lane_count(Value* mask) {
 }
 
 Value* LaneBuilder::last_lane(Value* mask) {
-  return CreateXor(CreateBinaryIntrinsic(Intrinsic::ctlz, CreateZExt(mask, getInt32Ty()), getTrue()), 31);
+  // An empty mask gives lane 0: LLVM may lift this above the test for one, and then index the stack with the result.
+  Value* lanes = CreateOr(CreateZExt(mask, getInt32Ty()), 1);
+  return CreateXor(CreateBinaryIntrinsic(Intrinsic::ctlz, lanes, getTrue()), 31);
 }
 
 Value* LaneBuilder::blend(Value* mask, Value* active, Value* inactive) {
