@@ -6,6 +6,7 @@ option(HEDDLE_TESTS "Build the tests" ON)
 
 include(cmake/Settings.cmake)
 include(cmake/Llvm.cmake)
+include(cmake/Tools.cmake)
 
 add_subdirectory(src/support)
 add_subdirectory(src/ptx)

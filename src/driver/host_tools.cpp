@@ -80,6 +80,10 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   if (options.uses_openmp()) {
     append(command, {llvm_libraries() / "libomp.so", "-Xlinker", "-rpath", "-Xlinker", llvm_libraries()});
   }
+  if (!options.tool.empty()) {
+    std::string starter = libraries + "/heddle/libstart_" + options.tool + ".a";
+    append(command, {"-Wl,--whole-archive", starter, "-Wl,--no-whole-archive"});
+  }
   Arguments linked = inputs;
   // A Makefile's habitual -lcudart must not bring a second runtime beside the static one.
   if (options.runtime == RuntimeLinkage::Static) {

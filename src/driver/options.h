@@ -89,6 +89,7 @@ struct Options {
   bool shared = false;
   bool device_link = true;
   bool forward_unknown = false;
+  std::string tool;  ///< What the program starts before `main`: "check", "profile" or nothing.
 
   /// The one compute capability that device code is compiled for, such as 75.
   int architecture() const;

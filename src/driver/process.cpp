@@ -26,10 +26,12 @@ Status cannot_run(const std::string& program, int error) {
 
 }  // namespace
 
-Status run_process(const Arguments& command) {
+Status run_process(const Arguments& command) { return run_process(command[0], command); }
+
+Status run_process(const std::string& path, const Arguments& command) {
   pid_t child = 0;
-  if (int error = posix_spawnp(&child, command[0].c_str(), nullptr, nullptr, to_argv(command).data(), environ)) {
-    return cannot_run(command[0], error);
+  if (int error = posix_spawnp(&child, path.c_str(), nullptr, nullptr, to_argv(command).data(), environ)) {
+    return cannot_run(path, error);
   }
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {

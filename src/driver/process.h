@@ -11,6 +11,8 @@ namespace heddle::driver {
 /// Runs a command to its end. If it fails, the error's code is its exit status, and the message is empty when the
 /// program has had the chance to say why.
 Status run_process(const Arguments& command);
+/// As above, but runs the program at `path`, for which `command[0]` is only a name.
+Status run_process(const std::string& path, const Arguments& command);
 
 /// Becomes the program at `path`. Returns only on failure.
 Status replace_process(const std::string& path, const Arguments& arguments);

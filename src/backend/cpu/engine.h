@@ -76,6 +76,9 @@ struct Grid {
   GridObserver* observer = nullptr;
 };
 
+/// A flag by which a tool has the kernel compiler instrument every kernel, or null. Set before the first launch.
+inline const char* instrumentation_flag = nullptr;
+
 /// Finds or compiles the machine code for a block shape, so that a launch can report `Fault::Compile` at once.
 Status prepare(KernelCode& kernel, std::array<uint32_t, 3> block);
 

@@ -67,6 +67,7 @@ Result<std::vector<std::string>> compiler_arguments(const std::string& kernel, s
       "--scheduler=" + scheduler,
       "--block=" + std::to_string(block[0]) + "," + std::to_string(block[1]) + "," + std::to_string(block[2])};
   if (debug) arguments.emplace_back("--debug");
+  if (instrumentation_flag) arguments.emplace_back(instrumentation_flag);
   return arguments;
 }
 

@@ -1,0 +1,1 @@
+heddle_unit_test(support_test heddle_support)
