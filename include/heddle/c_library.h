@@ -22,9 +22,11 @@ __attribute__((device, noreturn)) void __assertfail(const char* message, const c
                                                     const char* function, size_t character_size);
 }
 
-// What the C library's `assert` macro calls.
+// What the C library's `assert` macro calls. Under NDEBUG, libcu++ declares it for both sides; `enable_if` keeps this
+// a separate overload, which wins.
 __attribute__((noreturn)) __HEDDLE_DEVICE void __assert_fail(const char* message, const char* file, unsigned line,
-                                                             const char* function) {
+                                                             const char* function)
+    __attribute__((enable_if(true, ""))) {
   __assertfail(message, file, line, function, sizeof(char));
 }
 

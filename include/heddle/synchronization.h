@@ -11,8 +11,13 @@ __HEDDLE_DEVICE void __barrier_sync_count(unsigned barrier, unsigned threads) {
   __nvvm_barrier_sync_cnt(barrier, threads);
 }
 
-// A spelling that CUDA 12 dropped.
-__HEDDLE_REPLACEABLE __attribute__((deprecated("use __syncthreads"))) __HEDDLE_DEVICE void syncthreads() { __syncthreads(); }
+// Older spellings.
+__HEDDLE_REPLACEABLE __attribute__((deprecated("use __syncthreads"))) __HEDDLE_DEVICE void syncthreads() {
+  __syncthreads();
+}
+__HEDDLE_REPLACEABLE __HEDDLE_DEVICE int syncthreads_count(bool predicate) { return __syncthreads_count(predicate); }
+__HEDDLE_REPLACEABLE __HEDDLE_DEVICE bool syncthreads_and(bool predicate) { return __syncthreads_and(predicate); }
+__HEDDLE_REPLACEABLE __HEDDLE_DEVICE bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }
 
 __HEDDLE_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __HEDDLE_DEVICE void __threadfence() { __nvvm_membar_gl(); }

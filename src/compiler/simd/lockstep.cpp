@@ -5,6 +5,7 @@
 
 #include "abi/kernel_abi.h"
 #include "compiler/simd/access.h"
+#include "compiler/simd/own_columns.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -55,6 +56,18 @@ bool reaches(const BlockOrder& order, unsigned from, unsigned limit, Test wanted
   return false;
 }
 
+/// Lanes that can only go on to a barrier, or leave, cannot be what a polling loop is waiting for.
+bool may_release(const Plan& plan, unsigned waiting_at, const Loop* loop) {
+  const BlockOrder& order = plan.order;
+  if (!reaches(order, waiting_at, order.end(), writes_memory, is_barrier)) return false;
+  if (!loop) return true;
+  auto harmless = writes_that_cannot_release(plan, *loop);
+  auto matters = [&](Instruction& instruction) {
+    return writes_memory(instruction) && !harmless.contains(&instruction);
+  };
+  return reaches(order, waiting_at, order.end(), matters, is_barrier);
+}
+
 }  // namespace
 
 bool needs_whole_warps(Function& kernel) {
@@ -82,8 +95,7 @@ Status check_lockstep(const Plan& plan) {
       if (meets_apart(waits_for_members))
         return Status::error("lanes in different branches may meet at a warp operation");
       if (meets_apart(is_barrier)) return Status::error("lanes in different branches may meet at a barrier");
-      // Lanes that can only go on to a barrier, or leave, cannot be what the loop is waiting for.
-      if (any_of(block, is_poll) && reaches(order, other, order.end(), writes_memory, is_barrier))
+      if (any_of(block, is_poll) && may_release(plan, other, order.loop(position)))
         return Status::error("a loop may wait for another lane of its warp");
       if (any_of(block, is_barrier) && !reaches(order, other, order.end(), is_barrier, never) &&
           reaches(order, other, order.end(), writes_shared, never))
