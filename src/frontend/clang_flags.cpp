@@ -85,6 +85,9 @@ ClangFlags clang_flags(const Options& options, Side side, const std::string& sou
     if (!options.host_optimization.empty() && options.host_optimization != "-O0") {
       flags.language.push_back(options.host_optimization);
     }
+    // Host code that checks a kernel overflows as the kernel does, and g++ seldom takes advantage where clang would.
+    auto sanitizes = [](const std::string& flag) { return flag.starts_with("-fsanitize"); };
+    if (std::ranges::none_of(options.host_flags, sanitizes)) flags.language.emplace_back("-fwrapv");
     if (options.host_debug) flags.file.emplace_back("-g");
   } else {
     add_device_flags(options, flags);
