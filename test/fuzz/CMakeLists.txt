@@ -1,1 +1,2 @@
 add_subdirectory(schedulers)
+add_subdirectory(instructions)

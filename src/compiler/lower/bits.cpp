@@ -83,8 +83,11 @@ void find_nth_set(Site& site) {
   site.out(select(found, select(downward, base - distance, base + distance), -1));
 }
 
+/// A GPU reads one byte of a field's position or length in a word, but all of it in 64 bits.
+static Val field_bound(Site& site, size_t index) { return site.width() == 64 ? site.in(index) : site.in(index) & 0xFF; }
+
 void extract_field(Site& site) {
-  Val a = site.in(1), first = site.in(2) & 0xFF, length = site.in(3) & 0xFF;
+  Val a = site.in(1), first = field_bound(site, 2), length = field_bound(site, 3);
   Val mask = low_ones(a, length), field = clamped_right(a, first, site.is_signed()) & mask;
   if (!site.is_signed()) return site.out(field);
   Val top = mask ^ (mask >> 1);
@@ -92,8 +95,8 @@ void extract_field(Site& site) {
 }
 
 void insert_field(Site& site) {
-  Val field = site.in(1), base = site.in(2), first = site.in(3) & 0xFF;
-  Val mask = clamped_left(low_ones(base, site.in(4) & 0xFF), first);
+  Val field = site.in(1), base = site.in(2), first = field_bound(site, 3);
+  Val mask = clamped_left(low_ones(base, field_bound(site, 4)), first);
   site.out(base ^ ((base ^ clamped_left(field, first)) & mask));
 }
 

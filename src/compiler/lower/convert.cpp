@@ -22,9 +22,9 @@ Val round_to_whole(Val value, Rounding mode) {
   return mode == Rounding::Zero ? trunc(value) : mode == Rounding::Down ? floor(value) : ceil(value);
 }
 
-/// In `cvt`, `.ftz` is about `.f32` alone.
+/// In `cvt`, `.ftz` is about `.f32` alone, and a GPU ignores it on the way to `.f16`.
 Val flush_single(Site& site, Val bits, Type type) {
-  return site.has("ftz") && type == Type::F32 ? flush_subnormal(site, bits, type) : bits;
+  return site.has("ftz") && type == Type::F32 && site.type() != Type::F16 ? flush_subnormal(site, bits, type) : bits;
 }
 
 Val source_float(Site& site, size_t index) {
@@ -124,7 +124,7 @@ void convert_to_tf32(Site& site) {
   constexpr uint32_t kUnit = 1 << 13, kExponent = 0x7F800000;
   Val value = site.in(1), bits = value.as_integer();
   Val result = select(is_nan(value), bits, bits + kUnit / 2) & ~(kUnit - 1);
-  site.out(site.has("satfinite") ? select(equal(result & 0x7FFFFFFF, kExponent), result - kUnit, result) : result);
+  site.out(site.has("satfinite") ? select(equal(result & kExponent, kExponent), result - kUnit, result) : result);
 }
 
 void convert_and_pack(Site& site) {

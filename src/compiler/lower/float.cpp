@@ -14,6 +14,19 @@ Val limit_precision(Site& site, Val result) {
   return (result.as_integer() & ~uint64_t{0xFFFFFFFF}).as_float();
 }
 
+/// `.ftz` judges a result as if the exponent had no limit, so it also takes some that round up to the least normal
+/// number. `compute(k)` gives the result times `k`.
+Val flush_before_rounding_up(Site& site, const std::function<Val(int)>& compute) {
+  Val result = compute(1);
+  if (!site.has("ftz") || site.has("approx") || site.has("full")) return result;
+  Val is_tiny = site.type() == Type::F32 ? abs(compute(2)) < 0x1p-125 : abs(result) < 0x1p-14 - 0x1p-26;
+  result = select(is_tiny, copysign(0, result), result);
+  site.frame.flushed.insert(result.get());
+  return result;
+}
+
+Val times(Val value, int factor) { return factor == 1 ? value : value * factor; }
+
 }  // namespace
 
 void float_add(Site& site) {
@@ -26,14 +39,19 @@ void float_subtract(Site& site) {
 }
 
 void float_multiply(Site& site) {
-  map_floats(site, [&](auto x) { return rounded_product(x[0], x[1], rounding_of(site)); });
+  map_floats(site, [&](auto x) {
+    return flush_before_rounding_up(site,
+                                    [&](int k) { return rounded_product(times(x[0], k), x[1], rounding_of(site)); });
+  });
 }
 
 void float_fma(Site& site) {
   Type type = ptx::element_of(site.type());
   map_floats(site, [&](auto x) {
-    if (type == Type::F16) return rounded_sum(x[0] * x[1], x[2], Rounding::Odd);  // The product is exact.
-    return rounded_fma(x[0], x[1], x[2], type == Type::BF16 ? Rounding::Odd : rounding_of(site));
+    return flush_before_rounding_up(site, [&](int k) {
+      if (type == Type::F16) return rounded_sum(x[0] * x[1], x[2], Rounding::Odd);  // The product is exact.
+      return rounded_fma(times(x[0], k), x[1], times(x[2], k), type == Type::BF16 ? Rounding::Odd : rounding_of(site));
+    });
   });
 }
 
@@ -41,11 +59,14 @@ void float_divide(Site& site) {
   map_floats(site, [&](auto x) {
     // `div.approx` multiplies by a reciprocal, which is zero for the largest divisors.
     Val divisor = site.has("approx") ? select(abs(x[1]) > 0x1p126, copysign(kInfinity, x[1]), x[1]) : x[1];
-    return rounded_quotient(x[0], divisor, rounding_of(site));
+    return flush_before_rounding_up(
+        site, [&](int k) { return rounded_quotient(times(x[0], k), divisor, rounding_of(site)); });
   });
 }
 
 void float_reciprocal(Site& site) {
+  if (site.type() == Type::F64 && !site.has("approx"))  // A GPU ignores `.ftz` here.
+    return site.out(rounded_quotient(site.in(1).constant(1), site.in(1), rounding_of(site)));
   map_floats(
       site, [&](auto x) { return limit_precision(site, rounded_quotient(x[0].constant(1), x[0], rounding_of(site))); });
 }

@@ -5,7 +5,8 @@
 // two neighbouring results of row `group` in each 8x8 tile of the accumulator. It fetches row `group` of A and two
 // columns of B by shuffles, and adds their products in order.
 //
-// `mma` fixes this layout. `wmma` leaves its own opaque, and gets the same.
+// `mma` fixes this layout. `wmma` leaves its own opaque, and gets what a GPU gives it: the same, with `m8n32k16` done
+// as the transpose of `m32n8k16`.
 
 #include "compiler/lower/float_formats.h"
 
@@ -31,7 +32,11 @@ Shape shape_of(const Site& site) {
 
 bool is_sparse(const Site& site) { return site.has("sp") || site.has("sp::ordered_metadata"); }
 
+bool is_transposed(const Site& site) { return site.has("m8n32k16"); }
+
 enum class Role { A, B, Accumulator };
+
+Role transposed(Role role) { return role == Role::A ? Role::B : role == Role::B ? Role::A : role; }
 
 /// How one matrix is spread over a warp's registers.
 struct Fragment {
@@ -46,6 +51,7 @@ struct Fragment {
 
   Fragment(Site& site, Role role, Type type) : role(role), type(type), width(ptx::bits_of(type)) {
     Shape shape = shape_of(site);
+    if (is_transposed(site)) std::swap(shape.m, shape.n);
     run = role == Role::Accumulator ? 2 : std::max(32 / width, 1u);
     lines = (role == Role::B ? shape.n : shape.m) / 8;
     depth = (role == Role::Accumulator ? shape.n : shape.k) / (4 * run);
@@ -60,7 +66,8 @@ struct Fragment {
   unsigned elements() const { return lines * depth * run; }
   /// The first of a lane's elements in a tile.
   unsigned start(unsigned line, unsigned step) const {
-    return run * (role == Role::B ? line * depth + step : step * lines + line);
+    unsigned together = role == Role::B ? 1 : std::min(lines, 2U);
+    return run * ((line / together * depth + step) * together + line % together);
   }
 };
 
@@ -173,7 +180,7 @@ std::vector<Val> pick_units(const std::vector<Val>& column, const std::vector<Va
 std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_t address_index, unsigned& width) {
   Warp warp(site);
   Access base = site.access(address_index);
-  bool lines_are_contiguous = site.has(fragment.role == Role::B ? "col" : "row");
+  bool lines_are_contiguous = site.has((fragment.role == Role::B) != is_transposed(site) ? "col" : "row");
   unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
   Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
   if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
@@ -201,13 +208,14 @@ void sync_all_lanes(Site& site) { site.emitter.primitive(Primitive::SyncWarp, {s
 
 void mma(Site& site) {
   bool inputs_are_implied = site.type(2) == Type::None;  // `wmma.mma.f32.f32` multiplies halves.
-  Fragment a(site, Role::A, inputs_are_implied ? Type::F16 : site.type(1));
-  Fragment b(site, Role::B, inputs_are_implied ? Type::F16 : site.type(2));
+  size_t left = is_transposed(site) ? 2 : 1, right = 3 - left;
+  Fragment a(site, Role::A, inputs_are_implied ? Type::F16 : site.type(left));
+  Fragment b(site, Role::B, inputs_are_implied ? Type::F16 : site.type(right));
   Fragment c(site, Role::Accumulator, site.type(inputs_are_implied ? 1 : 3));
   auto read = [&](size_t index, const Fragment& fragment) {
     return site.read_vector(site.operand(index), fragment.operands, fragment.register_type());
   };
-  std::vector<Val> a_registers = read(1, a), b_registers = read(2, b), sums = numbers(site, read(3, c), c.type);
+  std::vector<Val> a_registers = read(left, a), b_registers = read(right, b), sums = numbers(site, read(3, c), c.type);
   Warp warp(site);
   if (!site.failure().empty()) return;
   std::vector<std::vector<Val>> rows(a.lines), places(a.lines);
@@ -276,7 +284,8 @@ void mma_by_quads(Site& site) {
 }
 
 void wmma_load(Site& site) {
-  Fragment fragment(site, Role(site.form.choice({"a", "b", "c"})), site.type());
+  auto role = Role(site.form.choice({"a", "b", "c"}));
+  Fragment fragment(site, is_transposed(site) ? transposed(role) : role, site.type());
   if (!site.failure().empty()) return;
   unsigned width = 0;
   std::vector<Val> elements;
@@ -311,12 +320,12 @@ void load_matrix(Site& site) {
   };
   std::vector<Val> results(site.has("x4") ? 4 : site.has("x2") ? 2 : 1);
   for (unsigned matrix = 0; matrix < results.size(); ++matrix) {
-    auto transposed = [&](unsigned i) {
+    auto element = [&](unsigned i) {
       return site.emitter.load(row(warp.member * 2 + (8 * matrix + i)).plus((warp.group * 2).resize(64)), 16);
     };
     if (site.has("trans")) {
-      Val low = transposed(0);
-      results[matrix] = concatenate(low, transposed(1));
+      Val low = element(0);
+      results[matrix] = concatenate(low, element(1));
     } else {
       results[matrix] = site.emitter.load(row(warp.group + 8 * matrix).plus((warp.member * 4).resize(64)), 32);
     }

@@ -1,4 +1,5 @@
-// The video instructions: arithmetic on bytes and halves picked from words, wide enough that nothing overflows.
+// The video instructions: arithmetic on bytes and halves picked from words. The scalar ones follow an H100, which
+// departs from the PTX ISA where results overflow, and in where `.h1` takes its half from.
 #include <algorithm>
 
 #include "compiler/lower/compare.h"
@@ -65,27 +66,38 @@ Val merge(Val word, Val value, Part part) {
   return placed | (word & ~mask);
 }
 
+bool is_shift(const Site& site) { return site.is("vshl") || site.is("vshr"); }
+bool is_sum(const Site& site) { return site.is("vadd") || site.is("vsub"); }
+
+Val saturate_scalar(Site& site, Val value, unsigned width, bool is_signed) {
+  if (is_shift(site)) return saturate(value.resize(34).resize(64, true), 32, is_signed);
+  if (width < 32) return min(value, (1 << (width - is_signed)) - 1);
+  return is_signed ? saturate(value, 32, true) : max(value, 0, true);
+}
+
 }  // namespace
 
 void video_scalar(Site& site) {
   Val a = scalar_operand(site, 1), result = primary_operation(site, a, scalar_operand(site, 2));
   Part part = part_of(site, 0);
-  bool is_signed = operand_is_signed(site, 0);
-  if (site.has("sat")) result = saturate(result, part.width, is_signed);
+  bool is_signed = operand_is_signed(site, site.is("vset") ? 1 : 0);
+  if (site.has("sat")) result = saturate_scalar(site, result, part.width, is_signed);
   if (site.form.choice({"add", "min", "max"}) >= 0) {
+    if (is_sum(site) || (is_shift(site) && site.has("sat"))) result = result.resize(32).resize(64, true);
     Val c = site.in(3).resize(64, is_signed);
-    result = site.has("add") ? result + c : site.has("min") ? min(result, c, true) : max(result, c, true);
+    result = site.has("add") ? result + c : site.has("min") ? min(result, c, is_signed) : max(result, c, is_signed);
   }
+  if (part.width == 16) result = result >> part.first;
   site.out(part.width < 32 ? merge(site.in(3), result, part) : result.resize(32));
 }
 
 void video_multiply_add(Site& site) {
   bool negates_product = site.operand(1).negated != site.operand(2).negated, negates_c = site.operand(3).negated;
   bool is_signed = operand_is_signed(site, 1) || operand_is_signed(site, 2) || negates_product || negates_c;
-  Val a = scalar_operand(site, 1).resize(128, true), product = a * scalar_operand(site, 2).resize(128, true);
-  Val c = site.in(3).resize(128, is_signed);
+  auto factor = [&](size_t index) { return scalar_operand(site, index).resize(32).resize(64, true); };
+  Val a = factor(1), product = a * factor(2), c = site.in(3).resize(64, true);
   Val sum = negates_product ? c - product : negates_c ? product - c : product + c + site.has("po");
-  sum = shift_right(sum, site.has("shr7") ? 7 : site.has("shr15") ? 15 : 0, true);
+  sum = shift_right(sum, site.has("shr7") ? 7 : site.has("shr15") ? 15 : 0, is_signed);
   site.out((site.has("sat") ? saturate(sum, 32, is_signed) : sum).resize(32));
 }
 

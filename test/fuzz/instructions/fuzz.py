@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares each row of the instruction table, in each of its forms, with a real GPU. See docs/ptx.md.
+"""Compares each row of the instruction table, in each of its forms, with a real GPU. See docs/testing.md.
 
 A case's answer is a digest of its 1,024 threads' results. An approximate instruction's is `close`, if every result is
 within the stated error of the exact value.
@@ -9,12 +9,15 @@ import argparse
 import hashlib
 import lzma
 import multiprocessing
+import os
 import re
 import struct
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from accuracy import first_error, is_approximate
@@ -92,8 +95,9 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
             failures += 1
         chosen += recorded if arguments.all else sample(recorded)
     raw = zipfile.ZipFile(arguments.raw) if arguments.raw else None
-    for batch in batches(chosen):
-        for case, results in run_batch(batch, lambda some: run_on_cpu(some, arguments.runner, arguments.scheduler)):
+    run = partial(run_on_cpu, runner=arguments.runner, scheduler=arguments.scheduler)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for case, results in chain.from_iterable(pool.map(lambda batch: list(run_batch(batch, run)), batches(chosen))):
             answer = str(results) if isinstance(results, RunError) else answer_of(case, results)
             if answer == answers[case.name]:
                 continue
@@ -132,7 +136,7 @@ def record(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
         for share in pool.map(record_share, [work[first :: arguments.jobs] for first in range(arguments.jobs)]):
             for case, results in share:
                 answer = str(results) if isinstance(results, RunError) else answer_of(case, results)
-                if isinstance(results, bytes):
+                if isinstance(results, bytes) and case.name not in raw.NameToInfo:
                     raw.writestr(case.name, results)
                 if " " in answer:
                     print(f"{case.name}: {answer}")
@@ -148,6 +152,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", type=Path, default=ANSWERS)
     parser.add_argument("--only", default="", help="a regular expression for the mnemonics to take")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("check", help="run cases on the CPU, and compare them with the recorded answers")
     command.add_argument("--all", action="store_true", help="every case, not a sample of each row")
@@ -157,7 +162,6 @@ def main() -> int:
     command.set_defaults(run=check)
     command = commands.add_parser("record", help="run the cases that ptxas accepts on a GPU, and write the answers")
     command.add_argument("raw", type=Path, help="a zip file to write, of every result")
-    command.add_argument("--jobs", type=int, default=8)
     command.set_defaults(run=record)
     arguments = parser.parse_args()
     rows = [row for row in read_rows() if re.fullmatch(arguments.only or ".*", row.mnemonic)]

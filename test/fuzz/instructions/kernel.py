@@ -70,7 +70,7 @@ class Case:
         return self.compute(kind, f"ld.global.b{bits_of(kind)}", f"[inputs+{offset}]")
 
     def output(self, register: str, kind: str) -> None:
-        """A NaN of a floating-point `kind` is stored as the same NaN, whatever its payload."""
+        """Where bits are compared, a NaN of a floating-point `kind` is stored as one NaN, whatever its payload."""
         if kind == "pred":
             register, kind = self.compute("b32", "selp.b32", 1, 0, register), "b32"
         width = max(bits_of(kind), 16)
@@ -81,7 +81,7 @@ class Case:
             for part in halves:
                 self.output(part, half)
             return
-        if kind in FLOAT_LAYOUTS:
+        if kind in FLOAT_LAYOUTS and not self.form.has("approx"):
             exponent_bits, fraction_bits = FLOAT_LAYOUTS[kind]
             nan = 2 ** (width - 1) - 1
             size = self.compute(kind, f"and.b{width}", register, nan)
