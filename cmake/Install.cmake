@@ -34,7 +34,7 @@ set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/packaging/CPackOptions.cmake
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, g++")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-22-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-22-dev, libopenblas0")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/debian/postinst
                                        ${PROJECT_SOURCE_DIR}/packaging/debian/prerm)
 include(CPack)

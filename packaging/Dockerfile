@@ -10,7 +10,7 @@ RUN make -C /heddle package
 FROM debian:bookworm-slim
 COPY --from=build /heddle/build/heddle_*.deb /tmp/
 RUN apt-get update \
- && apt-get install -y --no-install-recommends /tmp/heddle_*.deb libomp-22-dev cmake make \
+ && apt-get install -y --no-install-recommends /tmp/heddle_*.deb libomp-22-dev libopenblas0 cmake make \
  && rm -rf /tmp/heddle_*.deb /var/lib/apt/lists/*
 ENV CUDA_HOME=/opt/heddle CUDACXX=/opt/heddle/bin/nvcc PATH=/opt/heddle/bin:$PATH
 WORKDIR /src

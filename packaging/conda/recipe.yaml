@@ -32,11 +32,14 @@ requirements:
     - llvm-tools ${{ llvm }}
     - lld ${{ llvm }}
     - xxhash
+    - kissfft
+    - libopenblas
   run:
     - clangxx ${{ llvm }}
     - libclang-cpp ${{ llvm }}
     - lld ${{ llvm }}
     - llvm-openmp
+    - libopenblas
     - cccl 3.0.*
 
 tests:

@@ -108,6 +108,8 @@ class Context {
   virtual Status synchronize() = 0;
   /// Lets go of the device. The context's objects may then only be destroyed.
   virtual void close() = 0;
+  /// Makes this the calling thread's context in NVIDIA's driver. False if it is not a GPU's.
+  virtual Result<bool> enter_driver() { return false; }
   virtual Result<size_t> limit(cudaLimit limit) = 0;
   virtual Status set_limit(cudaLimit limit, size_t value) = 0;
   virtual Status set_peer_access(Context& peer, bool enabled) = 0;

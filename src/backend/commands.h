@@ -10,6 +10,10 @@
 #include <variant>
 #include <vector>
 
+namespace heddle::abi {
+struct LibraryWork;
+}
+
 namespace heddle::backend {
 
 class Array;
@@ -56,12 +60,13 @@ struct Fill {
   cudaExtent extent{};  ///< The width is in elements.
 };
 
-/// Either a host function, which a fault cancels, or a callback, which is told of it.
+/// A host function, which a fault cancels; a callback, which is told of it; or a library's work.
 struct HostCall {
   cudaHostFn_t function = nullptr;
   cudaStreamCallback_t callback = nullptr;
   cudaStream_t stream = nullptr;
   void* data = nullptr;
+  std::shared_ptr<const abi::LibraryWork> work;
 
   void run(cudaError_t fault) const;
   static bool is_running_on_this_thread();

@@ -88,6 +88,9 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   // A Makefile's habitual -lcudart must not bring a second runtime beside the static one.
   if (options.runtime == RuntimeLinkage::Static) {
     std::erase(linked, "-lcudart");
+    // The program can then be copied to a machine with no Heddle.
+    for (std::string& input : linked)
+      if (input == "-lcublas" || input == "-lcufft" || input == "-lcurand") input += "_static";
     linked.emplace_back("-lcudart_static");
   }
   if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");

@@ -1,12 +1,41 @@
-# The CUDA libraries. They are CUDA programs on the public API, built by heddle-nvcc, so they run on either back end.
+# The CUDA libraries. Each is built as libNAME.so and libNAME_static.a.
 
+function(heddle_cuda_library name)
+  add_library(${name} SHARED ${ARGN})
+  add_library(${name}_static STATIC ${ARGN})
+  target_link_libraries(${name} PRIVATE cudart)
+  target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--no-undefined
+                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/exports.map)
+  set_target_properties(${name} PROPERTIES SOVERSION heddle.1 BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+  set_target_properties(${name} ${name}_static PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
+                                                          LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
+endfunction()
+
+# cuBLAS and cuFFT compute in host code. See abi/library_work.h.
+function(heddle_host_library name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name}_objects OBJECT ${sources})
+  target_include_directories(${name}_objects SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  heddle_cuda_library(${name} $<TARGET_OBJECTS:${name}_objects>)
+endfunction()
+
+heddle_host_library(cublas)
+find_library(HEDDLE_OPENBLAS libopenblas.so.0)
+set_source_files_properties(cublas/openblas.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_OPENBLAS="${HEDDLE_OPENBLAS}")
+
+find_path(HEDDLE_KISSFFT_DIR kissfft/kissfft.hh)
+if(HEDDLE_KISSFFT_DIR)
+  heddle_host_library(cufft)
+  target_include_directories(cufft_objects SYSTEM PRIVATE ${HEDDLE_KISSFFT_DIR})
+  set_source_files_properties(cufft/line.cpp cufft/transform.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcx-limited-range")
+else()
+  message(WARNING "cuFFT is left out, since KISS FFT (kissfft/kissfft.hh) was not found. Debian has it in libkissfft-dev.")
+endif()
+
+# cuRAND is a CUDA program, built by heddle-nvcc, so the same code runs on either back end.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/curand/curand.cu)
 add_custom_command(
   OUTPUT curand.o DEPENDS ${source} ${headers} heddle-nvcc heddle-frontend ${HEDDLE_LIB_DIR}/heddle/devicelib.bc VERBATIM
-  COMMAND heddle-nvcc -std=c++20 -O2 -arch=compute_60 -c ${source} -o curand.o)
-
-add_library(curand STATIC curand.o)
-set_target_properties(curand PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
-add_custom_command(TARGET curand POST_BUILD VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -E create_symlink libcurand.a ${HEDDLE_LIB_DIR}/libcurand_static.a)
+  COMMAND heddle-nvcc -std=c++20 -O2 -Xcompiler -fPIC -c ${source} -o curand.o)
+heddle_cuda_library(curand curand.o)

@@ -144,6 +144,16 @@ void AddressSpace::release(uint64_t address, size_t bytes, Visibility visibility
   shrink_spares(std::min(kMaxSpareBytes, capacity_ / 16));
 }
 
+uint64_t AddressSpace::admit_host_memory(const void* first, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  return mapped_.emplace(address_of(first), bytes).first->first;
+}
+
+void AddressSpace::forget_host_memory(const void* first) {
+  std::lock_guard lock(mutex_);
+  mapped_.erase(address_of(first));
+}
+
 bool AddressSpace::is_mapped(uint64_t address, size_t bytes) {
   std::lock_guard lock(mutex_);
   auto next = mapped_.upper_bound(address);

@@ -32,11 +32,14 @@ class AddressSpace {
   /// The address by which a kernel reaches any memory of the process.
   uint64_t address_of(const void* bytes) const { return reinterpret_cast<uint64_t>(bytes) - offset(); }
   bool is_device_pointer(uint64_t address) const { return address - (start_ + half_bytes_) < half_bytes_; }
-  /// Whether all of a range lies in slabs or regions, so that touching its bytes cannot fault.
+  /// Whether all of a range lies in slabs, regions or admitted memory, so that touching its bytes cannot fault.
   bool is_mapped(uint64_t address, size_t bytes);
 
   Result<uint64_t> allocate(size_t bytes, Visibility visibility);
   void release(uint64_t address, size_t bytes, Visibility visibility);
+  /// Gives the address by which kernels reach memory of the host's own.
+  uint64_t admit_host_memory(const void* first, size_t bytes);
+  void forget_host_memory(const void* first);
 
  private:
   struct Region {

@@ -7,6 +7,7 @@
 
 #include "backend/cpu/cpu_module.h"
 #include "backend/cpu/grid_run.h"
+#include "backend/cpu/library_run.h"
 #include "backend/cpu/texture.h"
 #include "backend/cpu/transfer.h"
 
@@ -202,7 +203,10 @@ Result<Address> CpuContext::allocate(MemoryKind kind, size_t bytes, unsigned) {
 
 Status CpuContext::release(MemoryKind kind, Address address, size_t) {
   std::lock_guard lock(mutex_);
-  if (kind != MemoryKind::Registered) buffers_.erase(address);
+  if (kind == MemoryKind::Registered)
+    AddressSpace::get().forget_host_memory(reinterpret_cast<void*>(address));
+  else
+    buffers_.erase(address);
   return {};
 }
 
@@ -210,7 +214,7 @@ Result<Address> CpuContext::register_memory(Address host, size_t bytes, unsigned
   // msync fails on a range that is not all mapped.
   Address first_page = host & ~Address(sysconf(_SC_PAGESIZE) - 1);
   HEDDLE_TRY(require(msync(reinterpret_cast<void*>(first_page), host + bytes - first_page, MS_ASYNC) == 0));
-  return AddressSpace::get().address_of(reinterpret_cast<void*>(host));
+  return AddressSpace::get().admit_host_memory(reinterpret_cast<void*>(host), bytes);
 }
 
 Result<backend::MemoryInfo> CpuContext::memory_info() {
@@ -249,12 +253,13 @@ Result<std::shared_ptr<uint64_t>> CpuContext::create_texture(const backend::Text
 }
 
 void CpuContext::execute(const backend::Command& command, CommandObserver* observer) {
-  if (const auto* call = std::get_if<backend::HostCall>(&command))
-    return call->run(cudaError_t(after_waiting().code()));
+  const auto* call = std::get_if<backend::HostCall>(&command);
+  if (call && !call->work) return call->run(cudaError_t(after_waiting().code()));
   if (fault_ != cudaSuccess) return;
   if (const auto* copy = std::get_if<backend::Copy>(&command)) return run_copy(*copy);
   if (const auto* fill = std::get_if<backend::Fill>(&command)) return run_fill(*fill);
-  Status status = run_launch(*this, std::get<backend::Launch>(command), observer);
+  Status status =
+      call ? run_library_work(*call->work, observer) : run_launch(*this, std::get<backend::Launch>(command), observer);
   if (status.ok()) return;
   hint(status.message());
   int healthy = cudaSuccess;

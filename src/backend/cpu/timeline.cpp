@@ -47,6 +47,11 @@ bool is_covered_by(const Timeline::Lane& other, const Timeline::Lane& lane) {
   return &other == &lane || (lane.kind == QueueKind::Legacy && are_ordered(lane, other));
 }
 
+bool calls_the_program(const backend::Command& command) {
+  const auto* call = std::get_if<backend::HostCall>(&command);
+  return call && !call->work;
+}
+
 }  // namespace
 
 Timeline& Timeline::get() {
@@ -166,7 +171,7 @@ void Timeline::reach(Lock& lock, const Point& point) {
     while (auto* awaited = std::get_if<Point>(&lane->steps.front())) lane = awaited->lane.get();
     if (lane->running) {
       wait_for_change(lock);
-    } else if (std::holds_alternative<backend::HostCall>(std::get<backend::Command>(lane->steps.front()))) {
+    } else if (calls_the_program(std::get<backend::Command>(lane->steps.front()))) {
       call_watcher(true);  // A program's callback never runs on one of the program's own threads.
       wait_for_change(lock);
     } else {

@@ -1,6 +1,8 @@
 // A GPU's memory, streams and events.
 #include "backend/gpu/gpu_context.h"
 
+#include "abi/library_work.h"
+
 namespace heddle::gpu {
 namespace {
 
@@ -110,6 +112,10 @@ class GpuQueue final : public backend::Queue, public Owned<CUstream> {
   }
 
   Status issue(const backend::HostCall& call) {
+    if (call.work) {
+      HEDDLE_TRY(context->enter_driver().status());
+      return call.work->issue_on_gpu(handle);
+    }
     CUstreamCallback run = [](CUstream, CUresult fault, void* data) {
       std::unique_ptr<backend::HostCall>(static_cast<backend::HostCall*>(data))->run(cudaError_t(fault));
     };
@@ -139,6 +145,11 @@ void GpuContext::close() {
   } else {
     driver.cuCtxDestroy(context_);
   }
+}
+
+Result<bool> GpuContext::enter_driver() {
+  HEDDLE_TRY(call([] { return CUDA_SUCCESS; }));
+  return true;
 }
 
 Result<size_t> GpuContext::limit(cudaLimit limit) {

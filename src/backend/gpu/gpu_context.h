@@ -40,6 +40,7 @@ class GpuContext final : public backend::Context, public std::enable_shared_from
   Status health() override { return check(fault_); }
   Status synchronize() override { return call(driver.cuCtxSynchronize); }
   void close() override;
+  Result<bool> enter_driver() override;
   Result<size_t> limit(cudaLimit limit) override;
   Status set_limit(cudaLimit limit, size_t value) override { return call(driver.cuCtxSetLimit, CUlimit(limit), value); }
   Status set_peer_access(Context& peer, bool enabled) override;

@@ -1,0 +1,48 @@
+// A batch of transforms of one to three dimensions, on a CPU.
+#pragma once
+
+#include <cufft.h>
+
+#include <array>
+
+#include "libraries/common.h"
+#include "libraries/cufft/line.h"
+
+namespace heddle::cufft {
+
+/// What a plan is asked for, as `cufftMakePlanMany64` takes it.
+struct Request {
+  struct Layout {
+    std::array<long long, 3> embedding{};
+    long long stride = 1, distance = 0;
+  };
+
+  int rank = 0;
+  std::array<long long, 3> sizes{};
+  cufftType type{};
+  long long batch = 1;
+  bool has_layouts = false;  ///< Otherwise the data is dense.
+  Layout in, out;
+
+  bool is_double() const { return type >= CUFFT_Z2Z; }
+  bool is_from_real() const { return type == CUFFT_R2C || type == CUFFT_D2Z; }
+  bool is_to_real() const { return type == CUFFT_C2R || type == CUFFT_Z2D; }
+};
+
+class Transform {
+ public:
+  /// Requires a valid request.
+  explicit Transform(const Request& request);
+
+  /// `in` and `out` are device pointers.
+  void run(libraries::Cpu& cpu, const void* in, void* out, bool inverse) const;
+
+ private:
+  template <class Real>
+  void run_as(libraries::Cpu& cpu, const Real* in, Real* out, bool inverse) const;
+
+  Request request_;
+  std::vector<std::unique_ptr<Line>> lines_;  ///< For each dimension.
+};
+
+}  // namespace heddle::cufft
