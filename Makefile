@@ -9,12 +9,12 @@ JOBS ?= $(shell nproc)
 # Runs a command with the tools that scripts/find-tools found or fetched.
 WITH_TOOLS = . .deps/tools.sh &&
 
-.PHONY: all run test bench install package clean
+.PHONY: all run test stress bench install package clean
 .NOTPARALLEL:
 
 define build
 	@scripts/find-tools $(1)
-	@scripts/fetch-cccl
+	@scripts/fetch-headers
 	@$(WITH_TOOLS) scripts/configure "$(BUILD)" $(2) $(CMAKE_FLAGS)
 	@$(WITH_TOOLS) cmake --build "$(BUILD)" --parallel $(JOBS)
 endef
@@ -32,6 +32,9 @@ test:
 bench: all
 	@scripts/fetch-pocl
 	@$(WITH_TOOLS) python3 -B bench/run.py --nvcc "$(BUILD)/bin/heddle-nvcc" --cxx clang++ --output "$(BUILD)/bench"
+
+stress: all
+	@scripts/stress
 
 install: all
 	@$(WITH_TOOLS) cmake --install "$(BUILD)" --prefix "$(PREFIX)"

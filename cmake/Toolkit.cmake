@@ -1,7 +1,7 @@
 # Gives the build tree the shape of a CUDA toolkit, which is what build systems look for. An install is a copy of it.
 #
 #   bin/             heddle, heddle-nvcc, nvcc
-#   include/         the CUDA headers, and cccl/
+#   include/         the CUDA headers, cccl/ and nvtx3/
 #   lib/, lib64/     the runtime; heddle/ has the device library and the precompiled preludes
 #   libexec/heddle/  the front end and the kernel compiler
 #   nvvm/libdevice/  only a mark by which CMake knows a toolkit
@@ -28,9 +28,22 @@ endforeach()
 if(HEDDLE_CCCL_DIR)
   file(CREATE_LINK ${HEDDLE_CCCL_DIR} ${toolkit}/include/cccl SYMBOLIC)
 endif()
+file(GLOB fetched_nvtx CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.deps/nvtx3)
+if(fetched_nvtx)
+  file(CREATE_LINK ${fetched_nvtx} ${toolkit}/include/nvtx3 SYMBOLIC)
+endif()
 
-# Device-side launches need no library here, but link lines name this one.
-file(CONFIGURE OUTPUT ${HEDDLE_LIB_DIR}/libcudadevrt.a CONTENT "!<arch>\n")
+# These have nothing to hold here, but link lines name them.
+foreach(name cudadevrt culibos nvToolsExt)
+  file(CONFIGURE OUTPUT ${HEDDLE_LIB_DIR}/lib${name}.a CONTENT "!<arch>\n")
+endforeach()
+
+# What `heddle env` puts on LIBRARY_PATH. If that were lib64/ itself, CMake would leave the folder out of its link
+# commands, and a later build from another shell would find NVIDIA's libraries, or none.
+file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/link)
+foreach(name cudart.so cudart_static.a cudadevrt.a cublas.so cufft.so curand.so cuda.so nvrtc.so nvToolsExt.a)
+  file(CREATE_LINK ../../lib${name} ${HEDDLE_LIB_DIR}/heddle/link/lib${name} SYMBOLIC)
+endforeach()
 
 # So that a first build with the usual flags is as quick as later ones.
 set(precompile ${PROJECT_SOURCE_DIR}/cmake/Precompile.cmake)

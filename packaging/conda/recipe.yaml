@@ -20,6 +20,7 @@ build:
     - rm -r "$PREFIX/opt/heddle/lib/heddle/preludes"
     - ln -s ../opt/heddle/bin/heddle ../opt/heddle/bin/heddle-nvcc "$PREFIX/bin"
     - ln -s ../../../include/cccl "$PREFIX/opt/heddle/include/cccl"
+    - ln -s ../../../include/nvtx3 "$PREFIX/opt/heddle/include/nvtx3"
 
 requirements:
   build:
@@ -41,6 +42,7 @@ requirements:
     - llvm-openmp
     - libopenblas
     - cccl 3.0.*
+    - nvtx-c
 
 tests:
   - script:

@@ -29,7 +29,7 @@ Status print_environment(const Arguments& arguments) {
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(variable, driver::home());
   set("CUDACXX", driver::home() / "bin/nvcc");
   prepend("PATH", driver::home() / "bin");
-  prepend("LIBRARY_PATH", driver::home() / "lib64");
+  prepend("LIBRARY_PATH", driver::home() / "lib/heddle/link");
   prepend("LD_LIBRARY_PATH", driver::home() / "lib64");
   return {};
 }
