@@ -54,3 +54,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E touch ${toolkit}/preludes.done
   COMMENT "Precompiling the CUDA headers")
 add_custom_target(heddle_preludes ALL DEPENDS ${toolkit}/preludes.done)
+
+# `heddle exec` puts this folder on Python's path.
+file(MAKE_DIRECTORY ${toolkit}/share/heddle)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share/heddle/python ${toolkit}/share/heddle/python SYMBOLIC)

@@ -4,55 +4,10 @@
 
 #include <stdlib.h>
 
+#include "heddle/driver/symbols.h"
 #include "heddle/types/driver.h"
 
 #define CUDA_VERSION 13000
-
-// The symbols of the functions whose parameters have changed over CUDA's releases
-#define cuDeviceGetUuid cuDeviceGetUuid_v2
-#define cuDeviceTotalMem cuDeviceTotalMem_v2
-#define cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2
-#define cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
-#define cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
-#define cuCtxCreate cuCtxCreate_v4
-#define cuCtxDestroy cuCtxDestroy_v2
-#define cuCtxPushCurrent cuCtxPushCurrent_v2
-#define cuCtxPopCurrent cuCtxPopCurrent_v2
-#define cuModuleGetGlobal cuModuleGetGlobal_v2
-#define cuMemGetInfo cuMemGetInfo_v2
-#define cuMemAlloc cuMemAlloc_v2
-#define cuMemAllocPitch cuMemAllocPitch_v2
-#define cuMemAllocHost cuMemAllocHost_v2
-#define cuMemFree cuMemFree_v2
-#define cuMemHostRegister cuMemHostRegister_v2
-#define cuMemHostGetDevicePointer cuMemHostGetDevicePointer_v2
-#define cuMemGetAddressRange cuMemGetAddressRange_v2
-#define cuMemPrefetchAsync cuMemPrefetchAsync_v2
-#define cuMemAdvise cuMemAdvise_v2
-#define cuMemcpyHtoD cuMemcpyHtoD_v2
-#define cuMemcpyHtoDAsync cuMemcpyHtoDAsync_v2
-#define cuMemcpyDtoH cuMemcpyDtoH_v2
-#define cuMemcpyDtoHAsync cuMemcpyDtoHAsync_v2
-#define cuMemcpyDtoD cuMemcpyDtoD_v2
-#define cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2
-#define cuMemcpy2D cuMemcpy2D_v2
-#define cuMemcpy2DAsync cuMemcpy2DAsync_v2
-#define cuMemcpy2DUnaligned cuMemcpy2DUnaligned_v2
-#define cuMemcpy3D cuMemcpy3D_v2
-#define cuMemcpy3DAsync cuMemcpy3DAsync_v2
-#define cuMemsetD8 cuMemsetD8_v2
-#define cuMemsetD16 cuMemsetD16_v2
-#define cuMemsetD32 cuMemsetD32_v2
-#define cuMemsetD2D8 cuMemsetD2D8_v2
-#define cuMemsetD2D16 cuMemsetD2D16_v2
-#define cuMemsetD2D32 cuMemsetD2D32_v2
-#define cuStreamDestroy cuStreamDestroy_v2
-#define cuStreamBeginCapture cuStreamBeginCapture_v2
-#define cuEventDestroy cuEventDestroy_v2
-#define cuEventElapsedTime cuEventElapsedTime_v2
-#define cuArrayCreate cuArrayCreate_v2
-#define cuArray3DCreate cuArray3DCreate_v2
-#define cuGraphInstantiate cuGraphInstantiateWithFlags
 
 #ifdef __cplusplus
 extern "C" {
@@ -63,6 +18,8 @@ CUresult cuInit(unsigned int flags);
 CUresult cuDriverGetVersion(int* version);
 CUresult cuGetErrorName(CUresult error, const char** name);
 CUresult cuGetErrorString(CUresult error, const char** text);
+CUresult cuGetProcAddress(const char* name, void** function, int cudaVersion, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult* status);
 
 // Devices
 CUresult cuDeviceGetCount(int* count);
@@ -71,8 +28,8 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice device);
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device);
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device);
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device);
-CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device);
 CUresult cuDeviceGetPCIBusId(char* pciBusId, int length, CUdevice device);
+CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* pciBusId);
 CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice device, CUdevice peer);
 CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice device, CUdevice peer);
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device);
@@ -89,9 +46,14 @@ CUresult cuCtxSetCurrent(CUcontext context);
 CUresult cuCtxPushCurrent(CUcontext context);
 CUresult cuCtxPopCurrent(CUcontext* context);
 CUresult cuCtxGetDevice(CUdevice* device);
+CUresult cuCtxGetDevice_v2(CUdevice* device, CUcontext context);
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id);
 CUresult cuCtxGetFlags(unsigned int* flags);
+CUresult cuCtxSetFlags(unsigned int flags);
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned int* version);
 CUresult cuCtxSynchronize(void);
+CUresult cuCtxSynchronize_v2(CUcontext context);
+CUresult cuCtxResetPersistingL2Cache(void);
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit);
 CUresult cuCtxSetLimit(CUlimit limit, size_t value);
 CUresult cuCtxGetCacheConfig(CUfunc_cache* config);
@@ -100,111 +62,33 @@ CUresult cuCtxGetStreamPriorityRange(int* leastPriority, int* greatestPriority);
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned int flags);
 CUresult cuCtxDisablePeerAccess(CUcontext peer);
 
-// Modules and kernels
-CUresult cuModuleLoad(CUmodule* module, const char* path);
-CUresult cuModuleLoadData(CUmodule* module, const void* image);
-CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned int numOptions, CUjit_option* options,
-                            void** optionValues);
-CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image);
-CUresult cuModuleUnload(CUmodule module);
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
-CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* bytes, CUmodule module, const char* name);
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function);
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config);
-CUresult cuFuncGetName(const char** name, CUfunction function);
-CUresult cuLaunchKernel(CUfunction function, unsigned int gridX, unsigned int gridY, unsigned int gridZ,
-                        unsigned int blockX, unsigned int blockY, unsigned int blockZ, unsigned int sharedMemBytes,
-                        CUstream stream, void** kernelParams, void** extra);
-CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int gridX, unsigned int gridY, unsigned int gridZ,
-                                   unsigned int blockX, unsigned int blockY, unsigned int blockZ,
-                                   unsigned int sharedMemBytes, CUstream stream, void** kernelParams);
-CUresult cuLaunchHostFunc(CUstream stream, CUhostFn fn, void* userData);
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, CUfunction function, int blockSize,
-                                                     size_t dynamicSMemSize);
-CUresult cuOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, CUfunction function,
-                                          CUoccupancyB2DSize sharedBytesOf, size_t dynamicSMemSize, int blockSizeLimit);
-
-// Allocation
-CUresult cuMemGetInfo(size_t* free, size_t* total);
-CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes);
-CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t widthInBytes, size_t height,
-                         unsigned int elementSizeBytes);
-CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned int flags);
-CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream);
-CUresult cuMemAllocHost(void** pointer, size_t bytes);
-CUresult cuMemHostAlloc(void** pointer, size_t bytes, unsigned int flags);
-CUresult cuMemFree(CUdeviceptr address);
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream);
-CUresult cuMemFreeHost(void* pointer);
-CUresult cuMemHostRegister(void* pointer, size_t bytes, unsigned int flags);
-CUresult cuMemHostUnregister(void* pointer);
-CUresult cuMemHostGetDevicePointer(CUdeviceptr* address, void* pointer, unsigned int flags);
-CUresult cuMemHostGetFlags(unsigned int* flags, void* pointer);
-CUresult cuMemGetAddressRange(CUdeviceptr* base, size_t* bytes, CUdeviceptr address);
-CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr address);
-CUresult cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUmemLocation location, unsigned int flags,
-                            CUstream stream);
-CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation location);
-
-// Copies and fills
-CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t bytes);
-CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t bytes, CUstream stream);
-CUresult cuMemcpyHtoD(CUdeviceptr dst, const void* src, size_t bytes);
-CUresult cuMemcpyHtoDAsync(CUdeviceptr dst, const void* src, size_t bytes, CUstream stream);
-CUresult cuMemcpyDtoH(void* dst, CUdeviceptr src, size_t bytes);
-CUresult cuMemcpyDtoHAsync(void* dst, CUdeviceptr src, size_t bytes, CUstream stream);
-CUresult cuMemcpyDtoD(CUdeviceptr dst, CUdeviceptr src, size_t bytes);
-CUresult cuMemcpyDtoDAsync(CUdeviceptr dst, CUdeviceptr src, size_t bytes, CUstream stream);
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy);
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream);
-CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy);
-CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy);
-CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream);
-CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t count);
-CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t count, CUstream stream);
-CUresult cuMemsetD16(CUdeviceptr address, unsigned short value, size_t count);
-CUresult cuMemsetD16Async(CUdeviceptr address, unsigned short value, size_t count, CUstream stream);
-CUresult cuMemsetD32(CUdeviceptr address, unsigned int value, size_t count);
-CUresult cuMemsetD32Async(CUdeviceptr address, unsigned int value, size_t count, CUstream stream);
-CUresult cuMemsetD2D8(CUdeviceptr address, size_t pitch, unsigned char value, size_t width, size_t height);
-CUresult cuMemsetD2D8Async(CUdeviceptr address, size_t pitch, unsigned char value, size_t width, size_t height,
-                           CUstream stream);
-CUresult cuMemsetD2D16(CUdeviceptr address, size_t pitch, unsigned short value, size_t width, size_t height);
-CUresult cuMemsetD2D16Async(CUdeviceptr address, size_t pitch, unsigned short value, size_t width, size_t height,
-                            CUstream stream);
-CUresult cuMemsetD2D32(CUdeviceptr address, size_t pitch, unsigned int value, size_t width, size_t height);
-CUresult cuMemsetD2D32Async(CUdeviceptr address, size_t pitch, unsigned int value, size_t width, size_t height,
-                            CUstream stream);
-
-// Streams, events and captured graphs
+// Streams and events
 CUresult cuStreamCreate(CUstream* stream, unsigned int flags);
 CUresult cuStreamCreateWithPriority(CUstream* stream, unsigned int flags, int priority);
 CUresult cuStreamDestroy(CUstream stream);
 CUresult cuStreamGetFlags(CUstream stream, unsigned int* flags);
 CUresult cuStreamGetPriority(CUstream stream, int* priority);
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context);
+CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* greenContext);
+CUresult cuStreamGetDevice(CUstream stream, CUdevice* device);
+CUresult cuStreamGetId(CUstream stream, unsigned long long* id);
 CUresult cuStreamQuery(CUstream stream);
 CUresult cuStreamSynchronize(CUstream stream);
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int flags);
 CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void* userData, unsigned int flags);
-CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode);
-CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph);
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status);
 CUresult cuEventCreate(CUevent* event, unsigned int flags);
 CUresult cuEventDestroy(CUevent event);
 CUresult cuEventRecord(CUevent event, CUstream stream);
+CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned int flags);
 CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* exec, CUgraph graph, unsigned long long flags);
-CUresult cuGraphLaunch(CUgraphExec exec, CUstream stream);
-CUresult cuGraphExecDestroy(CUgraphExec exec);
-CUresult cuGraphDestroy(CUgraph graph);
 
 // Arrays, textures and surfaces
 CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* descriptor);
 CUresult cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* descriptor);
+CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* descriptor, CUarray array);
+CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray array);
 CUresult cuArrayDestroy(CUarray array);
 CUresult cuMipmappedArrayCreate(CUmipmappedArray* mipmap, const CUDA_ARRAY3D_DESCRIPTOR* descriptor,
                                 unsigned int numLevels);
@@ -216,9 +100,17 @@ CUresult cuTexObjectDestroy(CUtexObject texture);
 CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource);
 CUresult cuSurfObjectDestroy(CUsurfObject surface);
 
+#include "heddle/driver/memory.h"
+#include "heddle/driver/modules.h"
+
+#include "heddle/driver/deprecated.h"
+#include "heddle/driver/graphs.h"
+
 #ifdef __cplusplus
 }
+#endif
 
+#if defined(__cplusplus) && !defined(__HEDDLE_NO_OLD_OVERLOADS)
 __attribute__((deprecated("CUDA 13 added a parameter to cuCtxCreate"))) inline CUresult cuCtxCreate(CUcontext* context,
                                                                                                     unsigned int flags,
                                                                                                     CUdevice device) {

@@ -19,6 +19,7 @@ struct Image {
   bool debug = false;
   ptx::Module declarations;
   std::shared_ptr<void> loaded;  ///< Whatever the back end shares between those contexts.
+  bool is_unchecked = false;     ///< Given at run time, so a fault in a function's body must fail the load.
 };
 
 struct ArrayShape {
@@ -134,6 +135,8 @@ class Context {
   virtual Result<std::shared_ptr<uint64_t>> create_texture(const TextureSpec& spec, bool is_surface) = 0;
 };
 
+class VirtualMemory;
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -144,6 +147,7 @@ class Device {
   virtual Result<int> peer_attribute(cudaDeviceP2PAttr attribute, Device& peer) = 0;
   /// Stream priorities run from 0 down to this.
   virtual int greatest_priority() = 0;
+  virtual VirtualMemory& virtual_memory() = 0;
   /// The primary context is the one that other CUDA software in the process shares.
   virtual Result<std::shared_ptr<Context>> open(bool primary, unsigned flags) = 0;
 };

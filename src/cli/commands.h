@@ -10,6 +10,9 @@ using driver::Arguments;
 /// Builds a program, unless the cache has it, and becomes it. The arguments after `--` are the program's.
 Status run(const Arguments& arguments);
 
+/// Becomes a command that finds Heddle when it loads libcuda.so.1 or runs nvcc.
+Status execute(const Arguments& arguments);
+
 Status list_devices(const Arguments& arguments);
 
 /// Prints the shell commands that make this Heddle the CUDA toolkit.

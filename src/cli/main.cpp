@@ -17,6 +17,7 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"run", "[nvcc flags] FILE... [-- arguments]", "build a CUDA program, unless it is unchanged, and run it", run},
+    {"exec", "-- COMMAND [arguments]", "run a command, such as python, with Heddle as its CUDA driver", execute},
     {"devices", "", "list the devices that a program would see", list_devices},
     {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},
     {"clangd", "[nvcc flags]", "print an editor configuration: heddle clangd > .clangd", print_clangd_configuration},

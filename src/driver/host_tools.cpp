@@ -94,8 +94,10 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
     linked.emplace_back("-lcudart_static");
   }
   if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");
+  bool needs_library_path = names_shared_library(linked);
+  if (options.runtime == RuntimeLinkage::Static) std::erase(linked, "-lcuda");  // It holds the driver API too.
   append(command, linked);
-  if (names_shared_library(linked)) append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries});
+  if (needs_library_path) append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries});
   if (!std::ranges::count(options.host_flags, "-r")) append(command, {"-lstdc++", "-lm", "-lpthread", "-ldl", "-lrt"});
   return command;
 }

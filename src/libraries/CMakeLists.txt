@@ -32,6 +32,15 @@ else()
   message(WARNING "cuFFT is left out, since KISS FFT (kissfft/kissfft.hh) was not found. Debian has it in libkissfft-dev.")
 endif()
 
+# NVRTC runs the front end, which it finds beside itself, so it has no static form.
+file(GLOB sources CONFIGURE_DEPENDS nvrtc/*.cpp)
+add_library(nvrtc SHARED ${sources})
+target_include_directories(nvrtc SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(nvrtc PRIVATE heddle_driver ${CMAKE_DL_LIBS})
+target_link_options(nvrtc PRIVATE LINKER:--gc-sections LINKER:--no-undefined LINKER:--exclude-libs=ALL)
+set_target_properties(nvrtc PROPERTIES SOVERSION heddle.1 LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
+file(CREATE_LINK ../../libnvrtc.so ${HEDDLE_LIB_DIR}/heddle/exec/libnvrtc.so.13 SYMBOLIC)
+
 # cuRAND is a CUDA program, built by heddle-nvcc, so the same code runs on either back end.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/curand/curand.cu)

@@ -115,6 +115,20 @@ Result<size_t> available_shared_bytes(Function& function, int blocks, int thread
   return fitting;
 }
 
+Result<bool> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes) {
+  bool cooperative = false;
+  for (const auto& [id, padding, value] : attributes) {
+    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative;
+    if (id == cudaLaunchAttributeClusterDimension && value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
+      return refuse(cudaErrorNotSupported, "thread block clusters are not supported");
+    if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent ||
+        id == cudaLaunchAttributeDeviceUpdatableKernelNode)
+      return refuse(cudaErrorNotSupported,
+                    "launch attributes that record an event or expose a graph node are not supported");
+  }
+  return cooperative;
+}
+
 Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, bool cooperative,
                                     const Stream* stream) {
   HEDDLE_ASSIGN(FunctionRef function, find_function(call, request.func));

@@ -16,6 +16,7 @@ struct Advice {
 };
 
 struct Allocation {
+  /// A `Variable` is any memory that the program cannot free: one of a module, or a range that it mapped itself.
   enum class Origin { Program, Pool, Graph, Variable, Alias };
 
   Address address = 0;

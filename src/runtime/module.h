@@ -69,6 +69,8 @@ Status set_function_attribute(Function& function, cudaFuncAttribute attribute, i
 Result<int> resident_blocks(Function& function, int threads, size_t shared_bytes);
 Result<size_t> available_shared_bytes(Function& function, int blocks, int threads);
 
+/// Tells whether the launch is cooperative. Most attributes only tune a launch, and a GPU too may ignore them.
+Result<bool> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes);
 /// Checks a launch, copies its arguments, and has the kernel compiled if it is not yet.
 Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, bool cooperative,
                                     const Stream* stream = nullptr);

@@ -21,6 +21,7 @@ using backend::MemoryKind;
 struct Allocation;
 struct Capture;
 struct Context;
+struct DriverState;
 struct Event;
 struct Function;
 struct Graph;
@@ -97,6 +98,7 @@ struct Context {
   Device& device;
   const bool is_primary;
   bool is_open = false;
+  bool is_used_by_runtime = false;  ///< Then it outlives the last `cuDevicePrimaryCtxRelease`.
   unsigned flags = 0;
   cudaFuncCache cache_preference = cudaFuncCachePreferNone;
   std::shared_ptr<backend::Context> backend;
@@ -123,6 +125,7 @@ struct ThreadState {
   std::vector<std::shared_ptr<Context>> contexts;  ///< The last is current.
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
   bool null_stream_is_per_thread = false;
+  bool is_in_driver_api = false;
   /// Its default streams, each with the opening of a context that it belongs to.
   std::vector<std::pair<std::weak_ptr<Stream>, std::shared_ptr<Stream>>> own_streams;
   std::vector<CallConfiguration> configurations;
@@ -143,6 +146,8 @@ struct Runtime {
   std::map<Address, std::shared_ptr<Allocation>> allocations;
   std::vector<std::shared_ptr<Capture>> captures;
   std::unordered_map<const void*, Node*> nodes;
+
+  std::shared_ptr<DriverState> driver;
 
   Handles<Context> contexts;
   Handles<Stream> streams;

@@ -181,6 +181,12 @@ Status bind_reference(Call& call, const void* reference, cudaResourceDesc resour
   return apply_binding(call, *symbol.first, bound);
 }
 
+Status bind_reference(Call& call, Module& module, size_t index, const cudaResourceDesc& resource,
+                      const cudaTextureDesc* settings) {
+  HEDDLE_ASSIGN(TextureSpec spec, make_spec(call, resource, settings));
+  return apply_binding(call, module, {index, std::move(spec), settings});
+}
+
 Status unbind_reference(Call& call, const void* reference) {
   HEDDLE_TRY(require(call.runtime.symbols.contains(reference), cudaErrorInvalidTexture));
   HEDDLE_ASSIGN(auto symbol, find_symbol(call, reference));

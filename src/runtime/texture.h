@@ -23,6 +23,9 @@ Status destroy_texture(Call& call, uint64_t handle, bool is_surface);
 /// reference. Given an `offset`, linear memory need not be aligned: the texture starts that many bytes before it.
 Status bind_reference(Call& call, const void* reference, cudaResourceDesc resource, const cudaTextureDesc* settings,
                       size_t* offset);
+/// The same for a module's variable `index`, with settings that do not change.
+Status bind_reference(Call& call, Module& module, size_t index, const cudaResourceDesc& resource,
+                      const cudaTextureDesc* settings);
 Status unbind_reference(Call& call, const void* reference);
 /// Applies those changes, as each launch does.
 Status refresh_references(Call& call, Module& module);

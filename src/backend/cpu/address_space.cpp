@@ -154,6 +154,25 @@ void AddressSpace::forget_host_memory(const void* first) {
   mapped_.erase(address_of(first));
 }
 
+Result<uint64_t> AddressSpace::take_range(size_t bytes, size_t alignment) {
+  std::lock_guard lock(mutex_);
+  std::optional<uint64_t> start = bytes < half_bytes_ ? unmapped_.take(bytes + alignment) : std::nullopt;
+  if (!start)
+    return refuse(cudaErrorMemoryAllocation, "a range of " + std::to_string(bytes) +
+                                                 " bytes does not fit what is left of the device's " +
+                                                 std::to_string(half_bytes_) + " addresses");
+  uint64_t address = round_up(*start, alignment), end = *start + bytes + alignment,
+           gap_end = address + bytes + kRegionUnit;
+  if (address > *start) unmapped_.give(*start, address - *start);
+  if (end > gap_end) unmapped_.give(gap_end, end - gap_end);
+  return address;
+}
+
+void AddressSpace::give_range(uint64_t address, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  unmapped_.give(address, bytes + kRegionUnit);
+}
+
 bool AddressSpace::is_mapped(uint64_t address, size_t bytes) {
   std::lock_guard lock(mutex_);
   auto next = mapped_.upper_bound(address);

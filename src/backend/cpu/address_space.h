@@ -41,6 +41,10 @@ class AddressSpace {
   uint64_t admit_host_memory(const void* first, size_t bytes);
   void forget_host_memory(const void* first);
 
+  /// Addresses with nothing behind them, for a program that maps memory itself.
+  Result<uint64_t> take_range(size_t bytes, size_t alignment);
+  void give_range(uint64_t address, size_t bytes);
+
  private:
   struct Region {
     uint64_t address;

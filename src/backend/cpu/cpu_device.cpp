@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "backend/cpu/cpu_context.h"
+#include "backend/cpu/cpu_virtual_memory.h"
 #include "backend/cpu/engine.h"
 
 namespace heddle::cpu {
@@ -62,6 +63,7 @@ class CpuDevice final : public backend::Device {
   Result<int> peer_attribute(cudaDeviceP2PAttr attribute, Device&) override {
     return attribute != cudaDevP2PAttrPerformanceRank;
   }
+  backend::VirtualMemory& virtual_memory() override { return *virtual_memory_; }
   int greatest_priority() override { return -5; }
   Result<std::shared_ptr<backend::Context>> open(bool, unsigned) override {
     return {std::make_shared<CpuContext>(share_)};
@@ -70,6 +72,7 @@ class CpuDevice final : public backend::Device {
  private:
   int index_;
   DeviceShare share_;
+  std::unique_ptr<backend::VirtualMemory> virtual_memory_ = create_virtual_memory(share_);
 };
 
 std::optional<int> parse_number(std::string_view text) {

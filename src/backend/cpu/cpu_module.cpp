@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backend/cpu/texture.h"
+#include "ptx/parser.h"
 
 namespace heddle::cpu {
 namespace {
@@ -26,6 +27,8 @@ constexpr int kNominalRegisters = 32;
 
 Result<std::shared_ptr<backend::Module>> CpuModule::load(DeviceShare& device,
                                                          const std::shared_ptr<backend::Image>& image) {
+  if (Status parsed = image->is_unchecked && !image->loaded ? ptx::parse(image->ptx).status() : Status(); !parsed.ok())
+    return refuse(cudaErrorInvalidPtx, "cannot load PTX: " + parsed.message());
   if (!image->loaded)
     image->loaded =
         std::make_shared<SharedByContexts>(SharedByContexts{load_code(image->ptx, image->home, image->debug)});

@@ -94,6 +94,7 @@ class GpuArray final : public backend::Array, public Owned<CUarray> {
   const std::shared_ptr<Owned<CUmipmappedArray>> mipmap;  ///< That it is a level of, or null.
 };
 
+std::unique_ptr<backend::VirtualMemory> create_virtual_memory(CUdevice device);
 Status launch_kernel(const backend::Launch& launch, CUstream stream);
 
 }  // namespace heddle::gpu

@@ -1,7 +1,10 @@
 // Loads NVIDIA's driver, and lists its devices.
 #include <dlfcn.h>
 
+#include <cstdlib>
+
 #include "backend/gpu/gpu_context.h"
+#include "backend/virtual_memory.h"
 
 #define HEDDLE_QUOTE(text) #text
 
@@ -9,9 +12,11 @@ namespace heddle::gpu {
 namespace {
 
 Status load_driver() {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  // `heddle exec` hides NVIDIA's driver behind Heddle's, and names it here.
+  const char* named = std::getenv("HEDDLE_GPU_DRIVER");
+  void* library = dlopen(named && *named ? named : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library) return Status::error("NVIDIA's driver (libcuda.so.1) cannot be loaded");
-  if (dlsym(library, "cudaGetLastError"))
+  if (dlsym(library, "__heddle_driver"))
     return Status::error("the libcuda.so.1 on the library path is Heddle's, not NVIDIA's");
   const char* missing = nullptr;
   auto find = [&]<class Function>(Function& function, const char* symbol) {
@@ -59,6 +64,7 @@ class GpuDevice final : public backend::Device {
     return value;
   }
 
+  backend::VirtualMemory& virtual_memory() override { return *virtual_memory_; }
   int greatest_priority() override { return greatest_priority_; }
 
   Result<std::shared_ptr<backend::Context>> open(bool primary, unsigned flags) override {
@@ -74,6 +80,7 @@ class GpuDevice final : public backend::Device {
 
  private:
   CUdevice device_;
+  std::unique_ptr<backend::VirtualMemory> virtual_memory_ = create_virtual_memory(device_);
   size_t total_bytes_ = 0;
   int greatest_priority_ = 0;
 };

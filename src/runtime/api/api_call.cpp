@@ -22,6 +22,8 @@ cudaError_t run_body(Body body, bool needs_context) noexcept {
     hint(std::string("the system refused a resource: ") + error.what());
     code = cudaErrorOperatingSystem;
   }
+  if (call.thread.is_in_driver_api) return code;
+  if (!call.thread.contexts.empty()) call.thread.contexts.back()->is_used_by_runtime = true;
   // Success leaves the last error in place, and polling unfinished work is not a failure.
   if (code != cudaSuccess && code != cudaErrorNotReady) call.thread.last_error = code;
   return code;

@@ -20,6 +20,16 @@ class Body {
   Status (*invoke_)(const void*, Call&);
 };
 
+/// While it lives, the null stream means the calling thread's own.
+class PerThreadDefault {
+ public:
+  PerThreadDefault() { setting_ = true; }
+  ~PerThreadDefault() { setting_ = false; }
+
+ private:
+  bool& setting_ = Runtime::get().thread_state().null_stream_is_per_thread;
+};
+
 /// Runs `body` in the current context: opens it on first use, and repeats a kernel's fault.
 cudaError_t api_call(Body body) noexcept;
 /// For calls that need the devices but no context.

@@ -15,12 +15,15 @@ namespace heddle::runtime {
 namespace {
 
 /// A GPU may have these, but a program cannot reach them through Heddle.
-constexpr cudaDeviceAttr kMissingFeatures[] = {
-    cudaDevAttrCooperativeMultiDeviceLaunch,      cudaDevAttrVirtualMemoryManagementSupported,
-    cudaDevAttrSparseCudaArraySupported,          cudaDevAttrTimelineSemaphoreInteropSupported,
-    cudaDevAttrMemoryPoolSupportedHandleTypes,    cudaDevAttrClusterLaunch,
-    cudaDevAttrDeferredMappingCudaArraySupported, cudaDevAttrIpcEventSupported,
-    cudaDevAttrHostNumaMemoryPoolsSupported,      cudaDevAttrHostMemoryPoolsSupported};
+constexpr cudaDeviceAttr kMissingFeatures[] = {cudaDevAttrCooperativeMultiDeviceLaunch,
+                                               cudaDevAttrSparseCudaArraySupported,
+                                               cudaDevAttrTimelineSemaphoreInteropSupported,
+                                               cudaDevAttrMemoryPoolSupportedHandleTypes,
+                                               cudaDevAttrClusterLaunch,
+                                               cudaDevAttrDeferredMappingCudaArraySupported,
+                                               cudaDevAttrIpcEventSupported,
+                                               cudaDevAttrHostNumaMemoryPoolsSupported,
+                                               cudaDevAttrHostMemoryPoolsSupported};
 
 int attribute_or_zero(Device& device, cudaDeviceAttr attribute) {
   Result<int> value = device.backend->attribute(attribute);

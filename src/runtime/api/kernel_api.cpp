@@ -3,24 +3,6 @@
 #include "runtime/module.h"
 
 namespace heddle::runtime {
-namespace {
-
-/// Tells whether the launch is cooperative. Most attributes only tune a launch, and a GPU too may ignore them.
-Result<bool> read_attributes(std::span<const cudaLaunchAttribute> attributes) {
-  bool cooperative = false;
-  for (const auto& [id, padding, value] : attributes) {
-    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative;
-    if (id == cudaLaunchAttributeClusterDimension && value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
-      return refuse(cudaErrorNotSupported, "thread block clusters are not supported");
-    if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent ||
-        id == cudaLaunchAttributeDeviceUpdatableKernelNode)
-      return refuse(cudaErrorNotSupported,
-                    "launch attributes that record an event or expose a graph node are not supported");
-  }
-  return cooperative;
-}
-
-}  // namespace
 
 extern "C" {
 
@@ -39,7 +21,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blo
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** args) {
   return api_call([&](Call& call) {
     HEDDLE_TRY(require(config && (config->attrs || config->numAttrs == 0)));
-    HEDDLE_ASSIGN(bool cooperative, read_attributes({config->attrs, config->numAttrs}));
+    HEDDLE_ASSIGN(bool cooperative, read_launch_attributes({config->attrs, config->numAttrs}));
     return launch(call, func, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream}, args,
                   nullptr, cooperative);
   });

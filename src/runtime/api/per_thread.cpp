@@ -1,20 +1,8 @@
 // Each twin in per_thread.def is its function, run while the null stream means the calling thread's own.
-#include "runtime/runtime.h"
+#include "runtime/api/api_call.h"
 #include "support/each_parameter.h"
 
 namespace heddle::runtime {
-namespace {
-
-class PerThreadDefault {
- public:
-  PerThreadDefault() { setting_ = true; }
-  ~PerThreadDefault() { setting_ = false; }
-
- private:
-  bool& setting_ = Runtime::get().thread_state().null_stream_is_per_thread;
-};
-
-}  // namespace
 
 #define HEDDLE_PER_THREAD(name, suffix, count)                          \
   extern "C" cudaError_t name##suffix(HEDDLE_PARAMETERS(name, count)) { \

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <span>
 #include <sstream>
 
 #include "backend/cpu/engine.h"
@@ -22,6 +23,18 @@ std::string environment(const char* name) {
   return value ? value : "";
 }
 
+/// The program's library path. With `-lcuda` it names Heddle's folder, even if the program holds no device code.
+std::vector<fs::path> library_folders() {
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo sizes{};
+  if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &sizes) != 0) return {};
+  std::vector<Dl_serinfo> buffer(sizes.dls_size / sizeof sizes + 1, sizes);
+  if (dlinfo(program, RTLD_DI_SERINFO, buffer.data()) != 0) return {};
+  std::vector<fs::path> folders;
+  for (const Dl_serpath& entry : std::span(buffer[0].dls_serpath, sizes.dls_cnt)) folders.emplace_back(entry.dls_name);
+  return folders;
+}
+
 std::vector<fs::path> prefixes_to_search(const fs::path& image_home) {
   std::vector<fs::path> prefixes = {environment("HEDDLE_HOME"), image_home};
   auto add_prefix_of = [&](const fs::path& file) {
@@ -31,6 +44,7 @@ std::vector<fs::path> prefixes_to_search(const fs::path& image_home) {
   };
   if (Dl_info library{}; dladdr(kProgramInPrefix, &library) && library.dli_fname) add_prefix_of(library.dli_fname);
   add_prefix_of("/proc/self/exe");
+  for (const fs::path& folder : library_folders()) prefixes.push_back(folder.parent_path());
   std::istringstream path(environment("PATH"));
   for (std::string folder; std::getline(path, folder, ':');)
     if (!folder.empty()) add_prefix_of(fs::path(folder) / "heddle");

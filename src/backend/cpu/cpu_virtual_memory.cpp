@@ -1,0 +1,97 @@
+#include "backend/cpu/cpu_virtual_memory.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace heddle::cpu {
+namespace {
+
+using backend::Address;
+using backend::PhysicalMemory;
+
+class MemoryInFile final : public PhysicalMemory {
+ public:
+  MemoryInFile(int file, size_t bytes, DeviceShare* payer) : file_(file), bytes_(bytes), payer_(payer) {
+    if (payer) payer->used_bytes += bytes;
+  }
+  MemoryInFile(const MemoryInFile&) = delete;
+  ~MemoryInFile() override {
+    close(file_);
+    if (payer_) payer_->used_bytes -= bytes_;
+  }
+
+  Status map(Address address, size_t bytes) override {
+    HEDDLE_TRY(require(bytes <= bytes_));
+    void* at = AddressSpace::get().bytes_at(address);
+    bool is_mapped = mmap(at, bytes, PROT_NONE, MAP_FIXED | MAP_SHARED, file_, 0) != MAP_FAILED;
+    return require(is_mapped && madvise(at, bytes, MADV_DONTFORK) == 0, cudaErrorMemoryAllocation);
+  }
+
+  Result<int> share() override {
+    int copy = fcntl(file_, F_DUPFD_CLOEXEC, 0);
+    HEDDLE_TRY(require(copy >= 0, cudaErrorOperatingSystem));
+    return copy;
+  }
+
+ private:
+  int file_;
+  size_t bytes_;
+  DeviceShare* payer_;
+};
+
+class CpuVirtualMemory final : public backend::VirtualMemory {
+ public:
+  explicit CpuVirtualMemory(DeviceShare& device) : device_(device) {}
+
+  Result<Address> reserve(size_t bytes, size_t alignment, Address) override {
+    return AddressSpace::get().take_range(bytes, alignment);
+  }
+
+  Status unreserve(Address address, size_t bytes) override {
+    AddressSpace::get().give_range(address, bytes);
+    return {};
+  }
+
+  Result<std::shared_ptr<PhysicalMemory>> create(size_t bytes, bool) override {
+    size_t room = device_.total_bytes - std::min(device_.total_bytes, device_.used_bytes.load());
+    HEDDLE_TRY(require(bytes <= room, cudaErrorMemoryAllocation));
+    int file = memfd_create("heddle", MFD_CLOEXEC);
+    if (file < 0) return refuse(cudaErrorMemoryAllocation, "cuMemCreate needs a file descriptor; raise `ulimit -n`");
+    auto memory = std::make_shared<MemoryInFile>(file, bytes, &device_);
+    HEDDLE_TRY(require(ftruncate(file, off_t(bytes)) == 0, cudaErrorMemoryAllocation));
+    return {memory};
+  }
+
+  Result<std::shared_ptr<PhysicalMemory>> import(int descriptor) override {
+    struct stat status = {};
+    HEDDLE_TRY(require(fstat(descriptor, &status) == 0 && fcntl(descriptor, F_GET_SEALS) >= 0));
+    int file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    HEDDLE_TRY(require(file >= 0, cudaErrorOperatingSystem));
+    return {std::make_shared<MemoryInFile>(file, status.st_size, nullptr)};
+  }
+
+  Status set_access(Address address, size_t bytes, cudaMemAccessFlags, cudaMemAccessFlags widest) override {
+    static_assert(cudaMemAccessFlagsProtRead == PROT_READ &&
+                  cudaMemAccessFlagsProtReadWrite == (PROT_READ | PROT_WRITE));
+    return require(mprotect(AddressSpace::get().bytes_at(address), bytes, widest) == 0, cudaErrorOperatingSystem);
+  }
+
+  Status unmap(Address address, size_t bytes) override {
+    constexpr int kNothing = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    return require(mmap(AddressSpace::get().bytes_at(address), bytes, PROT_NONE, kNothing, -1, 0) != MAP_FAILED,
+                   cudaErrorOperatingSystem);
+  }
+
+ private:
+  DeviceShare& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::VirtualMemory> create_virtual_memory(DeviceShare& device) {
+  return std::make_unique<CpuVirtualMemory>(device);
+}
+
+}  // namespace heddle::cpu

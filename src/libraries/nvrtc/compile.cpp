@@ -1,0 +1,117 @@
+// The source and its headers are written to a temporary folder, under `#line` marks that keep their names in the log.
+// Each name expression initialises a device variable, whose line in the PTX then gives the lowered name.
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "abi/device_image.h"
+#include "libraries/nvrtc/program.h"
+#include "support/files.h"
+#include "support/filter.h"
+
+namespace heddle::nvrtc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr char kNameVariable[] = "__heddle_name_expression_";
+/// Deep enough for headers named `../../x.h`.
+constexpr char kSourceFolder[] = "1/2/3/4/5/6";
+
+fs::path home() {
+  Dl_info library{};
+  dladdr(kNameVariable, &library);
+  std::error_code error;
+  return fs::canonical(library.dli_fname, error).parent_path().parent_path();
+}
+
+std::string with_name(const Source& source) {
+  std::string mark = "#line 1 \"";
+  for (char c : source.name) mark += c == '\n' ? " " : c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
+  return mark + "\"\n" + source.text.substr(source.text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string main_text(const Program& program, const Settings& settings) {
+  std::string text = "#define __CUDACC_RTC__ 1\n#define __CUDACC_RTC_INT128__ 1\n";
+  if (settings.functions_default_to_device) text += "#pragma clang force_cuda_host_device begin\n";
+  text += with_name(program.source) + "\n\n";
+  if (settings.functions_default_to_device) text += "#pragma clang force_cuda_host_device end\n";
+  size_t index = 0;
+  for (const auto& [expression, lowered] : program.lowered_names) {
+    text += with_name({"name expression", "extern \"C\" { __device__ const void* " +
+                                              (kNameVariable + std::to_string(index++)) + " = (const void*)(" +
+                                              expression + "); }\n"});
+  }
+  return text;
+}
+
+Status write_inside(const fs::path& root, const std::string& name, const std::string& text) {
+  fs::path path = (root / kSourceFolder / name).lexically_normal();
+  if (!path.string().starts_with(root.lexically_normal().string() + "/"))
+    return Status::error("the header `" + name + "` needs a relative name, with at most six `..`");
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  // Of two headers with one name, the first counts.
+  return fs::exists(path, error) ? Status() : write_file_atomically(path, text);
+}
+
+/// Removes the line `.global ... variable = name;` or `... = generic(name);`, and gives the name.
+std::string take_lowered_name(std::string& ptx, const std::string& variable) {
+  size_t at = ptx.find(" " + variable + " = "), end = ptx.find(';', at);
+  if (at == std::string::npos || end == std::string::npos) return {};
+  size_t value = ptx.find('=', at) + 2, line = ptx.rfind('\n', at);
+  std::string name = ptx.substr(value, end - value);
+  ptx.erase(line, end + 1 - line);
+  if (name.starts_with("generic(") && name.ends_with(')')) return name.substr(8, name.size() - 9);
+  return name.find_first_of("+(") == std::string::npos && !std::isdigit(name[0]) ? name : "";
+}
+
+std::string container_of(const std::string& ptx, bool debug) {
+  std::string prefix = home();
+  abi::ImageHeader header{{}, abi::kImageVersion, debug ? abi::kImageDebug : 0U, prefix.size(), ptx.size()};
+  std::memcpy(header.magic, abi::kImageMagic, sizeof header.magic);
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + prefix + '\0' + ptx + '\0';
+}
+
+Status run_frontend(Program& program, const Settings& settings) {
+  HEDDLE_ASSIGN(TemporaryDirectory scratch, TemporaryDirectory::create());
+  fs::path folder = scratch.path() / kSourceFolder, log = scratch.path() / "log";
+  std::string source = "__heddle_program.cu";
+  HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings)));
+  for (const Source& header : program.headers) HEDDLE_TRY(write_inside(scratch.path(), header.name, with_name(header)));
+
+  // The shell only keeps the warnings of a compilation that succeeds.
+  driver::Arguments command = {"/bin/sh", "-c",  R"(exec "$@" 2>"$0")", log,  home() / "libexec/heddle/heddle-frontend",
+                               "ptx",     "-",   folder / source,       "--", "-ptx",
+                               "-I",      folder};
+  fs::path source_folder = fs::path(program.source.name).parent_path();
+  if (settings.searches_source_folder) driver::append(command, {"-I", source_folder.empty() ? "." : source_folder});
+  driver::append(command, settings.flags);
+  Result<std::string> ptx = run_filter(command, "");
+  if (Result<std::string> messages = read_file(log); messages.ok()) program.log = *messages;
+  if (!ptx.ok()) return Status::error(program.log.empty() ? ptx.status().message() : "");
+  program.ptx = std::move(*ptx);
+
+  size_t index = 0;
+  for (auto& [expression, lowered] : program.lowered_names) {
+    lowered = take_lowered_name(program.ptx, kNameVariable + std::to_string(index++));
+    if (lowered.empty())
+      return Status::error("`" + expression + "` is not a kernel, or the address of a device variable");
+  }
+  return {};
+}
+
+}  // namespace
+
+nvrtcResult compile(Program& program, const Settings& settings) {
+  if (Status status = run_frontend(program, settings); !status.ok()) {
+    if (!status.message().empty()) program.log += "nvrtc: error: " + status.message() + "\n";
+    program.ptx.clear();
+    return NVRTC_ERROR_COMPILATION;
+  }
+  if (settings.wants_cubin) program.cubin = container_of(program.ptx, settings.debug);
+  program.has_compiled = true;
+  return NVRTC_SUCCESS;
+}
+
+}  // namespace heddle::nvrtc

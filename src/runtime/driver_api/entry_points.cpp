@@ -1,0 +1,95 @@
+// The other names of the driver API's functions, and cuGetProcAddress, which chooses among them.
+#define __HEDDLE_NO_OLD_OVERLOADS  // So that a name is one function.
+#include <cudaProfiler.h>
+
+#include <cstring>
+
+#include "runtime/driver_api/driver_call.h"
+#include "support/each_parameter.h"
+
+namespace heddle::runtime {
+namespace {
+
+constexpr char kNoGraphics[] = "sharing memory with a graphics API is not supported";
+
+CUresult create_limited_context(CUcontext* context, CUctxCreateParams params, unsigned flags, CUdevice device) {
+  return cuCtxCreate(context, &params, flags, device);
+}
+
+CUmemLocation location_of(CUdevice device) {
+  return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
+}
+
+}  // namespace
+
+extern "C" {
+
+#define HEDDLE_STREAM_TWIN(twin, name, count)     \
+  CUresult twin(HEDDLE_PARAMETERS(name, count)) { \
+    PerThreadDefault scope;                       \
+    return name(HEDDLE_ARGUMENTS(count));         \
+  }
+#define __HEDDLE_ENTRY(name, since)
+#define __HEDDLE_STREAM_ENTRY(name, since, suffix, count) HEDDLE_STREAM_TWIN(HEDDLE_JOIN(name, suffix), name, count)
+#include <heddle/driver/entry_points.def>
+
+HEDDLE_STREAM_TWIN(cuStreamGetCtx_v2_ptsz, cuStreamGetCtx_v2, 3)
+
+// cuda.h has taken these names for macros, so each function has a label.
+#define HEDDLE_OLD_NAME HEDDLE_JOIN(older_form_, __LINE__)
+#define HEDDLE_OLDER(name, symbol, since, parameters, call) \
+  CUresult HEDDLE_OLD_NAME parameters asm(symbol);          \
+  CUresult HEDDLE_OLD_NAME parameters { return call; }
+#define HEDDLE_ALIAS(symbol, function, count) \
+  HEDDLE_OLDER(, symbol, 0, (HEDDLE_PARAMETERS(function, count)), function(HEDDLE_ARGUMENTS(count)))
+#define HEDDLE_ABSENT(symbol, reason) \
+  CUresult symbol() { return not_supported(reason); }
+#include "runtime/driver_api/older_forms.def"
+
+}  // extern "C"
+
+namespace {
+
+struct EntryPoint {
+  const char* name;
+  int since;
+  void* function;
+  void* per_thread = nullptr;
+};
+
+std::span<const EntryPoint> entry_points() {
+  static const EntryPoint rows[] = {
+#define __HEDDLE_ENTRY(name, since) {#name, since, (void*)name},
+#define __HEDDLE_STREAM_ENTRY(name, since, suffix, count) {#name, since, (void*)name, (void*)HEDDLE_JOIN(name, suffix)},
+#include <heddle/driver/entry_points.def>
+#define HEDDLE_ALIAS(symbol, function, count)
+#define HEDDLE_OLDER(name, symbol, since, parameters, call) {name, since, (void*)HEDDLE_OLD_NAME},
+#define HEDDLE_ABSENT(symbol, reason) {#symbol, 0, (void*)symbol},
+#include "runtime/driver_api/older_forms.def"
+      // cuda.h has these under their own names, beside the first forms.
+      {"cuCtxGetDevice", 13000, (void*)cuCtxGetDevice_v2},
+      {"cuCtxSynchronize", 13000, (void*)cuCtxSynchronize_v2},
+      {"cuStreamGetCtx", 12050, (void*)cuStreamGetCtx_v2, (void*)cuStreamGetCtx_v2_ptsz},
+  };
+  return rows;
+}
+
+}  // namespace
+
+extern "C" CUresult cuGetProcAddress(const char* name, void** function, int cudaVersion, cuuint64_t flags,
+                                     CUdriverProcAddressQueryResult* status) {
+  if (!name || !function || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
+  const EntryPoint* best = nullptr;
+  CUdriverProcAddressQueryResult failure = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+  for (const EntryPoint& row : entry_points()) {
+    if (std::strcmp(row.name, name) != 0) continue;
+    failure = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+    if (row.since <= cudaVersion && (!best || row.since > best->since)) best = &row;
+  }
+  bool per_thread = best && best->per_thread && flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  *function = per_thread ? best->per_thread : best ? best->function : nullptr;
+  store_if_wanted(status, best ? CU_GET_PROC_ADDRESS_SUCCESS : failure);
+  return CUDA_SUCCESS;
+}
+
+}  // namespace heddle::runtime
