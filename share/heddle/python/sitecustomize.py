@@ -26,6 +26,8 @@ def hide_nvjitlink(pathfinder: Any) -> None:
 
     pathfinder.load_nvidia_dynamic_lib = load_all_but_nvjitlink
     warnings.filterwarnings("ignore", message=r"(?s).*nvJitLink.*driver APIs will be used")
+    # Heddle takes PTX of any version.
+    warnings.filterwarnings("ignore", message="The CUDA driver version is older than the backend version")
 
 
 class PathfinderWatcher:

@@ -278,3 +278,17 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count, double mean) {
   return mean > 0 && mean <= 400000 ? generate(generator, out, count, Poisson{{}, mean}) : CURAND_STATUS_OUT_OF_RANGE;
 }
+
+static curandStatus_t refuse_sobol() {
+  fprintf(stderr, "heddle: cuRAND's Sobol sequences are not supported; use XORWOW, MRG32K3A or PHILOX4_32_10\n");
+  return CURAND_STATUS_TYPE_ERROR;
+}
+
+curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t**, curandDirectionVectorSet_t) {
+  return refuse_sobol();
+}
+curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t**, curandDirectionVectorSet_t) {
+  return refuse_sobol();
+}
+curandStatus_t curandGetScrambleConstants32(unsigned**) { return refuse_sobol(); }
+curandStatus_t curandGetScrambleConstants64(unsigned long long**) { return refuse_sobol(); }

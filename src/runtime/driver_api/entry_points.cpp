@@ -1,6 +1,7 @@
 // The other names of the driver API's functions, and cuGetProcAddress, which chooses among them.
 #define __HEDDLE_NO_OLD_OVERLOADS  // So that a name is one function.
 #include <cudaProfiler.h>
+#include <dlfcn.h>
 
 #include <cstring>
 
@@ -10,6 +11,7 @@
 namespace heddle::runtime {
 namespace {
 
+constexpr char kNoGreenContexts[] = "green contexts are not supported";
 constexpr char kNoGraphics[] = "sharing memory with a graphics API is not supported";
 
 CUresult create_limited_context(CUcontext* context, CUctxCreateParams params, unsigned flags, CUdevice device) {
@@ -34,6 +36,14 @@ extern "C" {
 #include <heddle/driver/entry_points.def>
 
 HEDDLE_STREAM_TWIN(cuStreamGetCtx_v2_ptsz, cuStreamGetCtx_v2, 3)
+
+// The tables are undocumented. NVIDIA's NVRTC asks for one and does without it, so that needs no hint.
+CUresult cuGetExportTable(const void**, const CUuuid*) {
+  Dl_info caller{};
+  if (dladdr(__builtin_return_address(0), &caller) && std::strstr(caller.dli_fname, "libnvrtc"))
+    return CUDA_ERROR_NOT_SUPPORTED;
+  return not_supported("NVIDIA's own runtime and libraries, which CuPy and PyTorch use, cannot run on Heddle's driver");
+}
 
 // cuda.h has taken these names for macros, so each function has a label.
 #define HEDDLE_OLD_NAME HEDDLE_JOIN(older_form_, __LINE__)
@@ -66,6 +76,7 @@ std::span<const EntryPoint> entry_points() {
 #define HEDDLE_OLDER(name, symbol, since, parameters, call) {name, since, (void*)HEDDLE_OLD_NAME},
 #define HEDDLE_ABSENT(symbol, reason) {#symbol, 0, (void*)symbol},
 #include "runtime/driver_api/older_forms.def"
+      {"cuGetExportTable", 0, (void*)cuGetExportTable},
       // cuda.h has these under their own names, beside the first forms.
       {"cuCtxGetDevice", 13000, (void*)cuCtxGetDevice_v2},
       {"cuCtxSynchronize", 13000, (void*)cuCtxSynchronize_v2},
