@@ -10,6 +10,7 @@
 
 #include "compiler/lower/lower.h"
 #include "compiler/thread_ir.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler {
 namespace {
@@ -29,7 +30,7 @@ class Inliner {
       for (auto component = llvm::scc_begin(graph[&kernel]); !component.isAtEnd(); ++component) {
         for (llvm::CallGraphNode* node : *component) {
           llvm::Function* function = node->getFunction();
-          if (!function || function->isDeclaration()) continue;
+          if (!function || function->isDeclaration() || is_warp_function(function)) continue;
           callees_first.push_back(function);
           if (component.hasCycle()) recursive_.insert(function);
         }

@@ -17,6 +17,7 @@
 #include "driver/toolkit.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
+#include "frontend/matrix_loops.h"
 #include "ptx/parser.h"
 
 namespace heddle::frontend {
@@ -190,6 +191,7 @@ void optimize(Module& module, TargetMachine& machine, bool for_debugging) {
   CGSCCAnalysisManager call_graph;
   ModuleAnalysisManager modules;
   PassBuilder builder(&machine, tuning);
+  keep_long_matrix_loops(builder);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graph);
   builder.registerFunctionAnalyses(functions);
@@ -224,6 +226,9 @@ Status check_all_defined(Module& module, const Options& options) {
 Status prepare_device_module(Translation& translation, const Options& options) {
   Module& module = *translation.module;
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    // Dynamic shared memory is declared in many places, and any of them may need it aligned for a vector.
+    if (variable.getAddressSpace() == kSharedSpace && variable.isDeclaration())
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(16)));
     if (variable.getAddressSpace() == kConstantSpace && !is_contained(translation.constant, variable.getName()))
       move_to_global_memory(variable);
   }

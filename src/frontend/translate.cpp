@@ -16,6 +16,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/execution_spaces.h"
+#include "frontend/pointer_casts.h"
 #include "frontend/rewrite_tokens.h"
 
 namespace heddle::frontend {
@@ -28,7 +29,9 @@ class Recorder : public ASTConsumer {
  public:
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl* declaration : group) {
-      if (spaces) spaces->finish_declaration(declaration);
+      if (!spaces) continue;
+      spaces->finish_declaration(declaration);
+      if (declaration->getLangOpts().CUDAIsDevice) trust_pointer_casts(declaration);
     }
     record(&ASTConsumer::HandleTopLevelDecl, group);
     return true;

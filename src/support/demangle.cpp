@@ -7,8 +7,10 @@
 namespace heddle {
 
 std::string short_function_name(const std::string& symbol) {
+  // With separate compilation, clang makes a static kernel's name unique by a suffix.
+  std::string mangled = symbol.substr(0, symbol.find("__intern__"));
   char* demangled =
-      symbol.starts_with("_Z") ? ::abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr;
+      mangled.starts_with("_Z") ? ::abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr) : nullptr;
   if (!demangled) return symbol;
   std::string name = demangled;
   std::free(demangled);

@@ -1,6 +1,9 @@
 #include "compiler/lower/emitter.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::lower {
 namespace {
@@ -156,6 +159,30 @@ std::vector<Val> Emitter::call(llvm::Function& callee, const std::vector<Val>& a
   std::vector<Val> values(result->getType()->getStructNumElements());
   for (unsigned i = 0; i < values.size(); ++i) values[i] = {builder_, builder_.CreateExtractValue(result, i)};
   return values;
+}
+
+std::vector<Val> Emitter::call_warp_function(std::string_view name, const std::vector<Val>& arguments,
+                                             unsigned result_count, unsigned result_width, const WarpBody& body) {
+  std::string full_name = kWarpFunctionPrefix + std::string(name);
+  if (llvm::Function* known = function_.getParent()->getFunction(full_name)) return call(*known, arguments);
+  llvm::SmallVector<llvm::Type*> results(result_count, builder_.getIntNTy(result_width)), types;
+  for (Val argument : arguments) types.push_back(argument.get()->getType());
+  auto* type = llvm::FunctionType::get(llvm::StructType::get(builder_.getContext(), results), types, false);
+  auto* callee = llvm::Function::Create(type, llvm::Function::InternalLinkage, full_name, function_.getParent());
+  callee->setDoesNotThrow();
+  callee->setConvergent();
+  {
+    llvm::IRBuilderBase::InsertPointGuard back_to_caller(builder_);
+    builder_.SetInsertPoint(llvm::BasicBlock::Create(builder_.getContext(), "", callee));
+    builder_.SetCurrentDebugLocation({});
+    std::vector<Val> parameters;
+    for (llvm::Argument& parameter : callee->args()) parameters.emplace_back(builder_, &parameter);
+    llvm::Value* all = llvm::PoisonValue::get(type->getReturnType());
+    for (auto [index, value] : llvm::enumerate(body(parameters)))
+      all = builder_.CreateInsertValue(all, value.as_integer().get(), unsigned(index));
+    builder_.CreateRet(all);
+  }
+  return call(*callee, arguments);
 }
 
 }  // namespace heddle::compiler::lower

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -92,6 +94,10 @@ class Emitter {
   void fault(abi::Service service, const std::vector<Val>& arguments = {});
 
   std::vector<Val> call(llvm::Function& callee, const std::vector<Val>& arguments);
+  /// Calls the warp function `name` (compiler/warp_function.h). On first use, `body` emits it from its parameters.
+  using WarpBody = std::function<std::vector<Val>(std::span<const Val> parameters)>;
+  std::vector<Val> call_warp_function(std::string_view name, const std::vector<Val>& arguments, unsigned result_count,
+                                      unsigned result_width, const WarpBody& body);
 
  private:
   llvm::Value* pointer(const Access& access);

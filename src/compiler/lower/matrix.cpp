@@ -1,4 +1,4 @@
-// The tensor-core instructions, as shuffles and scalar arithmetic.
+// The tensor-core instructions, as shuffles and scalar arithmetic. Each form of product is a warp function.
 //
 // A warp holds a matrix as tiles, one register to a tile. A tile has 8 lines (rows of A and of the accumulator, columns
 // of B), and four neighbouring lanes share a line, each with the next few elements. So lane `4 * group + member` holds
@@ -117,33 +117,40 @@ std::vector<Val> numbers(Site& site, std::span<const Val> registers, Type type) 
   return elements;
 }
 
-Val accumulate(Site& site, Val sum, const std::vector<Val>& row, const std::vector<Val>& column) {
-  if (sum.is_float()) {
-    for (size_t k = 0; k < row.size(); ++k) {
-      // A float holds any product of two halves exactly.
-      sum =
-          site.type(1) == Type::F16 ? row[k] * column[k] + sum : rounded_fma(row[k], column[k], sum, rounding_of(site));
-    }
-    return sum;
-  }
-  Val total = sum.constant(0);
-  for (size_t k = 0; k < row.size(); ++k) {
-    Val a = row[k], b = column[k];
-    total = (site.has("xor") ? count_ones(a ^ b) : site.has("and") ? count_ones(a & b) : a * b) + total;
-  }
-  return site.has("satfinite") ? saturating_add(sum, total) : sum + total;
+Val add_product(Site& site, Val sum, Val a, Val b) {
+  if (!sum.is_float()) return (site.has("xor") ? count_ones(a ^ b) : site.has("and") ? count_ones(a & b) : a * b) + sum;
+  // A float holds any product of two halves exactly, so a CPU with no FMA needs none.
+  bool in_two_steps = site.type(1) == Type::F16 && site.frame.program.options.isa == Isa::Sse4;
+  return in_two_steps ? a * b + sum : rounded_fma(a, b, sum, rounding_of(site));
 }
 
-void write_results(Site& site, std::vector<Val> sums) {
-  Type type = site.type();
-  if (type == Type::F16)
-    for (Val& sum : sums) sum = pack_float(site, sum, type, Rounding::Nearest);
-  site.write_vector(site.operand(0), join(std::move(sums)), type == Type::F64 ? Type::B64 : Type::B32);
+/// A sum of products in the making.
+struct DotProduct {
+  Val sum;
+  std::vector<Val> row, column;
+};
+
+/// The products advance together, so that each number is used up soon after it is first needed.
+std::vector<Val> accumulate(Site& site, const std::vector<DotProduct>& products) {
+  bool saturates = site.has("satfinite") && !products[0].sum.is_float();
+  std::vector<Val> sums(products.size());
+  for (size_t i = 0; i < sums.size(); ++i) sums[i] = saturates ? products[i].sum.constant(0) : products[i].sum;
+  for (size_t k = 0; k < products[0].row.size(); ++k)
+    for (size_t i = 0; i < sums.size(); ++i)
+      sums[i] = add_product(site, sums[i], products[i].row[k], products[i].column[k]);
+  for (size_t i = 0; saturates && i < sums.size(); ++i) sums[i] = saturating_add(products[i].sum, sums[i]);
+  return sums;
+}
+
+std::vector<Val> result_registers(Site& site, std::vector<Val> sums) {
+  if (site.type() == Type::F16)
+    for (Val& sum : sums) sum = pack_float(site, sum, Type::F16, Rounding::Nearest);
+  return join(std::move(sums));
 }
 
 /// The registers of the line of A or B whose four lanes start at `first_lane`, in the tiles `line`.
-std::vector<Val> fetch_line(Warp& warp, const Fragment& fragment, const std::vector<Val>& registers, unsigned line,
-                            Val first_lane) {
+std::vector<Val> fetch_words(Warp& warp, const Fragment& fragment, std::span<const Val> registers, unsigned line,
+                             Val first_lane) {
   std::vector<Val> fetched;
   for (unsigned step = 0; step < fragment.depth; ++step)
     for (unsigned member = 0; member < 4; ++member)
@@ -151,16 +158,32 @@ std::vector<Val> fetch_line(Warp& warp, const Fragment& fragment, const std::vec
   return fetched;
 }
 
+/// The same line's numbers. Converting costs more than shuffling, so each lane converts its own and hands them round.
+std::vector<Val> fetch_numbers(Site& site, Warp& warp, const Fragment& fragment, std::span<const Val> registers,
+                               unsigned line, Val first_lane) {
+  if (fragment.width < 8) return numbers(site, fetch_words(warp, fragment, registers, line, first_lane), fragment.type);
+  std::vector<Val> own = numbers(site, registers, fragment.type), fetched;
+  for (unsigned step = 0; step < fragment.depth; ++step) {
+    for (unsigned member = 0; member < 4; ++member) {
+      for (unsigned i = 0; i < fragment.run; ++i) {
+        Val number = own[fragment.start(line, step) + i], bits = warp.shuffle(number.as_integer(), first_lane + member);
+        fetched.push_back(number.is_float() ? bits.as_float() : bits);
+      }
+    }
+  }
+  return fetched;
+}
+
 /// A sparse A keeps two of every four units of a row, and its metadata has two bits for the place of each.
 unsigned sparse_unit(const Fragment& a) { return a.width < 16 ? 8 : 16; }
 
-std::vector<Val> fetch_places(Site& site, Warp& warp, const Fragment& a, unsigned line) {
+std::vector<Val> fetch_places(Site& site, Warp& warp, const Fragment& a, Val metadata, unsigned line) {
   unsigned lanes = a.depth * 16 / sparse_unit(a);  // Of each four, that hold metadata.
   Val first_lane = warp.group * 4 + site.immediate(5) * lanes % 4;
   std::vector<Val> parts(a.depth);
   for (unsigned step = 0; step < a.depth; ++step) {
-    parts[step] = sparse_unit(a) == 8 ? warp.shuffle(site.in(4), first_lane + (2 * step + line))
-                                      : warp.shuffle(site.in(4), first_lane + step).field(16 * line, 16);
+    parts[step] = sparse_unit(a) == 8 ? warp.shuffle(metadata, first_lane + (2 * step + line))
+                                      : warp.shuffle(metadata, first_lane + step).field(16 * line, 16);
   }
   return cut(parts, 2);
 }
@@ -176,6 +199,35 @@ std::vector<Val> pick_units(const std::vector<Val>& column, const std::vector<Va
   return join(std::move(picked));
 }
 
+/// `registers` has those of A, of B and of the accumulator, and then a sparse A's metadata.
+std::vector<Val> multiply_add(Site& site, const Fragment& a, const Fragment& b, const Fragment& c,
+                              std::span<const Val> registers) {
+  std::span<const Val> a_registers = registers.first(a.registers),
+                       b_registers = registers.subspan(a.registers, b.registers);
+  std::vector<Val> sums = numbers(site, registers.subspan(a.registers + b.registers, c.registers), c.type);
+  Warp warp(site);
+  std::vector<std::vector<Val>> rows(a.lines), places(a.lines);
+  for (unsigned line = 0; line < a.lines; ++line) {
+    rows[line] = fetch_numbers(site, warp, a, a_registers, line, warp.group * 4);
+    if (is_sparse(site)) places[line] = fetch_places(site, warp, a, registers.back(), line);
+  }
+  std::vector<DotProduct> products(sums.size());
+  for (unsigned tile = 0; tile < b.lines; ++tile) {
+    for (unsigned i = 0; i < 2; ++i) {
+      Val first_lane = (warp.member * 2 + i) * 4;
+      std::vector<Val> column = is_sparse(site) ? fetch_words(warp, b, b_registers, tile, first_lane)
+                                                : fetch_numbers(site, warp, b, b_registers, tile, first_lane);
+      for (unsigned line = 0; line < a.lines; ++line) {
+        unsigned index = c.start(line, tile) + i;
+        products[index] = {
+            sums[index], rows[line],
+            is_sparse(site) ? numbers(site, pick_units(column, places[line], sparse_unit(a)), b.type) : column};
+      }
+    }
+  }
+  return result_registers(site, accumulate(site, products));
+}
+
 /// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.
 std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_t address_index, unsigned& width) {
   Warp warp(site);
@@ -184,7 +236,7 @@ std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_
   unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
   Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
   if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
-  width = fragment.width < 8 ? 32 : fragment.width;
+  width = lines_are_contiguous ? fragment.register_width() : fragment.width;
   unsigned per_access = width / fragment.width;
   std::vector<Access> accesses(fragment.elements() / per_access);
   for (unsigned line = 0; line < fragment.lines; ++line) {
@@ -212,29 +264,22 @@ void mma(Site& site) {
   Fragment a(site, Role::A, inputs_are_implied ? Type::F16 : site.type(left));
   Fragment b(site, Role::B, inputs_are_implied ? Type::F16 : site.type(right));
   Fragment c(site, Role::Accumulator, site.type(inputs_are_implied ? 1 : 3));
-  auto read = [&](size_t index, const Fragment& fragment) {
-    return site.read_vector(site.operand(index), fragment.operands, fragment.register_type());
-  };
-  std::vector<Val> a_registers = read(left, a), b_registers = read(right, b), sums = numbers(site, read(3, c), c.type);
-  Warp warp(site);
+  Fragment d(site, Role::Accumulator, site.type());
+  std::vector<Val> registers;
+  for (const auto& [index, fragment] : {std::pair(left, a), {right, b}, {3, c}}) {
+    std::vector<Val> given = site.read_vector(site.operand(index), fragment.operands, fragment.register_type());
+    registers.insert(registers.end(), given.begin(), given.begin() + fragment.registers);
+  }
+  std::string name(site.instruction.opcode);
+  if (is_sparse(site)) {
+    registers.push_back(site.in(4).as_integer());
+    name += "." + std::to_string(site.immediate(5));
+  }
   if (!site.failure().empty()) return;
-  std::vector<std::vector<Val>> rows(a.lines), places(a.lines);
-  for (unsigned line = 0; line < a.lines; ++line) {
-    rows[line] = numbers(site, fetch_line(warp, a, a_registers, line, warp.group * 4), a.type);
-    if (is_sparse(site)) places[line] = fetch_places(site, warp, a, line);
-  }
-  for (unsigned tile = 0; tile < b.lines; ++tile) {
-    for (unsigned i = 0; i < 2; ++i) {
-      std::vector<Val> words = fetch_line(warp, b, b_registers, tile, (warp.member * 2 + i) * 4), column;
-      for (unsigned line = 0; line < a.lines; ++line) {
-        if (is_sparse(site)) column = numbers(site, pick_units(words, places[line], sparse_unit(a)), b.type);
-        if (column.empty()) column = numbers(site, words, b.type);
-        Val& sum = sums[c.start(line, tile) + i];
-        sum = accumulate(site, sum, rows[line], column);
-      }
-    }
-  }
-  write_results(site, sums);
+  auto body = [&](std::span<const Val> parameters) { return multiply_add(site, a, b, c, parameters); };
+  site.write_vector(site.operand(0),
+                    site.emitter.call_warp_function(name, registers, d.registers, d.register_width(), body),
+                    d.register_type());
 }
 
 /// `mma.m8n8k4` on halves is four products, each in lanes `4q` to `4q + 3` and the four that are 16 higher.
@@ -278,9 +323,9 @@ void mma_by_quads(Site& site) {
       sums[i] = unpack_float(site, pair.field(16 * (i & 1), 16), from);
     }
     std::vector<Val> a = fetch(1, row);
-    sums[i] = accumulate(site, sums[i], a, fetch(2, column));
+    sums[i] = accumulate(site, {{sums[i], a, fetch(2, column)}})[0];
   }
-  write_results(site, sums);
+  site.write_vector(site.operand(0), result_registers(site, std::move(sums)), Type::B32);
 }
 
 void wmma_load(Site& site) {

@@ -6,6 +6,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/own_columns.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -73,7 +74,7 @@ bool may_release(const Plan& plan, unsigned waiting_at, const Loop* loop) {
 bool needs_whole_warps(Function& kernel) {
   return any_of(instructions(kernel), [](Instruction& instruction) {
     auto primitive = primitive_of(&instruction);
-    if (!primitive) return instruction.isVolatile();
+    if (!primitive) return instruction.isVolatile() || is_warp_call(&instruction);
     auto& call = cast<CallInst>(instruction);
     if (primitive == Primitive::Special)
       return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));

@@ -11,6 +11,8 @@
 
 #include "compiler/run_passes.h"
 #include "compiler/simd/access.h"
+#include "compiler/simd/warp_functions.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -127,6 +129,7 @@ Status check(Instruction& instruction) {
     bool is_variable = all_of(slot->users(), [](User* user) { return primitive_of(user) == Primitive::LocalAddress; });
     return slot->isStaticAlloca() && is_variable ? Status() : Status::error("it allocates on the stack as it runs");
   }
+  if (is_warp_call(&instruction)) return {};
   if (auto* call = dyn_cast<CallInst>(&instruction)) HEDDLE_TRY(check_call(*call));
   Type* type = instruction.getType();
   bool is_scalar = type->isVoidTy() || type->isIntegerTy() || type->isFloatingPointTy();
@@ -151,6 +154,7 @@ Status normalize(Function& kernel) {
   // LLVM 22 loses incoming values of phis when it untangles nested cycles, so it is shown none.
   if (is_irreducible(kernel)) run_passes(kernel, "reg2mem,fix-irreducible,mem2reg");
 
+  split_warp_results(kernel);
   PointerRemover pointers;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
     if (auto access = Access::of(*instruction))

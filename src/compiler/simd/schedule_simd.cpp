@@ -1,5 +1,6 @@
 #include "compiler/simd/schedule_simd.h"
 
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -55,14 +56,23 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
                          traversal.may_wait};
 }
 
+/// What is left of the thread's functions, such as virtual ones that are never called, still has primitives in it.
+void erase_thread_functions(ArrayRef<Function*> functions) {
+  for (Function* function : functions) function->dropAllReferences();
+  for (Function* function : functions) function->eraseFromParent();
+}
+
 }  // namespace
 
 Result<abi::KernelInfo> schedule_simd(Function& kernel, const Options& options, TargetMachine& target) {
+  SmallVector<Function*> thread_functions;
+  for (Function& function : *kernel.getParent())
+    if (!function.isDeclaration()) thread_functions.push_back(&function);
   ValueToValueMapTy mapping;
   Function* copy = CloneFunction(&kernel, mapping);
   Result<abi::KernelInfo> info = schedule(*copy, options, target);
   copy->eraseFromParent();
-  if (info.ok()) kernel.eraseFromParent();
+  if (info.ok()) erase_thread_functions(thread_functions);
   return info;
 }
 

@@ -8,6 +8,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/simd/access.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -40,6 +41,7 @@ class Inference {
     if (layout_.width == 1) return Shape::uniform();
     if (auto access = Access::of(i_)) return accessed(*access);
     if (auto primitive = primitive_of(&i_)) return of_primitive(*primitive);
+    if (is_warp_call(&i_)) return Shape::varying();
     if (isa<IntToPtrInst, ExtractValueInst>(i_)) return operand(0);
     auto all = [&](auto test) { return all_of(i_.operands(), [&](Value* v) { return (shape_of_(v).*test)(); }); };
     if (all(&Shape::is_uniform)) return Shape::uniform(zeros());

@@ -6,9 +6,11 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/simd/warp_functions.h"
 #include "compiler/simd/widen_accesses.h"
 #include "compiler/simd/widen_atomics.h"
 #include "compiler/simd/widen_primitives.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -92,7 +94,10 @@ class Widener {
         widen_access(*access);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
+      } else if (is_warp_call(&instruction)) {
+        widen_warp_call(values_, cast<CallInst>(instruction));
       } else if (isa<ExtractValueInst>(instruction)) {
+        if (is_warp_call(instruction.getOperand(0))) continue;
         values_.define_vector(instruction, values_.vector(instruction.getOperand(0)));
       } else if (isa<FenceInst>(instruction)) {
         b_.Insert(instruction.clone());

@@ -22,3 +22,24 @@ extern "C" __global__ void reserve(int* slots) {
   first = __shfl_sync(~0U, first, 0);
   slots[threadIdx.x] = table[first];
 }
+
+extern "C" __global__ void vector_copy(const int4* from, int4* to) {
+  __shared__ short tile[32][8];
+  *(int4*)&tile[threadIdx.x][0] = from[threadIdx.x];
+  __syncthreads();
+  to[threadIdx.x] = reinterpret_cast<int4*>(tile)[31 - threadIdx.x];
+}
+
+extern "C" __global__ void long_product(int2* sums, int a, int b) {
+  int2 sum = {};
+#pragma unroll
+  for (int step = 0; step < 200; step++) {
+    for (int i = 0; i < 2; i++) {
+      asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                   : "+r"(sum.x), "+r"(sum.y)
+                   : "r"(a), "r"(b));
+    }
+    __syncthreads();
+  }
+  sums[threadIdx.x] = sum;
+}

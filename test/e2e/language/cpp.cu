@@ -40,6 +40,9 @@ __global__ void virtual_functions(Shape** shapes, int* destroyed) {
   EXPECT(destroyed[i] == i % 2);
 }
 
+// This one reaches the destructors, through the table, and never calls them.
+__global__ void one_of_the_virtuals(Shape** shapes) { EXPECT(shapes[2]->area() == 4); }
+
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 __device__ int negated(int n) { return -n; }
 using Function = int (*)(int);
@@ -115,6 +118,7 @@ int main() {
   Shape** shapes = managed_zeros<Shape*>(40);
   int* destroyed = managed_zeros<int>(40);
   create<<<1, 40>>>(shapes, destroyed);
+  RUN(one_of_the_virtuals, 1, 1, shapes);
   RUN(virtual_functions, 1, 40, shapes, destroyed);
 
   Function first;

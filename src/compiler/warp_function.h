@@ -1,0 +1,26 @@
+// A *warp function* is a function of thread IR that is never inlined, because it is long and a kernel may have
+// hundreds of calls to it: a tensor-core product is one.
+//
+// It is one block of arithmetic and of shuffles whose sources depend only on the lane, and whose values on no
+// other shuffle. It takes integers, returns a
+// struct of integers, and is called by all 32 lanes together. To the coroutine scheduler it is a function like any
+// other; the SIMD scheduler widens it once.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/Instructions.h>
+
+namespace heddle::compiler {
+
+inline constexpr char kWarpFunctionPrefix[] = "warp.";
+
+inline bool is_warp_function(const llvm::Function* function) {
+  return function && function->getName().starts_with(kWarpFunctionPrefix);
+}
+
+inline bool is_warp_call(const llvm::Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  return call && is_warp_function(call->getCalledFunction());
+}
+
+}  // namespace heddle::compiler

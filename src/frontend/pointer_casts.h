@@ -1,0 +1,16 @@
+#pragma once
+
+namespace clang {
+class Decl;
+}
+
+namespace heddle::frontend {
+
+/// nvcc takes `*(float4*)&tile[i]` to be aligned as a `float4` is, and moves it with one instruction. clang goes by the
+/// declaration of `tile`, and moves it an element at a time.
+///
+/// In the functions within `declaration`, hides the origin of such casts from the code generator and aligns the
+/// variable to suit. Local variables are left alone: they mostly end up in registers.
+void trust_pointer_casts(clang::Decl* declaration);
+
+}  // namespace heddle::frontend
