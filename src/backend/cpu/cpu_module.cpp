@@ -61,6 +61,7 @@ Result<std::shared_ptr<backend::Module>> CpuModule::load(DeviceShare& device,
   for (size_t index : fresh)
     ptx::write_initial_value(variables[index], module->addresses_,
                              AddressSpace::get().bytes_at(module->addresses_[index]));
+  module->addresses_.push_back(texture_descriptor_table());
   return {module};
 }
 

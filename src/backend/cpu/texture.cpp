@@ -1,3 +1,5 @@
+// Kernels make most fetches themselves, from a descriptor; this is the rest, and must give the same bits.
+//
 // A fetch follows the "Texture Fetching" appendix of CUDA's programming guide:
 //
 //   1. Pick a slice (a layer, or a cube's face) and a mipmap level, or two levels to blend.
@@ -13,6 +15,7 @@
 #include <cstring>
 
 #include "abi/texture_call.h"
+#include "abi/texture_descriptor.h"
 #include "backend/cpu/cpu_context.h"
 #include "backend/cpu/engine.h"
 
@@ -313,6 +316,45 @@ Image describe(const backend::TextureSpec& spec) {
   return image;
 }
 
+abi::TextureDescriptor* descriptors() {
+  static abi::TextureDescriptor table[abi::kTextureDescriptors];
+  return table;
+}
+
+/// All zeros for a texture that only `Fetch` can read.
+abi::TextureDescriptor descriptor_of(const Image& image) {
+  const cudaTextureDesc& sampling = image.spec.sampling;
+  const Level& level = image.levels[0];
+  bool is_linear = image.spec.resource.resType == cudaResourceTypeLinear;
+  bool is_half = image.format.f == cudaChannelFormatKindFloat && image.format.x == 16;
+  size_t strides[] = {image.texel_bytes, level.pitch, level.pitch * level.size[1]};
+  size_t bytes = std::max(strides[0] * level.size[0], strides[2] * level.size[2]);
+  uint64_t texels = AddressSpace::get().address_of(level.bytes);
+  if (image.spec.resource.resType == cudaResourceTypeMipmappedArray || is_half || sampling.sRGB || bytes == 0 ||
+      bytes > INT32_MAX || texels % sizeof(uint32_t) != 0)
+    return {};
+
+  int bits = image.format.x;
+  bool is_signed = image.format.f == cudaChannelFormatKindSigned, normalized = sampling.normalizedCoords && !is_linear;
+  abi::TextureDescriptor descriptor = {
+      .texels = texels,
+      .blends = sampling.filterMode == cudaFilterModeLinear && !is_linear,
+      .channels = uint32_t(image.texel_bytes * 8 / bits),
+      .channel_bytes = uint32_t(bits / 8),
+      .channel_mask = is_signed ? ~0U : ~0U >> (32 - bits),
+      .unit = bits < 32 && reads_floats(image) ? float((1 << (bits - is_signed)) - 1) : 0};
+  for (int axis = 0; axis < 3; ++axis) {
+    cudaTextureAddressMode mode = sampling.addressMode[axis];
+    auto size = uint32_t(level.size[axis]);
+    uint32_t periods = !normalized ? 0 : mode == cudaAddressModeWrap ? 1 : mode == cudaAddressModeMirror ? 2 : 0;
+    descriptor.axes[axis] = {normalized ? float(size) : 1, size, uint32_t(strides[axis]), periods * size,
+                             is_linear ? axis == 0 : mode == cudaAddressModeBorder};
+    descriptor.repeats |= periods;
+  }
+  if (!is_linear) std::memcpy(descriptor.border, sampling.borderColor, descriptor.channels * sizeof(float));
+  return descriptor;
+}
+
 struct Published {
   explicit Published(const backend::TextureSpec& spec) : image(describe(spec)) {}
   Published(const Published&) = delete;
@@ -320,6 +362,7 @@ struct Published {
     HandleTable& table = handle_table();
     std::lock_guard lock(table.mutex);
     std::atomic_ref(table.images[handle]).store(nullptr);
+    if (handle < abi::kTextureDescriptors) descriptors()[handle] = {};
     if (handle) table.free.push_back(handle);
   }
 
@@ -342,8 +385,11 @@ Result<std::shared_ptr<uint64_t>> publish_texture(const backend::TextureSpec& sp
   published->handle = table.free.back();
   table.free.pop_back();
   std::atomic_ref(table.images[published->handle]).store(&published->image);
+  if (published->handle < abi::kTextureDescriptors) descriptors()[published->handle] = descriptor_of(published->image);
   return std::shared_ptr<uint64_t>(published, &published->handle);
 }
+
+uint64_t texture_descriptor_table() { return AddressSpace::get().address_of(descriptors()); }
 
 Status serve_image(abi::Service service, abi::ServiceCall& call) {
   abi::ImageCall request = abi::image_call(call);

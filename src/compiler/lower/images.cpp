@@ -1,7 +1,8 @@
-// Textures and surfaces, which the runtime serves (abi/texture_call.h).
+// Textures and surfaces. The runtime serves them (abi/texture_call.h), but for the plain fetches of direct_fetch.h.
 #include <bit>
 
 #include "abi/texture_call.h"
+#include "compiler/lower/direct_fetch.h"
 #include "compiler/lower/float_formats.h"
 
 namespace heddle::compiler::lower {
@@ -24,7 +25,8 @@ class Request {
     }
     if (image.elements[0].kind == Kind::Variable)
       site.fail("texture and surface references are not supported; use an object");
-    set(offsetof(ImageCall, handle), site.read(image.elements[0], Type::B64));
+    plain.handle = site.read(image.elements[0], Type::B64).as_integer();
+    set(offsetof(ImageCall, handle), plain.handle);
     if (geometry < 0) return;
     form.geometry = Geometry(geometry);
     form.integer_coordinates = site.type(1) != Type::F32;
@@ -32,6 +34,7 @@ class Request {
   }
 
   abi::ImageForm form{};
+  PlainFetch plain;
 
   Type coordinate_type() const { return form.integer_coordinates ? Type::S32 : Type::F32; }
 
@@ -41,10 +44,11 @@ class Request {
   }
 
   /// Reads one number for each dimension, from `operand`'s element `first`. A vector may have spare elements.
-  void set_per_dimension(size_t offset, const Operand& operand, Type type, size_t first = 0) {
+  std::vector<Val> set_per_dimension(size_t offset, const Operand& operand, Type type, size_t first = 0) {
     constexpr unsigned kDimensions[] = {1, 2, 3, 1, 2, 3, 3};
-    for (unsigned i = 0; i < kDimensions[int(form.geometry)]; ++i)
-      set(offset + 4 * i, element(operand, first + i, type));
+    std::vector<Val> numbers(kDimensions[int(form.geometry)]);
+    for (unsigned i = 0; i < numbers.size(); ++i) set(offset + 4 * i, numbers[i] = element(operand, first + i, type));
+    return numbers;
   }
 
   Val send(abi::Service service) {
@@ -65,8 +69,8 @@ class Request {
   void read_coordinates(const Operand& vector) {
     bool is_layered = form.geometry == Geometry::LayeredLine || form.geometry == Geometry::LayeredPlane ||
                       form.geometry == Geometry::LayeredCube;
-    if (is_layered) set(offsetof(ImageCall, layer), element(vector, 0, Type::U32));
-    set_per_dimension(offsetof(ImageCall, coordinates), vector, coordinate_type(), is_layered);
+    if (is_layered) set(offsetof(ImageCall, layer), plain.layer.emplace(element(vector, 0, Type::U32)));
+    plain.coordinates = set_per_dimension(offsetof(ImageCall, coordinates), vector, coordinate_type(), is_layered);
   }
 
   Site& site_;
@@ -81,13 +85,11 @@ Request surface_request(Site& site, size_t index) {
   return request;
 }
 
-void write_texel(Site& site, Val texel) {
+void write_texel(Site& site, const Texel& texel) {
   bool is_half = ptx::element_of(site.type()) == Type::F16;
   std::vector<Val> channels;
-  for (unsigned first = 0; first < 128; first += 32) {
-    Val channel = texel.field(first, 32);
+  for (Val channel : texel)
     channels.push_back(is_half ? pack_float(site, channel.as_float(), Type::F16, Rounding::Nearest) : channel);
-  }
   if (ptx::is_pair(site.type()))
     channels = {concatenate(channels[0], channels[1]), concatenate(channels[2], channels[3])};
   const Operand& result = site.operand(0);
@@ -113,7 +115,13 @@ void texture_fetch(Site& site) {
   if (next < site.count() && site.operand(next).kind == Kind::Vector)
     request.set_per_dimension(offsetof(ImageCall, offsets), site.operand(next++), Type::S32);
   if (next < site.count()) site.fail("depth comparison is not supported");
-  write_texel(site, request.send(abi::Service::TextureFetch));
+  if (!site.failure().empty()) return;
+  auto by_service = [&] {
+    Val texel = request.send(abi::Service::TextureFetch);
+    return Texel{texel.field(0, 32), texel.field(32, 32), texel.field(64, 32), texel.field(96, 32)};
+  };
+  bool is_plain = next == 2 && request.form.gather == 0 && request.form.geometry < Geometry::Cube;
+  write_texel(site, is_plain ? fetch_directly(site, request.plain, by_service) : by_service());
 }
 
 void image_query(Site& site) {

@@ -1,0 +1,184 @@
+// The steps are those of backend/cpu/texture.cpp. A texture's modes are known only at run time, but are nearly always
+// the same for a warp, so the costly ones hide behind branches. The texels to blend are a loop, which point filtering
+// runs once: a kernel may have hundreds of fetches, and each gather is long. LLVM removes the channels that go unused.
+#include "compiler/lower/direct_fetch.h"
+
+#include <cstddef>
+
+#include "abi/texture_descriptor.h"
+
+namespace heddle::compiler::lower {
+namespace {
+
+using abi::TextureAxis;
+using abi::TextureDescriptor;
+
+constexpr int kWeightBits = 8, kWeightSteps = 1 << kWeightBits;
+constexpr double kFarOutside = 1 << 30;
+
+/// A value that branches and loops assign.
+class Variable {
+ public:
+  Variable(Emitter& emitter, Val initial) : emitter_(emitter), bits_(initial.bits()), is_float_(initial.is_float()) {
+    place_ = {.address = emitter.integer(64, 0), .slot = emitter.slot(bits_ / 8)};
+    set(initial);
+  }
+  Val get() const { return emitter_.load(place_, bits_, is_float_); }
+  void set(Val value) const { emitter_.store(place_, value); }
+
+ private:
+  Emitter& emitter_;
+  Access place_;
+  unsigned bits_;
+  bool is_float_;
+};
+
+class DirectFetch {
+ public:
+  DirectFetch(Site& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
+    Val table =
+        emitter_.primitive(Primitive::VariableAddress, {emitter_.word(site.frame.program.module.variables.size())});
+    // A CUDA 11 reference is the address of a variable that holds a handle.
+    Val is_reference = unequal(fetch.handle >> 32, 0);
+    Val held = emitter_.load(
+        {.space = Space::Global, .address = select(is_reference, fetch.handle, table), .is_invariant = true}, 64);
+    Val handle = select(is_reference, held, fetch.handle);
+    descriptor_ = {.space = Space::Global,
+                   .address = table + select(handle < abi::kTextureDescriptors, handle, 0) * sizeof(TextureDescriptor),
+                   .is_invariant = true};
+    texels_ = emitter_.load(descriptor_, 64);
+  }
+
+  Val has_descriptor() const { return unequal(texels_, 0); }
+
+  Texel run() {
+    if (!fetch_.coordinates[0].is_float()) return texel(fetch_.coordinates);
+    Val blends = unequal(field(offsetof(TextureDescriptor, blends)), 0), zero = emitter_.word(0);
+    std::vector<Val> positions = find_positions(blends);
+    Val corners = select(blends, zero + (1 << positions.size()), 1);
+    Variable next(emitter_, zero);
+    std::vector<Variable> sums;
+    for (int channel = 0; channel < 4; ++channel) sums.emplace_back(emitter_, emitter_.integer(64, 0).as_float());
+
+    Block loop = emitter_.new_block(), done = emitter_.new_block();
+    emitter_.continue_in(loop);
+    Val corner = next.get(), weight = zero + 1;
+    std::vector<Val> index;
+    for (size_t axis = 0; axis < positions.size(); ++axis) {
+      Val step = corner >> axis & 1, fraction = positions[axis] & (kWeightSteps - 1);
+      index.push_back(shift_right(positions[axis], kWeightBits, true) + step);
+      weight = weight * select(equal(step, 0), kWeightSteps - fraction, fraction);
+    }
+    Texel last = texel(index);
+    for (int channel = 0; channel < 4; ++channel) {
+      Val term = select(equal(weight, 0), zero, last[channel]).as_float().resize_float(64);
+      sums[channel].set(weight.to_float(64, true) * term + sums[channel].get());
+    }
+    next.set(corner + 1);
+    emitter_.branch(corner + 1 < corners, loop, done);
+
+    emitter_.continue_in(done);
+    double per_weight = 1.0 / (1 << kWeightBits * positions.size());
+    for (int channel = 0; channel < 4; ++channel)
+      last[channel] = select(blends, (sums[channel].get() * per_weight).resize_float(32).as_integer(), last[channel]);
+    return last;
+  }
+
+ private:
+  Val field(size_t offset) { return emitter_.load(descriptor_.plus(offset), 32); }
+  Val of_axis(size_t axis, size_t offset) {
+    return field(offsetof(TextureDescriptor, axes) + axis * sizeof(TextureAxis) + offset);
+  }
+
+  /// Each coordinate as texels in fixed point. On a repeating axis it lies within the first period.
+  std::vector<Val> find_positions(Val blends) {
+    Val shift = select(blends, texels_.as_float().real_constant(0.5 - kWeightSteps / 2.0), 0.0);
+    std::vector<Variable> exact;
+    for (size_t axis = 0; axis < fetch_.coordinates.size(); ++axis) {
+      Val scale = of_axis(axis, offsetof(TextureAxis, scale)).as_float().resize_float(64) * double(kWeightSteps);
+      exact.emplace_back(emitter_, floor(fetch_.coordinates[axis].resize_float(64) * scale + shift));
+    }
+
+    Block repeating = emitter_.new_block(), after = emitter_.new_block();
+    emitter_.branch(unequal(field(offsetof(TextureDescriptor, repeats)), 0), repeating, after);
+    emitter_.continue_in(repeating);
+    for (size_t axis = 0; axis < exact.size(); ++axis) {
+      Val x = exact[axis].get(), texels = of_axis(axis, offsetof(TextureAxis, period));
+      Val period = (texels * kWeightSteps).to_float(64, true);
+      exact[axis].set(select(equal(texels, 0), x, x - floor(x / period) * period));
+    }
+    emitter_.continue_in(after);
+
+    std::vector<Val> positions;
+    for (const Variable& each : exact) {
+      Val x = each.get(), near = select(is_nan(x), 0.0, x);
+      near = select(near < kFarOutside, select(near > -kFarOutside, near, -kFarOutside), kFarOutside);
+      positions.push_back(near.to_integer(32, true));
+    }
+    return positions;
+  }
+
+  Texel texel(const std::vector<Val>& index) {
+    Val offset = emitter_.word(0), is_border = emitter_.integer(1, 0);
+    auto clamped = [&](size_t axis, Val i) {
+      return min(max(i, 0, true), of_axis(axis, offsetof(TextureAxis, size)) - 1, true);
+    };
+    for (size_t axis = 0; axis < index.size(); ++axis) {
+      Val i = index[axis];
+      if (fetch_.coordinates[0].is_float()) {
+        Val period = of_axis(axis, offsetof(TextureAxis, period));
+        Val is_past = unequal(period, 0) & (i >= of_axis(axis, offsetof(TextureAxis, size)));
+        i = select(is_past, period - 1 - i, i);  // Mirrors, and the clamp takes the next period's first texel to 0.
+      }
+      Val inside = clamped(axis, i);
+      is_border = is_border | (unequal(of_axis(axis, offsetof(TextureAxis, has_border)), 0) & unequal(inside, i));
+      offset = inside * of_axis(axis, offsetof(TextureAxis, stride)) + offset;
+    }
+    if (fetch_.layer) offset = clamped(2, *fetch_.layer) * of_axis(2, offsetof(TextureAxis, stride)) + offset;
+
+    Texel result;
+    for (unsigned c = 0; c < 4; ++c)
+      result[c] = select(is_border, field(offsetof(TextureDescriptor, border) + 4 * c), channel(offset, c));
+    return result;
+  }
+
+  /// Reads the aligned word around the channel, so that one load serves every width.
+  Val channel(Val texel_offset, unsigned number) {
+    Val exists = field(offsetof(TextureDescriptor, channels)) > number;
+    Val bytes = field(offsetof(TextureDescriptor, channel_bytes)), spare_bits = (32 - 8 * bytes) & 31;
+    Val offset = texel_offset + select(exists, bytes * number, 0);
+    Val word = emitter_.load({.space = Space::Global, .address = texels_ + (offset & 0x7ffffffc).resize(64)}, 32);
+    Val value = shift_right(word << ((spare_bits - 8 * (offset & 3)) & 31), spare_bits, true) &
+                select(exists, field(offsetof(TextureDescriptor, channel_mask)), 0);
+    Val unit = field(offsetof(TextureDescriptor, unit)), fraction = value.to_float(32, true) / unit.as_float();
+    return select(equal(unit, 0), value, select(fraction > -1.0, fraction, -1.0).as_integer());
+  }
+
+  Emitter& emitter_;
+  const PlainFetch& fetch_;
+  Access descriptor_;
+  Val texels_;
+};
+
+}  // namespace
+
+Texel fetch_directly(Site& site, const PlainFetch& fetch, const std::function<Texel()>& by_service) {
+  Emitter& emitter = site.emitter;
+  std::vector<Variable> channels;
+  for (int i = 0; i < 4; ++i) channels.emplace_back(emitter, emitter.word(0));
+  Block direct = emitter.new_block(), served = emitter.new_block(), done = emitter.new_block();
+  auto finish_with = [&](const Texel& texel) {
+    for (int i = 0; i < 4; ++i) channels[i].set(texel[i]);
+    emitter.jump(done);
+  };
+  DirectFetch own(site, fetch);
+  emitter.branch(own.has_descriptor(), direct, served);
+  emitter.continue_in(direct);
+  finish_with(own.run());
+  emitter.continue_in(served);
+  finish_with(by_service());
+  emitter.continue_in(done);
+  return {channels[0].get(), channels[1].get(), channels[2].get(), channels[3].get()};
+}
+
+}  // namespace heddle::compiler::lower
