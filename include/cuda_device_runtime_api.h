@@ -71,4 +71,9 @@ __HEDDLE_DEVICE_RUNTIME cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_
 __HEDDLE_DEVICE_RUNTIME cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
 __HEDDLE_DEVICE_RUNTIME cudaError_t cudaStreamDestroy(cudaStream_t) { return cudaSuccess; }
 
+// A handle is the address of its value. Unlike the rest of this file, this also runs on a GPU.
+__HEDDLE_DEVICE_RUNTIME void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned int value) {
+  *(unsigned int*)handle = value;
+}
+
 #endif

@@ -94,8 +94,41 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t* node, cudaGraph_t 
   return ::cudaGraphAddMemcpyNodeFromSymbol(node, graph, dependencies, count, dst, __HEDDLE_SYMBOL(symbol), bytes,
                                             offset, kind);
 }
+template <class T>
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const T& symbol, const void* src, size_t bytes,
+                                                 size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsToSymbol(node, __HEDDLE_SYMBOL(symbol), src, bytes, offset, kind);
+}
+template <class T>
+cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, const T& symbol,
+                                                     const void* src, size_t bytes, size_t offset,
+                                                     cudaMemcpyKind kind) {
+  return ::cudaGraphExecMemcpyNodeSetParamsToSymbol(exec, node, __HEDDLE_SYMBOL(symbol), src, bytes, offset, kind);
+}
+template <class T>
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* dst, const T& symbol, size_t bytes,
+                                                   size_t offset, cudaMemcpyKind kind) {
+  return ::cudaGraphMemcpyNodeSetParamsFromSymbol(node, dst, __HEDDLE_SYMBOL(symbol), bytes, offset, kind);
+}
+template <class T>
+cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst,
+                                                       const T& symbol, size_t bytes, size_t offset,
+                                                       cudaMemcpyKind kind) {
+  return ::cudaGraphExecMemcpyNodeSetParamsFromSymbol(exec, node, dst, __HEDDLE_SYMBOL(symbol), bytes, offset, kind);
+}
+
+template <class T>
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, T* wrapped, unsigned int initialRefcount,
+                                 unsigned int flags) {
+  return ::cudaUserObjectCreate(
+      object, wrapped, [](void* owned) { delete static_cast<T*>(owned); }, initialRefcount, flags);
+}
 
 // Kernels by name
+template <class T>
+cudaError_t cudaGetKernel(cudaKernel_t* kernel, T* func) {
+  return ::cudaGetKernel(kernel, (const void*)func);
+}
 template <class T>
 static cudaError_t cudaLaunchKernel(T* func, dim3 gridDim, dim3 blockDim, void** args, size_t sharedMem = 0,
                                     cudaStream_t stream = 0) {
@@ -219,6 +252,11 @@ __HEDDLE_OLD_SIGNATURE cudaError_t cudaMemAdvise(const void* devPtr, size_t coun
 __HEDDLE_OLD_SIGNATURE cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
                                                      size_t* count) {
   return ::cudaGraphGetEdges(graph, from, to, nullptr, count);
+}
+__HEDDLE_OLD_SIGNATURE cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                                    const cudaGraphNode_t* dependencies, size_t count,
+                                                    cudaGraphNodeParams* params) {
+  return ::cudaGraphAddNode(node, graph, dependencies, nullptr, count, params);
 }
 __HEDDLE_OLD_SIGNATURE cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                                             const cudaGraphNode_t* to, size_t count) {

@@ -74,6 +74,11 @@ class Module {
   virtual Status bind_reference(size_t index, const TextureSpec& spec, bool is_surface) = 0;
 };
 
+/// What another process needs to open memory or a marker.
+struct SharingHandle {
+  char bytes[CUDA_IPC_HANDLE_SIZE];
+};
+
 /// A point in a queue's work. It is complete until first recorded.
 class Marker {
  public:
@@ -81,6 +86,8 @@ class Marker {
   virtual Status query() = 0;
   virtual Status synchronize() = 0;
   virtual Result<float> milliseconds_since(Marker& start) = 0;
+  /// Requires that it was made with `cudaEventInterprocess`.
+  virtual Result<SharingHandle> share() = 0;
 };
 
 /// The legacy queue and the blocking queues of one context wait for each other's earlier work.
@@ -121,12 +128,18 @@ class Context {
   /// Gives the address by which kernels reach the memory. `release` undoes it.
   virtual Result<Address> register_memory(Address host, size_t bytes, unsigned flags) = 0;
   virtual Result<MemoryInfo> memory_info() = 0;
+  /// May wait for the context's work.
+  virtual Result<SharingHandle> export_memory(Address address, size_t bytes) = 0;
+  /// Gives an address and a size. Each call needs one of `close_imported`.
+  virtual Result<std::pair<Address, size_t>> import_memory(const SharingHandle& handle) = 0;
+  virtual Status close_imported(Address address) = 0;
   /// Hints for managed memory. `device` may be `cudaCpuDeviceId`.
   virtual Status advise(Address address, size_t bytes, cudaMemoryAdvise advice, int device) = 0;
   virtual Status prefetch(Address address, size_t bytes, int device, Queue& queue) = 0;
 
   virtual Result<std::shared_ptr<Queue>> create_queue(QueueKind kind, int priority) = 0;
   virtual Result<std::shared_ptr<Marker>> create_marker(unsigned event_flags) = 0;
+  virtual Result<std::shared_ptr<Marker>> import_marker(const SharingHandle& handle) = 0;
   virtual Result<std::shared_ptr<Module>> load(const std::shared_ptr<Image>& image) = 0;
 
   /// `mipmap_levels` is 0 for a plain array.

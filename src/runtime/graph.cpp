@@ -1,6 +1,7 @@
 #include "runtime/graph.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "runtime/memory.h"
 #include "runtime/module.h"
@@ -11,10 +12,10 @@ namespace {
 constexpr cudaGraphNodeType kCommandTypes[] = {cudaGraphNodeTypeKernel, cudaGraphNodeTypeMemcpy,
                                                cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost};
 constexpr cudaGraphNodeType kOperationTypes[] = {
-    cudaGraphNodeTypeEmpty,       cudaGraphNodeTypeCount,    cudaGraphNodeTypeGraph,  cudaGraphNodeTypeWaitEvent,
-    cudaGraphNodeTypeEventRecord, cudaGraphNodeTypeMemAlloc, cudaGraphNodeTypeMemFree};
-constexpr const char* kTypeLabels[] = {"kernel",     "memcpy",       "memset", "host", "graph",    "empty",
-                                       "event wait", "event record", "",       "",     "allocate", "free"};
+    cudaGraphNodeTypeEmpty,       cudaGraphNodeTypeCount,    cudaGraphNodeTypeGraph,   cudaGraphNodeTypeWaitEvent,
+    cudaGraphNodeTypeEventRecord, cudaGraphNodeTypeMemAlloc, cudaGraphNodeTypeMemFree, cudaGraphNodeTypeConditional};
+constexpr const char* kTypeLabels[] = {"kernel",       "memcpy", "memset", "host",     "graph", "empty", "event wait",
+                                       "event record", "",       "",       "allocate", "free",  "",      "conditional"};
 
 cudaGraphNodeType type_of(const Operation& operation) {
   const auto* command = std::get_if<backend::Command>(&operation);
@@ -32,69 +33,6 @@ std::unordered_map<const Node*, size_t> positions(const Graph& graph) {
   return result;
 }
 
-/// Dependencies first, and otherwise in the order of creation. Fails on a cycle.
-Result<std::vector<Node*>> running_order(const Graph& graph) {
-  auto position = positions(graph);
-  std::vector<size_t> waiting(graph.nodes.size());
-  std::vector<std::vector<size_t>> followers(graph.nodes.size());
-  std::set<size_t> ready;
-  for (size_t index = 0; index < graph.nodes.size(); ++index) {
-    for (const Node* dependency : graph.nodes[index]->dependencies) followers[position[dependency]].push_back(index);
-    waiting[index] = graph.nodes[index]->dependencies.size();
-    if (waiting[index] == 0) ready.insert(index);
-  }
-  std::vector<Node*> order;
-  while (!ready.empty()) {
-    size_t index = ready.extract(ready.begin()).value();
-    order.push_back(graph.nodes[index].get());
-    for (size_t follower : followers[index])
-      if (--waiting[follower] == 0) ready.insert(follower);
-  }
-  if (order.size() < graph.nodes.size()) return refuse(cudaErrorInvalidValue, "a graph's dependencies form a cycle");
-  return order;
-}
-
-/// Lists the operations of one launch, with child graphs spliced in. They are copies, so later changes miss them.
-Status flatten(const std::vector<Node*>& order, std::vector<Operation>& operations) {
-  for (Node* node : order) {
-    if (const auto* child = node->get_if<ChildGraph>()) {
-      HEDDLE_ASSIGN(auto inner, running_order(*child->graph));
-      HEDDLE_TRY(flatten(inner, operations));
-    } else if (node->is_enabled) {
-      operations.push_back(node->operation);
-    }
-  }
-  return {};
-}
-
-/// Marks what a launch allocates and frees. The memory itself stays put.
-Status account_for_memory(Call& call, const GraphExec& exec, const std::vector<Operation>& operations) {
-  bool auto_free = exec.flags & cudaGraphInstantiateFlagAutoFreeOnLaunch;
-  for (const Operation& operation : operations) {
-    if (const auto* node = std::get_if<AllocateMemory>(&operation)) {
-      Allocation* allocation = find_allocation(call, node->memory->address);
-      HEDDLE_TRY(require(allocation));
-      if (allocation->graph_hold && !auto_free)
-        return refuse(cudaErrorInvalidValue,
-                      "a graph was launched again before the memory that it allocates was freed");
-      allocation->graph_hold = node->memory;
-      node->memory->last_use = exec.last_launch;
-    } else if (const auto* freed = std::get_if<FreeMemory>(&operation)) {
-      Allocation* allocation = find_allocation(call, freed->address);
-      HEDDLE_TRY(require(allocation && allocation->graph_hold));
-      std::exchange(allocation->graph_hold, nullptr)->last_use = exec.last_launch;
-    }
-  }
-  return {};
-}
-
-Status submit(Operation& operation, backend::Queue& queue) {
-  if (auto* command = std::get_if<backend::Command>(&operation)) return queue.submit(std::move(*command));
-  if (const auto* wait = std::get_if<WaitForEvent>(&operation)) return queue.wait(*wait->event->marker);
-  if (const auto* record = std::get_if<RecordEvent>(&operation)) return queue.record(*record->event->marker);
-  return {};
-}
-
 void write_dot(Call& call, const Graph& graph, std::string& text) {
   auto name = [](const Node& node) { return "n" + std::to_string(node.id); };
   for (const auto& node : graph.nodes) {
@@ -105,17 +43,40 @@ void write_dot(Call& call, const Graph& graph, std::string& text) {
     }
     text += name(*node) + " [label=\"" + label + "\"];\n";
     for (const Node* dependency : node->dependencies) text += name(*dependency) + " -> " + name(*node) + ";\n";
-    if (const auto* child = node->get_if<ChildGraph>()) {
-      text += "subgraph cluster_" + name(*node) + " {\n";
-      write_dot(call, *child->graph, text);
+    for (int index = 0; const auto& inner : node->inner_graphs()) {
+      text += "subgraph cluster_" + name(*node) + "_" + std::to_string(index++) + " {\n";
+      write_dot(call, *inner, text);
       text += "}\n";
     }
   }
 }
 
+Status check_bodies(const Graph& graph, bool is_in_body) {
+  for (const auto& node : graph.nodes) {
+    const auto* host = node->get_if<backend::HostCall>();
+    bool needs_host = (host && !host->work) ||
+                      (node->type() >= cudaGraphNodeTypeWaitEvent && node->type() <= cudaGraphNodeTypeMemFree);
+    if (is_in_body && needs_host)
+      return refuse(cudaErrorNotSupported,
+                    std::string("a conditional node's body may hold no ") + kTypeLabels[node->type()] + " node");
+    for (const auto& inner : node->inner_graphs())
+      HEDDLE_TRY(check_bodies(*inner, is_in_body || node->get_if<Conditional>()));
+  }
+  return {};
+}
+
 }  // namespace
 
+// As under CUDA, it is destroyed on a thread of its own, with no lock held.
+UserObject::~UserObject() { std::thread(destroy, pointer).detach(); }
+
+GraphMemory::GraphMemory(Address address, size_t bytes, Context& context)
+    : address(address), bytes(bytes), context(context) {
+  device.most_graph_bytes = std::max(device.most_graph_bytes, device.graph_bytes += bytes);
+}
+
 GraphMemory::~GraphMemory() {
+  device.graph_bytes -= bytes;
   auto entry = Runtime::get().allocations.find(address);
   if (opening.expired() || entry == Runtime::get().allocations.end()) return;
   // A launch may still be running, and this must not wait for it, so the default pool takes the block.
@@ -130,12 +91,19 @@ Node::Node(Runtime& runtime, Graph& graph, Operation operation)
 
 cudaGraphNodeType Node::type() const { return type_of(operation); }
 
+std::span<std::shared_ptr<Graph>> Node::inner_graphs() {
+  if (auto* child = get_if<ChildGraph>()) return {&child->graph, 1};
+  if (auto* conditional = get_if<Conditional>()) return conditional->bodies;
+  return {};
+}
+
 Result<std::shared_ptr<Graph>> find_graph(Call& call, const void* handle) {
   if (auto graph = call.runtime.graphs.find(handle); graph.ok()) return graph;
   for (const auto& capture : call.runtime.captures)
     if (capture->graph.get() == handle) return capture->graph;
   for (const auto& [key, node] : call.runtime.nodes)
-    if (const auto* child = node->get_if<ChildGraph>(); child && child->graph.get() == handle) return child->graph;
+    for (const auto& inner : node->inner_graphs())
+      if (inner.get() == handle) return inner;
   return fail(cudaErrorInvalidValue);
 }
 
@@ -215,8 +183,11 @@ std::shared_ptr<Graph> clone(Call& call, const Graph& graph) {
     Node* twin = add_node(call, *copy, node->operation, node->dependencies);
     twin->original_id = node->id;
     twin->is_enabled = node->is_enabled;
-    if (auto* child = twin->get_if<ChildGraph>()) child->graph = clone(call, *child->graph);
+    twin->attributes = node->attributes;
+    for (auto& inner : twin->inner_graphs()) inner = clone(call, *inner);
   }
+  copy->conditions = graph.conditions;
+  copy->user_objects = graph.user_objects;
   auto position = positions(graph);
   for (const auto& twin : copy->nodes)
     for (Node*& dependency : twin->dependencies) dependency = copy->nodes[position[dependency]].get();
@@ -226,8 +197,8 @@ std::shared_ptr<Graph> clone(Call& call, const Graph& graph) {
 Result<Node*> copy_in(const Graph& clone, const Node& original) {
   for (const auto& node : clone.nodes) {
     if (node->original_id == original.id) return node.get();
-    if (const auto* child = node->get_if<ChildGraph>())
-      if (Result<Node*> found = copy_in(*child->graph, original); found.ok()) return found;
+    for (const auto& inner : node->inner_graphs())
+      if (Result<Node*> found = copy_in(*inner, original); found.ok()) return found;
   }
   return fail(cudaErrorInvalidValue);
 }
@@ -265,10 +236,32 @@ Result<FreeMemory> free_for_graph(Call& call, Address address) {
   return refuse(cudaErrorInvalidValue, "a graph can free only memory that a graph allocated");
 }
 
+Result<std::vector<Node*>> running_order(const Graph& graph) {
+  auto position = positions(graph);
+  std::vector<size_t> waiting(graph.nodes.size());
+  std::vector<std::vector<size_t>> followers(graph.nodes.size());
+  std::set<size_t> ready;
+  for (size_t index = 0; index < graph.nodes.size(); ++index) {
+    for (const Node* dependency : graph.nodes[index]->dependencies) followers[position[dependency]].push_back(index);
+    waiting[index] = graph.nodes[index]->dependencies.size();
+    if (waiting[index] == 0) ready.insert(index);
+  }
+  std::vector<Node*> order;
+  while (!ready.empty()) {
+    size_t index = ready.extract(ready.begin()).value();
+    order.push_back(graph.nodes[index].get());
+    for (size_t follower : followers[index])
+      if (--waiting[follower] == 0) ready.insert(follower);
+  }
+  if (order.size() < graph.nodes.size()) return refuse(cudaErrorInvalidValue, "a graph's dependencies form a cycle");
+  return order;
+}
+
 Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long long flags) {
   if (flags & cudaGraphInstantiateFlagDeviceLaunch)
     return refuse(cudaErrorNotSupported, "launching a graph from a kernel is not supported");
   HEDDLE_TRY(require(flags < 2 * cudaGraphInstantiateFlagUseNodePriority));
+  HEDDLE_TRY(check_bodies(graph, false));
   auto exec = std::make_shared<GraphExec>(GraphExec{clone(call, graph), {}, flags});
   HEDDLE_ASSIGN(exec->order, running_order(*exec->graph));
   return call.runtime.graph_execs.add(exec, &call.context());
@@ -292,26 +285,10 @@ Status update(Call& call, GraphExec& exec, const Graph& graph, cudaGraphExecUpda
   std::shared_ptr<Graph> copy = clone(call, graph);
   for (size_t index = 0; index < old_nodes.size(); ++index)
     old_nodes[index]->operation = std::move(copy->nodes[index]->operation);
+  exec.graph->conditions = graph.conditions;
+  exec.graph->user_objects = graph.user_objects;
   info = {cudaGraphExecUpdateSuccess, nullptr, nullptr};
   return {};
-}
-
-Status launch_graph(Call& call, GraphExec& exec, Stream& stream) {
-  if (stream.capture) return capture_node(call, stream, ChildGraph{clone(call, *exec.graph)});
-  std::vector<Operation> operations;
-  operations.reserve(exec.order.size());
-  HEDDLE_TRY(flatten(exec.order, operations));
-  for (const Operation& operation : operations)
-    if (const auto* record = std::get_if<RecordEvent>(&operation)) record->event->capture.reset();
-  if (exec.last_launch) HEDDLE_TRY(stream.queue->wait(*exec.last_launch));
-  if (std::exchange(exec.last_context, &stream.context) != &stream.context) {
-    HEDDLE_ASSIGN(exec.last_launch, stream.context.backend->create_marker(cudaEventDisableTiming));
-  }
-  HEDDLE_TRY(account_for_memory(call, exec, operations));
-  return call.unlocked([&, end = exec.last_launch] {
-    for (Operation& operation : operations) HEDDLE_TRY(submit(operation, *stream.queue));
-    return stream.queue->record(*end);
-  });
 }
 
 }  // namespace heddle::runtime

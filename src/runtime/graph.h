@@ -9,13 +9,14 @@ namespace heddle::runtime {
 
 /// A graph's allocation has one address for all launches, and is freed with the last graph that names it.
 struct GraphMemory {
-  GraphMemory(Address address, size_t bytes, Context& context) : address(address), bytes(bytes), context(context) {}
+  GraphMemory(Address address, size_t bytes, Context& context);
   GraphMemory(const GraphMemory&) = delete;
   ~GraphMemory();
 
   const Address address;
   const size_t bytes;
   Context& context;
+  Device& device = context.device;
   const std::weak_ptr<Stream> opening = context.legacy_stream;  ///< Expires when the context closes.
   std::shared_ptr<backend::Marker> last_use;
 };
@@ -35,8 +36,26 @@ struct AllocateMemory {
 struct FreeMemory {
   Address address = 0;
 };
-using Operation =
-    std::variant<std::monostate, backend::Command, ChildGraph, WaitForEvent, RecordEvent, AllocateMemory, FreeMemory>;
+/// Runs one of its bodies, or none, by a word of device memory that kernels set.
+struct Conditional {
+  std::shared_ptr<GraphMemory> value;
+  cudaGraphConditionalNodeType type{};
+  std::vector<std::shared_ptr<Graph>> bodies;
+};
+using Operation = std::variant<std::monostate, backend::Command, ChildGraph, WaitForEvent, RecordEvent, AllocateMemory,
+                               FreeMemory, Conditional>;
+
+/// Something of the program's that must live as long as graphs and their launches need it.
+struct UserObject {
+  UserObject(void* pointer, cudaHostFn_t destroy, uint64_t references)
+      : pointer(pointer), destroy(destroy), references(references) {}
+  UserObject(const UserObject&) = delete;
+  ~UserObject();
+
+  void* const pointer;
+  const cudaHostFn_t destroy;
+  uint64_t references;  ///< The program's own.
+};
 
 struct Node {
   Node(Runtime& runtime, Graph& graph, Operation operation);
@@ -44,6 +63,8 @@ struct Node {
   ~Node() { runtime.nodes.erase(this); }
 
   cudaGraphNodeType type() const;
+  /// A child graph, or a conditional's bodies.
+  std::span<std::shared_ptr<Graph>> inner_graphs();
   template <class T>
   T* get_if() {
     if constexpr (std::is_constructible_v<backend::Command, T>) {
@@ -61,10 +82,19 @@ struct Node {
   std::vector<Node*> dependencies;
   bool is_enabled = true;
   std::vector<void*> arguments;  ///< What `cudaGraphKernelNodeGetParams` points at.
+  std::vector<cudaGraph_t> body_handles;
+  std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;
 };
 
 struct Graph {
+  struct Condition {
+    std::shared_ptr<GraphMemory> value;
+    unsigned at_launch = 0;
+  };
+
   std::vector<std::unique_ptr<Node>> nodes;
+  std::vector<Condition> conditions;
+  std::map<std::shared_ptr<UserObject>, uint64_t> user_objects;  ///< With how many references it holds.
 };
 
 struct GraphExec {
@@ -99,8 +129,11 @@ std::string to_dot(Call& call, const Graph& graph);
 Result<AllocateMemory> allocate_for_graph(Call& call, Device& device, size_t bytes);
 Result<FreeMemory> free_for_graph(Call& call, Address address);
 
+/// Dependencies first, and otherwise in the order of creation. Fails on a cycle.
+Result<std::vector<Node*>> running_order(const Graph& graph);
 Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long long flags);
 Status update(Call& call, GraphExec& exec, const Graph& graph, cudaGraphExecUpdateResultInfo& info);
+/// Waits for the work before each conditional node, since the host chooses its body.
 Status launch_graph(Call& call, GraphExec& exec, Stream& stream);
 
 }  // namespace heddle::runtime

@@ -33,6 +33,7 @@ Status release(Call& call, const Allocation& allocation) {
   if (allocation.origin == Origin::Graph) return {};
   if (cpu::tool) cpu::tool->freed(allocation.address, nullptr);
   if (allocation.origin == Origin::Pool) return return_to_pool(allocation, nullptr);
+  if (allocation.origin == Origin::Imported) return owner.backend->close_imported(allocation.address);
   return owner.backend->release(allocation.kind, allocation.address, allocation.bytes);
 }
 
@@ -115,7 +116,8 @@ Status free_device_memory(Call& call, Address address) {
   if (allocation && allocation->kind == MemoryKind::Pinned)
     return refuse(cudaErrorInvalidValue, "cudaFree was given pinned memory; free that with cudaFreeHost");
   if (!allocation || allocation->kind == MemoryKind::Registered || allocation->origin == Origin::Variable ||
-      allocation->origin == Origin::Alias || (allocation->origin == Origin::Graph && !allocation->graph_hold))
+      allocation->origin == Origin::Alias || allocation->origin == Origin::Imported ||
+      (allocation->origin == Origin::Graph && !allocation->graph_hold))
     return refuse(cudaErrorInvalidValue,
                   "cudaFree was given a pointer that cudaMalloc did not return, or that is already free");
   Status status = release(call, *allocation);
@@ -129,6 +131,12 @@ Status free_pinned_memory(Call& call, Address address) {
   if (allocation && allocation->kind == MemoryKind::Pinned) return release(call, *allocation);
   return refuse(cudaErrorInvalidValue,
                 "cudaFreeHost was given a pointer that cudaMallocHost did not return, or that is already free");
+}
+
+Status close_imported_memory(Call& call, Address address) {
+  std::shared_ptr<Allocation> allocation = allocation_at(call, address);
+  HEDDLE_TRY(require(allocation && allocation->origin == Origin::Imported));
+  return --allocation->openings ? allocation->context->backend->close_imported(address) : release(call, *allocation);
 }
 
 Status register_memory(Call& call, Address address, size_t bytes, unsigned flags) {
@@ -177,6 +185,7 @@ void forget_memory(Call& call, const Context& context) {
     if (allocation->context != &context) continue;
     call.runtime.allocations.erase(address);
     if (cpu::tool) cpu::tool->freed(address, nullptr);
+    if (allocation->origin == Origin::Imported) (void)context.backend->close_imported(address);
     if (allocation->pool) (void)return_to_pool(*allocation, nullptr);
     if (allocation->origin == Origin::Program || allocation->origin == Origin::Graph)
       (void)context.backend->release(allocation->kind, address, allocation->bytes);

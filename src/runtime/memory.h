@@ -17,7 +17,7 @@ struct Advice {
 
 struct Allocation {
   /// A `Variable` is any memory that the program cannot free: one of a module, or a range that it mapped itself.
-  enum class Origin { Program, Pool, Graph, Variable, Alias };
+  enum class Origin { Program, Pool, Graph, Variable, Alias, Imported };
 
   Address address = 0;
   size_t bytes = 0;
@@ -32,6 +32,7 @@ struct Allocation {
   /// A graph's allocation outlives the graph if a launch left it allocated.
   std::shared_ptr<GraphMemory> graph_hold;
   std::map<Address, Advice> advice;  ///< Each entry holds up to the next.
+  int openings = 0;                  ///< Of memory from another process.
 };
 
 Allocation& add_allocation(Call& call, Allocation allocation);
@@ -42,6 +43,7 @@ Result<Address> allocate(Call& call, MemoryKind kind, size_t bytes, unsigned fla
 Result<cudaPitchedPtr> allocate_pitched(Call& call, cudaExtent extent);
 Status free_device_memory(Call& call, Address address);
 Status free_pinned_memory(Call& call, Address address);
+Status close_imported_memory(Call& call, Address address);
 Status register_memory(Call& call, Address address, size_t bytes, unsigned flags);
 Status unregister_memory(Call& call, Address address);
 Result<backend::MemoryInfo> memory_info(Call& call);

@@ -127,7 +127,7 @@ Status free_in_stream(Call& call, Address address, Stream& stream) {
   }
   Allocation* allocation = find_allocation(call, address);
   if (!allocation || allocation->address != address || allocation->kind != MemoryKind::Device ||
-      allocation->origin == Allocation::Origin::Variable)
+      allocation->origin == Allocation::Origin::Variable || allocation->origin == Allocation::Origin::Imported)
     return refuse(cudaErrorInvalidValue,
                   "cudaFreeAsync was given a pointer that is not the start of a device allocation, or is already free");
   if (allocation->origin == Allocation::Origin::Graph) {

@@ -32,6 +32,7 @@ struct Pool;
 struct Program;
 struct Stream;
 struct Texture;
+struct UserObject;
 
 inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 inline void* pointer_to(Address address) { return reinterpret_cast<void*>(address); }
@@ -90,6 +91,7 @@ struct Device {
   int primary_references = 0;
   std::shared_ptr<Pool> default_pool, current_pool;
   std::vector<std::weak_ptr<Pool>> pools;
+  uint64_t graph_bytes = 0, most_graph_bytes = 0;
 };
 
 struct Context {
@@ -159,6 +161,7 @@ struct Runtime {
   Handles<backend::Levels> mipmaps;
   Handles<Graph> graphs;
   Handles<GraphExec> graph_execs;
+  Handles<UserObject> user_objects;
   std::map<std::pair<const Context*, uint64_t>, std::shared_ptr<Texture>> textures[2];  ///< Textures, then surfaces.
 };
 

@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <string>
 
 #include "backend/cpu/engine.h"
@@ -42,6 +43,12 @@ void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 
 void* map_nothing(uint64_t address, size_t bytes, int flags) {
   return mmap(pointer(address), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+}
+
+/// A forked child must not write through to its parent's memory.
+bool map_file(void* at, size_t bytes, int file) {
+  return mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_SHARED, file, 0) != MAP_FAILED &&
+         madvise(at, bytes, MADV_DONTFORK) == 0;
 }
 
 size_t region_bytes(size_t bytes) { return round_up(bytes + kStagger * kStaggerSteps, kRegionUnit); }
@@ -177,8 +184,46 @@ bool AddressSpace::is_mapped(uint64_t address, size_t bytes) {
   std::lock_guard lock(mutex_);
   auto next = mapped_.upper_bound(address);
   if (next == mapped_.begin()) return false;
-  auto [start, size] = *std::prev(next);
-  return bytes <= size && address - start <= size - bytes;
+  uint64_t end = std::prev(next)->first + std::prev(next)->second;
+  if (address > end) return false;
+  for (; end - address < bytes && next != mapped_.end() && next->first == end; ++next) end += next->second;
+  return end - address >= bytes;
+}
+
+Result<SharedPlace> AddressSpace::share(uint64_t address, size_t bytes) {
+  std::lock_guard lock(mutex_);
+  auto [start, size] = *std::prev(mapped_.upper_bound(address));
+  if (!shared_files_.contains(start)) {
+    int file = memfd_create("heddle", MFD_CLOEXEC);
+    if (file < 0)
+      return refuse(cudaErrorMapBufferObjectFailed, "shared memory needs a file descriptor; raise `ulimit -n`");
+    void* copy = ftruncate(file, off_t(size)) == 0 ? mmap(nullptr, size, PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    if (copy != MAP_FAILED) {
+      std::memcpy(copy, bytes_at(start), size);
+      munmap(copy, size);
+    }
+    if (copy == MAP_FAILED || !map_file(bytes_at(start), size, file)) {
+      close(file);
+      return fail(cudaErrorMemoryAllocation);
+    }
+    shared_files_[start] = file;
+  }
+  return SharedPlace{address - start, bytes, size, shared_files_[start]};
+}
+
+Result<uint64_t> AddressSpace::map_shared(const SharedPlace& place) {
+  HEDDLE_TRY(require(place.file_bytes % kRegionUnit == 0));
+  std::lock_guard lock(mutex_);
+  HEDDLE_ASSIGN(uint64_t start, map_region(place.file_bytes, Visibility::DeviceOnly));
+  if (map_file(bytes_at(start), place.file_bytes, place.file)) return start + place.offset;
+  unmap_region({start, place.file_bytes, Visibility::DeviceOnly});
+  return fail(cudaErrorMapBufferObjectFailed);
+}
+
+void AddressSpace::unmap_shared(uint64_t address) {
+  std::lock_guard lock(mutex_);
+  auto [start, size] = *std::prev(mapped_.upper_bound(address));
+  unmap_region({start, size, Visibility::DeviceOnly});
 }
 
 void AddressSpace::shrink_spares(size_t bytes_to_keep) {
@@ -191,17 +236,13 @@ void AddressSpace::shrink_spares(size_t bytes_to_keep) {
 Result<uint64_t> AddressSpace::map_region(size_t bytes, Visibility visibility) {
   std::optional<uint64_t> address = unmapped_.take(bytes + kRegionUnit);
   if (!address) return fail(cudaErrorMemoryAllocation);
-  auto map = [&](void* at, int flags, int file) {
-    // A forked child must not write through to its parent's memory.
-    return mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_FIXED | flags, file, 0) != MAP_FAILED &&
-           (file < 0 || madvise(at, bytes, MADV_DONTFORK) == 0);
-  };
   bool mapped = false;
   if (visibility == Visibility::DeviceOnly) {
-    mapped = map(bytes_at(*address), MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    mapped = mmap(bytes_at(*address), bytes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+             MAP_FAILED;
   } else if (int file = memfd_create("heddle", MFD_CLOEXEC); file >= 0) {
-    mapped = ftruncate(file, off_t(bytes)) == 0 && map(bytes_at(*address), MAP_SHARED, file) &&
-             map(pointer(*address), MAP_SHARED, file);
+    mapped = ftruncate(file, off_t(bytes)) == 0 && map_file(bytes_at(*address), bytes, file) &&
+             map_file(pointer(*address), bytes, file);
     close(file);
   }
   if (mapped) return mapped_.emplace(*address, bytes).first->first;
@@ -213,6 +254,7 @@ void AddressSpace::unmap_region(const Region& region) {
   map_nothing(region.address + offset(), region.bytes, MAP_FIXED);
   if (region.visibility == Visibility::Both) map_nothing(region.address, region.bytes, MAP_FIXED);
   mapped_.erase(region.address);
+  if (auto shared = shared_files_.extract(region.address)) close(shared.mapped());
   unmapped_.give(region.address, region.bytes + kRegionUnit);
 }
 

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "backend/cpu/range_allocator.h"
+#include "backend/cpu/sharing.h"
 #include "backend/errors.h"
 
 namespace heddle::cpu {
@@ -37,13 +38,18 @@ class AddressSpace {
 
   Result<uint64_t> allocate(size_t bytes, Visibility visibility);
   void release(uint64_t address, size_t bytes, Visibility visibility);
-  /// Gives the address by which kernels reach memory of the host's own.
+  /// Gives the address by which kernels reach memory that was mapped elsewhere.
   uint64_t admit_host_memory(const void* first, size_t bytes);
   void forget_host_memory(const void* first);
 
   /// Addresses with nothing behind them, for a program that maps memory itself.
   Result<uint64_t> take_range(size_t bytes, size_t alignment);
   void give_range(uint64_t address, size_t bytes);
+
+  /// Moves the slab or region that holds an allocation into a file, which stays open while it is mapped.
+  Result<SharedPlace> share(uint64_t address, size_t bytes);
+  Result<uint64_t> map_shared(const SharedPlace& place);
+  void unmap_shared(uint64_t address);
 
  private:
   struct Region {
@@ -63,7 +69,8 @@ class AddressSpace {
   std::mutex mutex_;
   RangeAllocator unmapped_;
   std::map<uint64_t, size_t> mapped_;
-  RangeAllocator slabs_[2];  ///< By `Visibility`.
+  std::map<uint64_t, int> shared_files_;  ///< By the start of the region.
+  RangeAllocator slabs_[2];               ///< By `Visibility`.
   std::deque<Region> spares_;
   size_t spare_bytes_ = 0;
   unsigned large_count_ = 0;

@@ -8,6 +8,7 @@
 #include "backend/cpu/cpu_module.h"
 #include "backend/cpu/grid_run.h"
 #include "backend/cpu/library_run.h"
+#include "backend/cpu/sharing.h"
 #include "backend/cpu/texture.h"
 #include "backend/cpu/transfer.h"
 
@@ -38,7 +39,8 @@ __attribute__((destructor)) void stop_at_exit() {
 
 class CpuMarker final : public backend::Marker {
  public:
-  explicit CpuMarker(std::shared_ptr<CpuContext> context) : context_(std::move(context)) {}
+  CpuMarker(std::shared_ptr<CpuContext> context, std::shared_ptr<SharedEvent> shared)
+      : shared(std::move(shared)), context_(std::move(context)) {}
 
   std::shared_ptr<Timeline::Stamp> stamp() {
     std::lock_guard lock(mutex_);
@@ -53,12 +55,14 @@ class CpuMarker final : public backend::Marker {
   Status query() override {
     auto current = stamp();
     HEDDLE_TRY(require(!current || Timeline::is_reached(current->point), cudaErrorNotReady));
+    HEDDLE_TRY(require(!shared || shared->is_complete() || !context_->health().ok(), cudaErrorNotReady));
     if (tool) tool->synchronized(*this);
     return context_->health();
   }
 
   Status synchronize() override {
     if (auto current = stamp()) Timeline::get().reach(current->point);
+    if (shared && context_->health().ok()) shared->synchronize();
     if (tool) tool->synchronized(*this);
     return context_->after_waiting();
   }
@@ -69,6 +73,10 @@ class CpuMarker final : public backend::Marker {
     HEDDLE_TRY(require(Timeline::is_reached(first->point) && Timeline::is_reached(last->point), cudaErrorNotReady));
     return std::chrono::duration<float, std::milli>(last->time - first->time).count();
   }
+
+  Result<backend::SharingHandle> share() override { return shared->handle(); }
+
+  const std::shared_ptr<SharedEvent> shared;  ///< Null unless other processes may use it.
 
  private:
   std::shared_ptr<CpuContext> context_;
@@ -93,6 +101,7 @@ class CpuQueue final : public backend::Queue {
   }
 
   Status record(backend::Marker& marker) override {
+    if (const auto& shared = static_cast<CpuMarker&>(marker).shared) timeline_.add(lane_, shared->record(), nullptr);
     if (tool) tool->recorded(*this, marker);
     static_cast<CpuMarker&>(marker).set(timeline_.add_stamp(lane_));
     return {};
@@ -101,6 +110,7 @@ class CpuQueue final : public backend::Queue {
   Status wait(backend::Marker& marker) override {
     if (tool) tool->awaited(*this, marker);
     if (auto stamp = static_cast<CpuMarker&>(marker).stamp()) timeline_.add_wait(lane_, stamp->point);
+    if (const auto& shared = static_cast<CpuMarker&>(marker).shared) timeline_.add(lane_, shared->wait(), nullptr);
     return {};
   }
 
@@ -185,8 +195,6 @@ Status CpuContext::set_limit(cudaLimit limit, size_t value) {
     if (heap_)
       return refuse(cudaErrorInvalidValue, "cudaLimitMallocHeapSize must be set before any kernel calls malloc");
     HEDDLE_TRY(require(value <= device_.total_bytes, cudaErrorMemoryAllocation));
-  } else if (limit == cudaLimitPersistingL2CacheSize) {
-    value = 0;
   }
   limits_[limit] = value;
   return {};
@@ -222,13 +230,41 @@ Result<backend::MemoryInfo> CpuContext::memory_info() {
                              device_.total_bytes};
 }
 
+Result<backend::SharingHandle> CpuContext::export_memory(Address address, size_t bytes) {
+  // The bytes move to a file, along with their neighbours, so no work may be writing them.
+  Result<SharedPlace> place = fail(cudaErrorUnknown);
+  Timeline::get().while_idle([&] { place = AddressSpace::get().share(address, bytes); });
+  HEDDLE_TRY(place.status());
+  return make_handle(*place);
+}
+
+Result<std::pair<Address, size_t>> CpuContext::import_memory(const backend::SharingHandle& handle) {
+  HEDDLE_ASSIGN(SharedPlace place, open_handle(handle));
+  Result<Address> address = AddressSpace::get().map_shared(place);
+  ::close(place.file);
+  HEDDLE_TRY(address.status());
+  return std::pair<Address, size_t>(*address, place.bytes);
+}
+
+Status CpuContext::close_imported(Address address) {
+  AddressSpace::get().unmap_shared(address);
+  return {};
+}
+
 Result<std::shared_ptr<backend::Queue>> CpuContext::create_queue(backend::QueueKind kind, int) {
   owning_process = getpid();
   return {std::make_shared<CpuQueue>(shared_from_this(), kind)};
 }
 
-Result<std::shared_ptr<backend::Marker>> CpuContext::create_marker(unsigned) {
-  return {std::make_shared<CpuMarker>(shared_from_this())};
+Result<std::shared_ptr<backend::Marker>> CpuContext::create_marker(unsigned event_flags) {
+  HEDDLE_ASSIGN(auto shared,
+                event_flags& cudaEventInterprocess ? SharedEvent::create() : std::shared_ptr<SharedEvent>());
+  return {std::make_shared<CpuMarker>(shared_from_this(), shared)};
+}
+
+Result<std::shared_ptr<backend::Marker>> CpuContext::import_marker(const backend::SharingHandle& handle) {
+  HEDDLE_ASSIGN(auto shared, SharedEvent::open(handle));
+  return {std::make_shared<CpuMarker>(shared_from_this(), shared)};
 }
 
 Result<std::shared_ptr<backend::Module>> CpuContext::load(const std::shared_ptr<backend::Image>& image) {

@@ -77,8 +77,12 @@ class CpuContext final : public backend::Context, public LaneOwner, public std::
   Status release(backend::MemoryKind kind, backend::Address address, size_t bytes) override;
   Result<backend::Address> register_memory(backend::Address host, size_t bytes, unsigned flags) override;
   Result<backend::MemoryInfo> memory_info() override;
+  Result<backend::SharingHandle> export_memory(backend::Address address, size_t bytes) override;
+  Result<std::pair<backend::Address, size_t>> import_memory(const backend::SharingHandle& handle) override;
+  Status close_imported(backend::Address address) override;
   Result<std::shared_ptr<backend::Queue>> create_queue(backend::QueueKind kind, int priority) override;
   Result<std::shared_ptr<backend::Marker>> create_marker(unsigned event_flags) override;
+  Result<std::shared_ptr<backend::Marker>> import_marker(const backend::SharingHandle& handle) override;
   Result<std::shared_ptr<backend::Module>> load(const std::shared_ptr<backend::Image>& image) override;
   Result<backend::Levels> create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) override;
   Result<std::shared_ptr<uint64_t>> create_texture(const backend::TextureSpec& spec, bool is_surface) override;

@@ -11,6 +11,15 @@ namespace {
 using backend::Address;
 using backend::PhysicalMemory;
 
+/// For libraries and device-side copies, which ask before they touch memory.
+void note_access(Address address, size_t bytes, bool is_allowed) {
+  AddressSpace& space = AddressSpace::get();
+  for (Address page = address; page < address + bytes; page += backend::kMappingGranularity) {
+    space.forget_host_memory(space.bytes_at(page));
+    if (is_allowed) space.admit_host_memory(space.bytes_at(page), backend::kMappingGranularity);
+  }
+}
+
 class MemoryInFile final : public PhysicalMemory {
  public:
   MemoryInFile(int file, size_t bytes, DeviceShare* payer) : file_(file), bytes_(bytes), payer_(payer) {
@@ -75,10 +84,12 @@ class CpuVirtualMemory final : public backend::VirtualMemory {
   Status set_access(Address address, size_t bytes, cudaMemAccessFlags, cudaMemAccessFlags widest) override {
     static_assert(cudaMemAccessFlagsProtRead == PROT_READ &&
                   cudaMemAccessFlagsProtReadWrite == (PROT_READ | PROT_WRITE));
+    note_access(address, bytes, widest == cudaMemAccessFlagsProtReadWrite);
     return require(mprotect(AddressSpace::get().bytes_at(address), bytes, widest) == 0, cudaErrorOperatingSystem);
   }
 
   Status unmap(Address address, size_t bytes) override {
+    note_access(address, bytes, false);
     constexpr int kNothing = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     return require(mmap(AddressSpace::get().bytes_at(address), bytes, PROT_NONE, kNothing, -1, 0) != MAP_FAILED,
                    cudaErrorOperatingSystem);

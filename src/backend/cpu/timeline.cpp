@@ -262,6 +262,12 @@ void Timeline::serve() {
   }
 }
 
+void Timeline::while_idle(const std::function<void()>& body) {
+  Lock lock(mutex_);
+  changed_.wait(lock, [&] { return running_ == 0; });
+  body();
+}
+
 bool Timeline::stop() {
   Lock lock(mutex_);
   bool undone = !busy_.empty();

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <variant>
@@ -70,6 +71,9 @@ class Timeline {
   void reach(const Point& point);
   void finish(const Lane& lane);
   void finish(const LaneOwner& owner);
+
+  /// Calls `body` at a moment when no command is running, and starts none meanwhile.
+  void while_idle(const std::function<void()>& body);
 
   /// For the end of the process: starts nothing more, and gives what is running a moment to end.
   /// Tells whether work was left undone.

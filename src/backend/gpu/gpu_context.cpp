@@ -29,6 +29,12 @@ class GpuMarker final : public backend::Marker, public Owned<CUevent> {
     HEDDLE_TRY(context->call(driver.elapsed_time, &milliseconds, static_cast<GpuMarker&>(start).handle, handle));
     return milliseconds;
   }
+
+  Result<backend::SharingHandle> share() override {
+    backend::SharingHandle shared{};
+    HEDDLE_TRY(context->call(driver.export_event, &shared, handle));
+    return shared;
+  }
 };
 
 CUmemorytype memory_type(const backend::CopyEnd& end) {
@@ -194,6 +200,22 @@ Result<backend::MemoryInfo> GpuContext::memory_info() {
   return info;
 }
 
+Result<backend::SharingHandle> GpuContext::export_memory(Address address, size_t) {
+  backend::SharingHandle handle{};
+  HEDDLE_TRY(call(driver.export_memory, &handle, address));
+  return handle;
+}
+
+Result<std::pair<Address, size_t>> GpuContext::import_memory(const backend::SharingHandle& handle) {
+  CUdeviceptr address = 0, start = 0;
+  size_t bytes = 0;
+  HEDDLE_TRY(call(driver.import_memory, &address, handle, cudaIpcMemLazyEnablePeerAccess));
+  HEDDLE_TRY(call(driver.get_address_range, &start, &bytes, address));
+  return std::pair<Address, size_t>(address, start + bytes - address);
+}
+
+Status GpuContext::close_imported(Address address) { return call(driver.close_imported, address); }
+
 Status GpuContext::advise(Address address, size_t bytes, cudaMemoryAdvise advice, int device) {
   return call(driver.advise, address, bytes, CUmem_advise(advice), device);
 }
@@ -212,6 +234,12 @@ Result<std::shared_ptr<backend::Queue>> GpuContext::create_queue(backend::QueueK
 Result<std::shared_ptr<backend::Marker>> GpuContext::create_marker(unsigned event_flags) {
   CUevent event = nullptr;
   HEDDLE_TRY(call(driver.cuEventCreate, &event, event_flags));
+  return {std::make_shared<GpuMarker>(*this, event, driver.cuEventDestroy)};
+}
+
+Result<std::shared_ptr<backend::Marker>> GpuContext::import_marker(const backend::SharingHandle& handle) {
+  CUevent event = nullptr;
+  HEDDLE_TRY(call(driver.import_event, &event, handle));
   return {std::make_shared<GpuMarker>(*this, event, driver.cuEventDestroy)};
 }
 

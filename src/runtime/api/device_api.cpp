@@ -21,7 +21,7 @@ constexpr cudaDeviceAttr kMissingFeatures[] = {cudaDevAttrCooperativeMultiDevice
                                                cudaDevAttrMemoryPoolSupportedHandleTypes,
                                                cudaDevAttrClusterLaunch,
                                                cudaDevAttrDeferredMappingCudaArraySupported,
-                                               cudaDevAttrIpcEventSupported,
+
                                                cudaDevAttrHostNumaMemoryPoolsSupported,
                                                cudaDevAttrHostMemoryPoolsSupported};
 
@@ -85,6 +85,15 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
   });
 }
 
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return device_call([&](Call& call) -> Status {
+    HEDDLE_TRY(require(count >= 0 && (devices || count == 0)));
+    for (int ordinal : std::span(devices, count)) HEDDLE_TRY(call.device(ordinal).status());
+    if (count && call.thread.contexts.empty()) call.make_current(call.runtime.devices[devices[0]]->primary);
+    return {};
+  });
+}
+
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* prop) {
   return device_call([&](Call& call) {
     HEDDLE_TRY(require(prop));
@@ -110,6 +119,15 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) 
     HEDDLE_ASSIGN(Device * chosen, call.device(device));
     HEDDLE_TRY(require(attr > 0 && attr < cudaDevAttrMax));
     return store(value, std::ranges::count(kMissingFeatures, attr) ? 0 : chosen->backend->attribute(attr));
+  });
+}
+
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t* maxWidthInElements, const cudaChannelFormatDesc* desc,
+                                                 int device) {
+  return device_call([&](Call& call) {
+    HEDDLE_ASSIGN(Device * chosen, call.device(device));
+    HEDDLE_TRY(require(desc));
+    return store(maxWidthInElements, chosen->backend->attribute(cudaDevAttrMaxTexture1DLinearWidth));
   });
 }
 

@@ -347,6 +347,36 @@ cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t exec, cudaGraphNo
       [&](Call& call) { return set(call, exec, node, copy_operation(make_copy(call, dst, src, bytes, kind))); });
 }
 
+cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void* symbol, const void* src,
+                                                 size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return api_call([&](Call& call) {
+    return set(call, node, copy_operation(make_symbol_copy(call, symbol, src, bytes, offset, true, kind)));
+  });
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, const void* symbol,
+                                                     const void* src, size_t bytes, size_t offset,
+                                                     cudaMemcpyKind kind) {
+  return api_call([&](Call& call) {
+    return set(call, exec, node, copy_operation(make_symbol_copy(call, symbol, src, bytes, offset, true, kind)));
+  });
+}
+
+cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void* dst, const void* symbol, size_t bytes,
+                                                   size_t offset, cudaMemcpyKind kind) {
+  return api_call([&](Call& call) {
+    return set(call, node, copy_operation(make_symbol_copy(call, symbol, dst, bytes, offset, false, kind)));
+  });
+}
+
+cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t exec, cudaGraphNode_t node, void* dst,
+                                                       const void* symbol, size_t bytes, size_t offset,
+                                                       cudaMemcpyKind kind) {
+  return api_call([&](Call& call) {
+    return set(call, exec, node, copy_operation(make_symbol_copy(call, symbol, dst, bytes, offset, false, kind)));
+  });
+}
+
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const cudaMemsetParams* params) {
   return api_call([&](Call& call) { return set(call, node, fill_operation(call, params)); });
 }
@@ -462,6 +492,17 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* exec, cudaGraph_t gra
     HEDDLE_TRY(require(exec));
     return store(exec, instantiate(call, *found, flags));
   });
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* exec, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* params) {
+  cudaError_t error = cudaGraphInstantiateWithFlags(params ? exec : nullptr, graph, params ? params->flags : 0);
+  if (!params) return error;
+  params->errNode_out = nullptr;
+  params->result_out = error == cudaSuccess             ? cudaGraphInstantiateSuccess
+                       : error == cudaErrorNotSupported ? cudaGraphInstantiateNodeOperationNotSupported
+                                                        : cudaGraphInstantiateError;
+  return error;
 }
 
 cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t exec, unsigned long long* flags) {

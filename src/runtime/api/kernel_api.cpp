@@ -73,6 +73,14 @@ cudaError_t cudaFuncGetParamInfo(const void* func, size_t paramIndex, size_t* pa
   });
 }
 
+// The host stub names a kernel in every context, as this handle must.
+cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* func) {
+  return api_call([&](Call& call) {
+    HEDDLE_TRY(find_function(call, func).status());
+    return store(kernel, const_cast<void*>(func));
+  });
+}
+
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* symbol) {
   return api_call([&](Call& call) {
     HEDDLE_ASSIGN(FunctionRef kernel, find_function(call, symbol));

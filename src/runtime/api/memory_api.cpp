@@ -133,6 +133,14 @@ cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataSize, cudaMemRangeAt
   });
 }
 
+cudaError_t cudaMemRangeGetAttributes(void** data, size_t* dataSizes, cudaMemRangeAttribute* attributes,
+                                      size_t numAttributes, const void* devPtr, size_t count) {
+  cudaError_t error = api_call([&](Call&) { return require(data && dataSizes && attributes && numAttributes); });
+  for (size_t i = 0; error == cudaSuccess && i < numAttributes; ++i)
+    error = cudaMemRangeGetAttribute(data[i], dataSizes[i], attributes[i], devPtr, count);
+  return error;
+}
+
 // The host may touch managed memory while kernels run, so attaching it to a stream changes nothing.
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* devPtr, size_t length, unsigned flags) {
   return api_call([&](Call& call) {

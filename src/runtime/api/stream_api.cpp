@@ -71,6 +71,14 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attr, c
   });
 }
 
+cudaError_t cudaStreamCopyAttributes(cudaStream_t dst, cudaStream_t src) {
+  return api_call([&](Call& call) {
+    HEDDLE_ASSIGN(StreamRef to, find_stream(call, dst));
+    HEDDLE_ASSIGN(StreamRef from, find_stream(call, src));
+    return store(&to->attributes, from->attributes);
+  });
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return api_call([&](Call& call) {
     HEDDLE_ASSIGN(StreamRef found, use_stream(call, stream));

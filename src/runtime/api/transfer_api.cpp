@@ -1,4 +1,6 @@
 // The runtime API: copies and fills.
+#include <algorithm>
+
 #include "runtime/api/api_call.h"
 #include "runtime/transfer.h"
 
@@ -104,6 +106,22 @@ cudaError_t cudaMemcpy(void* dst, const void* src, size_t count, cudaMemcpyKind 
 
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_1d(dst, src, count, kind, stream);
+}
+
+cudaError_t cudaMemcpyBatchAsync(void* const* dsts, const void* const* srcs, const size_t* sizes, size_t count,
+                                 cudaMemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, cudaStream_t stream) {
+  return api_call([&](Call& call) -> Status {
+    HEDDLE_TRY(require(dsts && srcs && sizes && attrs && attrsIdxs && numAttrs && numAttrs <= count));
+    for (const cudaMemcpyAttributes& attributes : std::span(attrs, numAttrs))
+      HEDDLE_TRY(require(attributes.srcAccessOrder != cudaMemcpySrcAccessOrderInvalid));
+    for (size_t i = 0; i < count; ++i)
+      HEDDLE_TRY(run_copy(call, make_copy(call, dsts[i], srcs[i], sizes[i], cudaMemcpyDefault), stream));
+    bool reads_now = std::ranges::count(attrs, attrs + numAttrs, cudaMemcpySrcAccessOrderDuringApiCall,
+                                        &cudaMemcpyAttributes::srcAccessOrder);
+    if (!reads_now) return {};
+    HEDDLE_ASSIGN(StreamRef found, use_stream(call, stream));
+    return finish_stream(call, *found, true);
+  });
 }
 
 cudaError_t cudaMemcpy2D(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,

@@ -2,6 +2,7 @@
 // Each checks its buffers against a model. The process must be no larger after the last round than after the third.
 //
 // usage: stress OPERATIONS
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,7 +20,8 @@
 #define MUST(call) REQUIRE((call) == cudaSuccess)
 
 constexpr int kThreads = 16, kStreams = 32, kRounds = 10, kWarmRounds = 3, kMostWords = 4096;
-constexpr double kAllowedGrowthMiB = 16;
+// A sanitizer's own memory takes long to settle, so the close watch is on the heap.
+constexpr double kAllowedHeapGrowthKiB = 128, kAllowedResidentRatio = 2;
 
 cudaStream_t streams[kStreams];
 std::atomic<long> operations, checks, callbacks_asked, callbacks_run;
@@ -146,13 +148,20 @@ double resident_mib() {
   return double(pages) * getpagesize() / (1 << 20);
 }
 
+extern "C" __attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes();
+
+double heap_kib() {
+  auto from_sanitizer = __sanitizer_get_current_allocated_bytes;
+  return (from_sanitizer ? from_sanitizer() : mallinfo2().uordblks) / 1024.0;
+}
+
 int main(int argc, char** argv) {
   REQUIRE(argc == 2);
   long steps = (atol(argv[1]) + kRounds * kThreads - 1) / (kRounds * kThreads);
   for (int i = 2; i < kStreams; ++i) MUST(cudaStreamCreateWithPriority(&streams[i], i % 2, -(i % 3)));
   streams[0] = cudaStreamLegacy;
   streams[1] = cudaStreamPerThread;
-  double warm_mib = 0;
+  double warm_mib = 0, warm_kib = 0;
   size_t warm_free = 0, free = 0, total = 0;
   for (int round = 1; round <= kRounds; ++round) {
     std::vector<std::thread> threads;
@@ -165,11 +174,12 @@ int main(int argc, char** argv) {
     for (std::thread& thread : threads) thread.join();
     MUST(cudaDeviceSynchronize());
     MUST(cudaMemGetInfo(&free, &total));
-    if (round == kWarmRounds) warm_mib = resident_mib(), warm_free = free;
+    if (round == kWarmRounds) warm_mib = resident_mib(), warm_kib = heap_kib(), warm_free = free;
   }
-  printf("%ld operations, %ld buffers right; resident: %.1f MiB after round %d, %.1f MiB after round %d\n",
-         operations.load(), checks.load(), warm_mib, kWarmRounds, resident_mib(), kRounds);
+  printf("%ld operations, %ld buffers right; from round %d to %d, heap %.0f to %.0f KiB, resident %.1f to %.1f MiB\n",
+         operations.load(), checks.load(), kWarmRounds, kRounds, warm_kib, heap_kib(), warm_mib, resident_mib());
   REQUIRE(callbacks_run == callbacks_asked);
   REQUIRE(free == warm_free);
-  REQUIRE(resident_mib() < warm_mib + kAllowedGrowthMiB);
+  REQUIRE(heap_kib() < warm_kib + kAllowedHeapGrowthKiB);
+  REQUIRE(resident_mib() < warm_mib * kAllowedResidentRatio);
 }

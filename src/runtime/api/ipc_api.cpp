@@ -1,0 +1,67 @@
+// The runtime API: memory and events that processes share.
+#include <bit>
+
+#include "runtime/api/api_call.h"
+#include "runtime/memory.h"
+
+namespace heddle::runtime {
+namespace {
+
+template <class Handle>
+Status store_handle(Handle* out, const Result<backend::SharingHandle>& handle) {
+  return handle.ok() ? store(out, std::bit_cast<Handle>(*handle)) : handle.status();
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* devPtr) {
+  return api_call([&](Call& call) {
+    const Allocation* found = find_allocation(call, address_of(devPtr));
+    if (!handle || !found || found->kind != MemoryKind::Device || found->origin != Allocation::Origin::Program)
+      return refuse(cudaErrorInvalidValue, "cudaIpcGetMemHandle shares only memory from cudaMalloc");
+    return store_handle(handle, call.unlocked([owner = found->context->backend, address = found->address,
+                                               bytes = found->bytes] { return owner->export_memory(address, bytes); }));
+  });
+}
+
+cudaError_t cudaIpcOpenMemHandle(void** devPtr, cudaIpcMemHandle_t handle, unsigned flags) {
+  return api_call([&](Call& call) {
+    HEDDLE_TRY(require(devPtr && flags <= cudaIpcMemLazyEnablePeerAccess));
+    HEDDLE_ASSIGN(auto range, call.context().backend->import_memory(std::bit_cast<backend::SharingHandle>(handle)));
+    Allocation* found = find_allocation(call, range.first);
+    if (!found)
+      found = &add_allocation(
+          call, {range.first, range.second, MemoryKind::Device, Allocation::Origin::Imported, &call.context()});
+    ++found->openings;
+    return store(devPtr, range.first);
+  });
+}
+
+cudaError_t cudaIpcCloseMemHandle(void* devPtr) {
+  return api_call([&](Call& call) { return close_imported_memory(call, address_of(devPtr)); });
+}
+
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event) {
+  return api_call([&](Call& call) {
+    HEDDLE_ASSIGN(EventRef found, call.runtime.events.find(event));
+    if (!(found->flags & cudaEventInterprocess))
+      return refuse(cudaErrorInvalidResourceHandle,
+                    "an event can be shared only if it was made with cudaEventInterprocess");
+    return store_handle(handle, found->marker->share());
+  });
+}
+
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t handle) {
+  return api_call([&](Call& call) {
+    HEDDLE_TRY(require(event));
+    Context& context = call.context();
+    HEDDLE_ASSIGN(auto marker, context.backend->import_marker(std::bit_cast<backend::SharingHandle>(handle)));
+    auto opened = std::make_shared<Event>(Event{context, marker, cudaEventDisableTiming | cudaEventInterprocess});
+    return store(event, call.runtime.events.add(opened, &context));
+  });
+}
+
+}  // extern "C"
+}  // namespace heddle::runtime
