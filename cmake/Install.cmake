@@ -14,7 +14,7 @@ if(fetched_nvtx)
   install(DIRECTORY ${fetched_nvtx}/ DESTINATION include/nvtx3)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/heddle)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/share DESTINATION .)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/share DESTINATION . PATTERN __pycache__ EXCLUDE)
 
 # A precompiled prelude holds its headers' paths, so one made while staging a package would be of no use.
 install(CODE "

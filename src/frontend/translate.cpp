@@ -221,6 +221,37 @@ void discard_host_body(llvm::Function& functor, CodeGenerator& generator, Diagno
   }
 }
 
+/// A program that loads PTX or an image reaches even a `static` device variable, by its plain name if it is at file
+/// scope.
+void expose_static_variables(const DeclContext& scope, ASTContext& context) {
+  for (Decl* declaration : scope.noload_decls()) {
+    if (context.getSourceManager().isInSystemHeader(declaration->getLocation())) continue;
+    if (isa<LinkageSpecDecl, NamespaceDecl>(declaration))
+      expose_static_variables(*cast<DeclContext>(declaration), context);
+    auto* variable = dyn_cast<VarDecl>(declaration);
+    if (!variable || variable->isExternallyVisible() || variable->getType().isConstant(context) ||
+        variable->hasAttr<CUDASharedAttr>() ||
+        !(variable->hasAttr<CUDADeviceAttr>() || variable->hasAttr<CUDAConstantAttr>()))
+      continue;
+    variable->addAttr(UsedAttr::CreateImplicit(context));
+    if (scope.getRedeclContext()->isTranslationUnit())
+      variable->addAttr(AsmLabelAttr::CreateImplicit(context, variable->getName()));
+  }
+}
+
+/// Also gives a `static` kernel nvcc's name for it, which has no `L`.
+void expose_static_symbols(llvm::Module& module, CodeGenerator& generator) {
+  for (llvm::GlobalVariable& variable : module.globals()) {
+    const Decl* declaration = generator.GetDeclForMangledName(variable.getName());
+    if (declaration && declaration->hasAttr<UsedAttr>() && declaration->getAttr<UsedAttr>()->isImplicit())
+      variable.setExternallyInitialized(true);
+  }
+  for (llvm::Function& function : module) {
+    if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel && function.getName().starts_with("_ZL"))
+      function.setName("_Z" + function.getName().drop_front(3).str());
+  }
+}
+
 class TranslateAction : public ASTFrontendAction {
  public:
   TranslateAction(const Options& options, llvm::LLVMContext& context, Lessons& lessons)
@@ -271,6 +302,9 @@ class TranslateAction : public ASTFrontendAction {
   void generate_code(CompilerInstance& compiler) {
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, getCurrentFile(), context_);
     generator->Initialize(compiler.getASTContext());
+    bool is_for_loading = options_.phase == driver::Phase::Ptx || options_.phase == driver::Phase::Image;
+    if (is_for_loading)
+      expose_static_variables(*compiler.getASTContext().getTranslationUnitDecl(), compiler.getASTContext());
     recorder_->replay(*generator);
     generator->HandleTranslationUnit(compiler.getASTContext());
     if (!generator->GetModule()) return;
@@ -287,6 +321,7 @@ class TranslateAction : public ASTFrontendAction {
         result.other_side.push_back(name);
       }
     }
+    if (is_for_loading) expose_static_symbols(*generator->GetModule(), *generator);
     result.module = generator->ReleaseModule();
     llvm::BuryPointer(std::move(generator));
   }

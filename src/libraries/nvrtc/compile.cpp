@@ -1,8 +1,15 @@
 // The source and its headers are written to a temporary folder, under `#line` marks that keep their names in the log.
 // Each name expression initialises a device variable, whose line in the PTX then gives the lowered name.
+//
+// NVIDIA's NVRTC has no standard headers, so programs define `int64_t` or `std::enable_if` for themselves, and here
+// those are taken. A name that clashes so is given a prefix by a macro, and the program is compiled again.
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <set>
+#include <sstream>
 
 #include "abi/device_image.h"
 #include "libraries/nvrtc/program.h"
@@ -15,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr char kNameVariable[] = "__heddle_name_expression_";
+constexpr std::string_view kOwnPrefix = "__heddle_own_";
 /// Deep enough for headers named `../../x.h`.
 constexpr char kSourceFolder[] = "1/2/3/4/5/6";
 
@@ -31,8 +39,12 @@ std::string with_name(const Source& source) {
   return mark + "\"\n" + source.text.substr(source.text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
-std::string main_text(const Program& program, const Settings& settings) {
+using Names = std::set<std::string>;
+
+std::string main_text(const Program& program, const Settings& settings, const Names& clashing) {
   std::string text = "#define __CUDACC_RTC__ 1\n#define __CUDACC_RTC_INT128__ 1\n";
+  for (const std::string& name : clashing)
+    text.append("#define ").append(name).append(" ").append(kOwnPrefix).append(name).append("\n");
   if (settings.functions_default_to_device) text += "#pragma clang force_cuda_host_device begin\n";
   text += with_name(program.source) + "\n\n";
   if (settings.functions_default_to_device) text += "#pragma clang force_cuda_host_device end\n";
@@ -73,17 +85,61 @@ std::string container_of(const std::string& ptx, bool debug) {
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + prefix + '\0' + ptx + '\0';
 }
 
-Status run_frontend(Program& program, const Settings& settings) {
+bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
+
+/// The identifier at `/file:line:column`, or nothing.
+std::string name_at(const std::string& place) {
+  size_t colon = place.rfind(':', place.rfind(':') - 1), line = 0, column = 0;
+  if (!place.starts_with('/') || colon == std::string::npos) return {};
+  char separator = 0;
+  std::istringstream(place.substr(colon + 1)) >> line >> separator >> column;
+  std::ifstream file(place.substr(0, colon));
+  std::string text;
+  while (line > 0 && std::getline(file, text)) --line;
+  if (line > 0 || column - 1 >= text.size()) return {};
+  auto start = text.begin() + ptrdiff_t(column - 1);
+  return {start, std::find_if_not(start, text.end(), is_name_character)};
+}
+
+/// Adds the names that the log says a header had defined first, and tells whether any is new.
+bool add_clashing_names(const std::string& log, Names& clashing) {
+  size_t known = clashing.size();
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    size_t note = line.find(": note: previous de");
+    if (std::string name = note == std::string::npos ? "" : name_at(line.substr(0, note)); !name.empty())
+      clashing.insert(name);
+  }
+  return clashing.size() > known;
+}
+
+/// A mangled name counts the prefix in a length, and keeps it.
+void restore_plain_names(std::string& ptx) {
+  for (size_t at = 0; (at = ptx.find(kOwnPrefix, at + 1)) != std::string::npos;)
+    if (!is_name_character(ptx[at - 1])) ptx.erase(at, kOwnPrefix.size());
+}
+
+Status run_frontend(Program& program, const Settings& settings, const Names& clashing) {
   HEDDLE_ASSIGN(TemporaryDirectory scratch, TemporaryDirectory::create());
   fs::path folder = scratch.path() / kSourceFolder, log = scratch.path() / "log";
   std::string source = "__heddle_program.cu";
-  HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings)));
+  HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings, clashing)));
   for (const Source& header : program.headers) HEDDLE_TRY(write_inside(scratch.path(), header.name, with_name(header)));
 
   // The shell only keeps the warnings of a compilation that succeeds.
-  driver::Arguments command = {"/bin/sh", "-c",  R"(exec "$@" 2>"$0")", log,  home() / "libexec/heddle/heddle-frontend",
-                               "ptx",     "-",   folder / source,       "--", "-ptx",
-                               "-I",      folder};
+  driver::Arguments command = {"/bin/sh",
+                               "-c",
+                               R"(exec "$@" 2>"$0")",
+                               log,
+                               home() / "libexec/heddle/heddle-frontend",
+                               "ptx",
+                               "-",
+                               folder / source,
+                               "--",
+                               "-ptx",
+                               "-Xcompiler=-Wno-macro-redefined",
+                               "-I",
+                               folder};
   fs::path source_folder = fs::path(program.source.name).parent_path();
   if (settings.searches_source_folder) driver::append(command, {"-I", source_folder.empty() ? "." : source_folder});
   driver::append(command, settings.flags);
@@ -91,6 +147,7 @@ Status run_frontend(Program& program, const Settings& settings) {
   if (Result<std::string> messages = read_file(log); messages.ok()) program.log = *messages;
   if (!ptx.ok()) return Status::error(program.log.empty() ? ptx.status().message() : "");
   program.ptx = std::move(*ptx);
+  restore_plain_names(program.ptx);
 
   size_t index = 0;
   for (auto& [expression, lowered] : program.lowered_names) {
@@ -104,7 +161,11 @@ Status run_frontend(Program& program, const Settings& settings) {
 }  // namespace
 
 nvrtcResult compile(Program& program, const Settings& settings) {
-  if (Status status = run_frontend(program, settings); !status.ok()) {
+  Names clashing;
+  Status status;
+  do status = run_frontend(program, settings, clashing);
+  while (!status.ok() && add_clashing_names(program.log, clashing));
+  if (!status.ok()) {
     if (!status.message().empty()) program.log += "nvrtc: error: " + status.message() + "\n";
     program.ptx.clear();
     return NVRTC_ERROR_COMPILATION;

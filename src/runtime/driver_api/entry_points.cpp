@@ -52,8 +52,7 @@ CUresult cuGetExportTable(const void**, const CUuuid*) {
   CUresult HEDDLE_OLD_NAME parameters { return call; }
 #define HEDDLE_ALIAS(symbol, function, count) \
   HEDDLE_OLDER(, symbol, 0, (HEDDLE_PARAMETERS(function, count)), function(HEDDLE_ARGUMENTS(count)))
-#define HEDDLE_ABSENT(symbol, reason) \
-  CUresult symbol() { return not_supported(reason); }
+#define HEDDLE_ABSENT(symbol, reason) HEDDLE_OLDER(, symbol, 0, (), not_supported(reason))
 #include "runtime/driver_api/older_forms.def"
 
 }  // extern "C"
@@ -74,7 +73,7 @@ std::span<const EntryPoint> entry_points() {
 #include <heddle/driver/entry_points.def>
 #define HEDDLE_ALIAS(symbol, function, count)
 #define HEDDLE_OLDER(name, symbol, since, parameters, call) {name, since, (void*)HEDDLE_OLD_NAME},
-#define HEDDLE_ABSENT(symbol, reason) {#symbol, 0, (void*)symbol},
+#define HEDDLE_ABSENT(symbol, reason) {symbol, 0, (void*)HEDDLE_OLD_NAME},
 #include "runtime/driver_api/older_forms.def"
       {"cuGetExportTable", 0, (void*)cuGetExportTable},
       // cuda.h has these under their own names, beside the first forms.

@@ -42,13 +42,16 @@ const char kCallee[] = HEADER R"(
 
 const char kSource[] = R"(
 #include "parts/scale.h"
-typedef unsigned long long uint64_t;
+typedef long long int64_t;
+namespace std { template <bool, class T = void> struct enable_if {}; }
 #ifndef __CUDACC_RTC__
 #error not NVRTC
 #endif
+static __constant__ int secret;
+static __device__ int written;
 namespace space { __constant__ int offset = 3; }
 template <class T, int N> __global__ void fill(T* out) { out[threadIdx.x] = scale(threadIdx.x) + N + space::offset; }
-extern "C" __global__ void pair(int* out, int first) { int values[] = {PAIR}; out[0] = first; out[1] = values[1]; }
+extern "C" __global__ void pair(int* out, int first) { int values[] = {PAIR}; out[0] = first; out[1] = written = values[1] + secret; }
 )";
 
 CUdeviceptr out;
@@ -153,12 +156,16 @@ void libraries() {
 
   CUfunction function;
   OK(cuKernelGetFunction(&function, pair));
+  OK(cuLibraryGetGlobal(&constant, &bytes, library, "secret"));
+  OK(cuMemsetD32(constant, 20, 1));
   OK(cuFuncSetBlockShape(function, 1, 1, 1));
   OK(cuParamSetv(function, 0, &out, sizeof out));
   OK(cuParamSeti(function, 8, 6));
   OK(cuParamSetSize(function, 12));
   OK(cuLaunchGrid(function, 1, 1));
   show_words("a launch in steps", out, 2);
+  OK(cuLibraryGetGlobal(&constant, &bytes, library, "written"));
+  show_words("a static variable", constant, 1);
   int grid, block;
   OK(cuOccupancyMaxPotentialBlockSize(&grid, &block, function, nullptr, 0, 256));
   printf("best block: %d\n", block);
