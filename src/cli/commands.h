@@ -13,6 +13,9 @@ Status run(const Arguments& arguments);
 /// Becomes a command that finds Heddle when it loads libcuda.so.1 or runs nvcc.
 Status execute(const Arguments& arguments);
 
+/// Runs a checked program, which it builds first if it is given source files. Fails if there is a finding.
+Status check_program(const Arguments& arguments);
+
 Status list_devices(const Arguments& arguments);
 
 /// Prints the shell commands that make this Heddle the CUDA toolkit.

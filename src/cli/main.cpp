@@ -17,6 +17,9 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"run", "[nvcc flags] FILE... [-- arguments]", "build a CUDA program, unless it is unchanged, and run it", run},
+    {"check", "[--sarif FILE] [--disable KINDS] [nvcc flags] FILE... [-- arguments]",
+     "run a program on the CPU and report its bugs; FILE may also be a program built with --check, or ctest",
+     check_program},
     {"exec", "-- COMMAND [arguments]", "run a command, such as python, with Heddle as its CUDA driver", execute},
     {"devices", "", "list the devices that a program would see", list_devices},
     {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},

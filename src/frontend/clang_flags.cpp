@@ -73,7 +73,8 @@ void add_device_flags(const Options& options, ClangFlags& flags) {
   append(flags.language, {"-fno-strict-aliasing", "-fno-strict-return", "-fno-finite-loops", "-Xclang",
                           "-no-enable-noundef-analysis", "-Xclang", "-disable-O0-optnone"});
   if (options.uses_openmp()) flags.file.emplace_back("-D_OPENMP=201511");
-  if (options.device_debug || options.line_info) flags.file.emplace_back("-gline-directives-only");
+  if (options.tool == "check" || options.device_debug || options.line_info)
+    flags.file.emplace_back("-gline-directives-only");
 }
 
 }  // namespace
@@ -88,6 +89,7 @@ ClangFlags clang_flags(const Options& options, Side side, const std::string& sou
     // Host code that checks a kernel overflows as the kernel does, and g++ seldom takes advantage where clang would.
     auto sanitizes = [](const std::string& flag) { return flag.starts_with("-fsanitize"); };
     if (std::ranges::none_of(options.host_flags, sanitizes)) flags.language.emplace_back("-fwrapv");
+    if (options.tool == "check") flags.file.emplace_back("-gline-tables-only");
     if (options.host_debug) flags.file.emplace_back("-g");
   } else {
     add_device_flags(options, flags);

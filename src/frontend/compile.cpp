@@ -9,6 +9,7 @@
 #include "abi/device_image.h"
 #include "driver/relocatable_code.h"
 #include "driver/toolkit.h"
+#include "frontend/check/instrument.h"
 #include "frontend/device_code.h"
 #include "frontend/device_link.h"
 #include "frontend/registration.h"
@@ -123,7 +124,12 @@ PassOutput compile_object(const Options& options, const std::string& source, con
     Status status = prepare_host_module(host.translation, options.relocatable ? unit_identifier(options, source) : "");
     if (!status.ok()) fail(result, source + ": " + status.message());
   }
-  if (result.succeeded) run_host_backend(host, clang::Backend_EmitNothing);
+  auto optimize = [&] { run_host_backend(host, clang::Backend_EmitNothing); };
+  if (result.succeeded && options.tool == "check") {
+    instrument_host_code(*host.translation.module, optimize);
+  } else if (result.succeeded) {
+    optimize();
+  }
 
   PassOutput device = child.finish();
   for (const std::string& message : device.messages) {

@@ -15,6 +15,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include "driver/toolkit.h"
+#include "frontend/check/instrument.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/matrix_loops.h"
@@ -245,6 +246,7 @@ Status prepare_device_module(Translation& translation, const Options& options) {
     if (is_kernel(function) && !function.isDeclaration()) apply_kernel_flags(function, options);
   }
   mark_float_modes(module, options);
+  if (options.tool == "check") mark_as_checked(module);
   return check_constants_are_not_written(module);
 }
 
@@ -262,7 +264,9 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
       module.getTargetTriple(), cpu, kPtxVersion, target_options, Reloc::Static, std::nullopt,
       options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
 
-  HEDDLE_TRY(link_device_library(module));
+  auto link_library = [&] { return link_device_library(module); };
+  if (externals == Externals::Refused && is_checked(module)) hide_all_but_kernels(module);
+  HEDDLE_TRY(is_checked(module) ? instrument_device_code(module, link_library) : link_library());
   for (GlobalValue& symbol : make_early_inc_range(module.global_values())) {
     if (symbol.isDeclaration() && symbol.getPartition() == kHostPartition) fail_on_use_of_host_code(symbol);
   }

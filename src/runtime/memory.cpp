@@ -73,6 +73,8 @@ Allocation& add_allocation(Call& call, Allocation allocation) {
   if (!allocation.twin) allocation.twin = allocation.address;
   if (cpu::tool && allocation.origin != Origin::Alias)
     cpu::tool->allocated(allocation.kind, allocation.address, allocation.bytes, allocation.twin);
+  if (cpu::tool && (allocation.origin == Origin::Variable || allocation.origin == Origin::Graph))
+    cpu::tool->lent(allocation.address, allocation.origin == Origin::Variable);
   std::shared_ptr<Allocation>& entry = call.runtime.allocations[allocation.address];
   entry = std::make_shared<Allocation>(std::move(allocation));
   return *entry;

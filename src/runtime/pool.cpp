@@ -32,7 +32,7 @@ Result<std::shared_ptr<backend::Marker>> mark(Stream& stream) {
 size_t reserved_bytes(const Pool& pool) { return pool.attributes[cudaMemPoolAttrReservedMemCurrent]; }
 
 Result<std::pair<size_t, Pool::Block>> take_block(Call& call, Pool& pool, size_t bytes, Stream& stream) {
-  auto block = pool.free_blocks.lower_bound(bytes);
+  auto block = cpu::guard_bytes() ? pool.free_blocks.end() : pool.free_blocks.lower_bound(bytes);
   for (int tried = 0; block != pool.free_blocks.end() && block->first / 2 <= bytes; ++block) {
     if (block->second.stream_id != stream.id && !is_idle(block->second)) {
       // Rather than grow for as long as the host runs ahead of the device, make this stream wait.

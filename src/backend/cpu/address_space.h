@@ -32,6 +32,7 @@ class AddressSpace {
   std::byte* bytes_at(uint64_t address) const { return reinterpret_cast<std::byte*>(address + offset()); }
   /// The address by which a kernel reaches any memory of the process.
   uint64_t address_of(const void* bytes) const { return reinterpret_cast<uint64_t>(bytes) - offset(); }
+  uint64_t first_device_pointer() const { return start_ + half_bytes_; }
   bool is_device_pointer(uint64_t address) const { return address - (start_ + half_bytes_) < half_bytes_; }
   /// Whether all of a range lies in slabs, regions or admitted memory, so that touching its bytes cannot fault.
   bool is_mapped(uint64_t address, size_t bytes);

@@ -155,14 +155,17 @@ class CpuQueue final : public backend::Queue {
 Result<std::unique_ptr<Buffer>> Buffer::create(DeviceShare& device, size_t bytes, Visibility visibility) {
   HEDDLE_TRY(require(bytes <= device.total_bytes, cudaErrorMemoryAllocation));
   bool fits = (device.used_bytes += bytes) <= device.total_bytes;
-  Result<Address> address = fits ? AddressSpace::get().allocate(bytes, visibility) : fail(cudaErrorMemoryAllocation);
+  Result<Address> address =
+      fits ? AddressSpace::get().allocate(bytes + guard_bytes(), visibility) : fail(cudaErrorMemoryAllocation);
   if (address.ok()) return std::unique_ptr<Buffer>(new Buffer(device, *address, bytes, visibility));
   device.used_bytes -= bytes;
   return address.status();
 }
 
 Buffer::~Buffer() {
-  AddressSpace::get().release(address_, size_, visibility_);
+  size_t reserved = size_ + guard_bytes();
+  if (!tool || !tool->keeps_freed(address_, reserved, visibility_))
+    AddressSpace::get().release(address_, reserved, visibility_);
   device_.used_bytes -= size_;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backend/backend.h"
+#include "backend/cpu/address_space.h"
 #include "backend/cpu/engine.h"
 
 namespace heddle::cpu {
@@ -32,6 +33,16 @@ class Tool {
                          backend::Address /*twin*/) {}
   /// `queue` is that of a stream-ordered free. Without one, the device has already been waited for.
   virtual void freed(backend::Address, const backend::Queue* /*queue*/) {}
+  /// The allocation that was just announced belongs to a module, as a variable, or to a graph.
+  virtual void lent(backend::Address, bool /*is_variable*/) {}
+
+  /// Unused bytes to leave after each allocation. A tool that asks for some also keeps pools from reusing blocks.
+  virtual size_t guard_bytes() const { return 0; }
+  /// Whether the tool takes over the release of this part of the `AddressSpace`. Any thread may ask.
+  virtual bool keeps_freed(backend::Address, size_t /*bytes*/, Visibility) { return false; }
+
+  virtual void call_ended(const Status&) {}
+  virtual void last_error_read() {}
 
   virtual void queue_created(const backend::Queue&, backend::QueueKind, const backend::Context&) {}
   virtual std::unique_ptr<CommandObserver> submitted(const backend::Queue&, const backend::Command&) { return nullptr; }
@@ -46,5 +57,7 @@ class Tool {
 
 /// Set by a tool before the program's first call of CUDA, as from a constructor of priority 101. Never destroyed.
 inline Tool* tool = nullptr;
+
+inline size_t guard_bytes() { return tool ? tool->guard_bytes() : 0; }
 
 }  // namespace heddle::cpu

@@ -1,6 +1,7 @@
 // Branches, calls and the ends of threads.
 #include <algorithm>
 
+#include "abi/check_abi.h"
 #include "compiler/lower/site.h"
 #include "ptx/lexer.h"
 
@@ -49,7 +50,9 @@ class Call {
 
  private:
   const ptx::Function& function(uint32_t index) const { return site_.frame.program.module.functions[index]; }
-  static bool is_available(const ptx::Function& callee) { return callee.is_defined || service_named(callee.name); }
+  static bool is_available(const ptx::Function& callee) {
+    return callee.is_defined || service_named(callee.name) || callee.name == abi::kEventFunction;
+  }
 
   bool suits(const Operand& actual, const ptx::Variable& formal) const {
     if (actual.kind == Kind::Private)
@@ -114,6 +117,10 @@ class Call {
     std::vector<Val> arguments = gather_arguments(callee);
     if (callee.is_defined)
       return scatter_results(callee, emitter_.call(*site_.frame.program.functions.at(index), arguments));
+    if (callee.name == abi::kEventFunction) {
+      if (arguments.size() != 3 + abi::kEventOperands) return site_.fail("the checker's event takes six arguments");
+      return scatter_results(callee, {emitter_.primitive(Primitive::Event, arguments)});
+    }
     if (arguments.size() > abi::kServiceArguments)
       return site_.fail("too many arguments for a function of the runtime");
     Val result = emitter_.service(*service_named(callee.name), arguments);

@@ -3,6 +3,7 @@
 
 #include <system_error>
 
+#include "backend/cpu/tool.h"
 #include "runtime/module.h"
 
 namespace heddle::runtime {
@@ -16,6 +17,7 @@ cudaError_t run_body(Body body, bool needs_context) noexcept {
     if (status.ok() && needs_context) status = call.enter_context();
     if (status.ok()) status = body(call);
     code = cudaError_t(status.code());
+    if (cpu::tool) cpu::tool->call_ended(status);
   } catch (const std::bad_alloc&) {
     code = cudaErrorMemoryAllocation;
   } catch (const std::system_error& error) {
@@ -30,6 +32,12 @@ cudaError_t run_body(Body body, bool needs_context) noexcept {
 }
 
 ThreadState& thread_state() { return Runtime::get().thread_state(); }
+
+cudaError_t& last_error() {
+  cudaError_t& error = thread_state().last_error;
+  if (cpu::tool && error != cudaSuccess) cpu::tool->last_error_read();
+  return error;
+}
 
 /// What clang passes to `__cudaRegisterFatBinary`.
 struct FatBinaryWrapper {
@@ -48,8 +56,8 @@ cudaError_t device_call(Body body) noexcept { return run_body(body, false); }
 
 extern "C" {
 
-cudaError_t cudaGetLastError() { return std::exchange(thread_state().last_error, cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return thread_state().last_error; }
+cudaError_t cudaGetLastError() { return std::exchange(last_error(), cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error(); }
 const char* cudaGetErrorName(cudaError_t error) {
   return error_name(error) ? error_name(error) : "unrecognized error code";
 }

@@ -1,0 +1,99 @@
+// What code built with `--check` and the checker in the runtime agree on.
+//
+// Checked objects are kept by users. Each carries `kCheckVersion`, and a runtime refuses any other.
+#pragma once
+
+#include <cstdint>
+
+namespace heddle::abi {
+
+inline constexpr uint32_t kCheckVersion = 1;
+
+/// The extern PTX function that stands for `Primitive::Event`.
+inline constexpr char kEventFunction[] = "__heddle_event";
+/// The PTX variable that holds a module's `check::SiteTable`.
+inline constexpr char kSiteTableVariable[] = "__heddle_check_sites";
+
+/// The kinds of `WarpEvent`, with their operands. An *origin* is the pointer that an address was computed from.
+/// Each event comes before what it describes, except `Observe` and `Allocate`.
+enum class CheckEvent : uint32_t {
+  Load,          ///< address, origin -> whether the bytes are unset
+  Store,         ///< address, origin, the value's `digest` | its taint << 32
+  Update,        ///< address, origin, the operand's taint << 32
+  Observe,       ///< address, origin: an atomic or volatile read has its value
+  UnseenStore,   ///< origin: an instruction may write anywhere in the object
+  Fence,         ///<
+  Barrier,       ///<
+  NamedBarrier,  ///< number
+  Collective,    ///< member mask
+  LocalFault,    ///< offset, bytes of the local object
+  UnsetUse,      ///< taint
+  Allocate,      ///< address, bytes: from the device heap
+  Free,          ///< address -> whether to go on and free it
+};
+
+/// A value's *taint* is 0 if the value is defined. Otherwise it is 1 + the site of the load or shuffle that gave an
+/// undefined value, with this bit once the value is no longer a mere copy.
+inline constexpr uint32_t kComputedTaint = 1U << 31;
+
+/// Enough of a stored value to tell whether two threads store the same one.
+constexpr uint32_t kDigestFactor = 0x9e3779b1;
+constexpr uint32_t digest(uint64_t bits) { return uint32_t(bits) + uint32_t(bits >> 32) * kDigestFactor; }
+
+enum SiteFlags : uint32_t {
+  kSiteAtomic = 1 << 0,  ///< Also a read that only watches a flag, or peeks ahead of an atomic operation.
+  kSiteVolatile = 1 << 1,
+  kSiteBlockScope = 1 << 2,
+  kSiteInLibrary = 1 << 3,      ///< The instruction is in a header of Heddle's, CCCL's or the system's.
+  kSiteNamedOrigin = 1 << 4,    ///< The origin is the start of a variable.
+  kSiteUniformOrigin = 1 << 5,  ///< Every lane has the same origin.
+  kSiteConstant = 1 << 6,       ///< No kernel can write the object.
+  kSiteNoValue = 1 << 7,        ///< A store whose value is not known, or an update that ignores the old one.
+  kSiteRaisesFlag = 1 << 8,     ///< Every thread stores one constant at one address.
+  kSiteWrites = 1 << 9,
+  kSiteAligned = 1 << 10,  ///< A barrier that all threads must reach through the same instruction.
+  kSiteOnlyArrives = 1 << 11,
+};
+
+/// A line of host code that touches memory or calls out of the program's own code.
+struct HostSite {
+  const char* file;
+  const char* callee;  ///< Without its parameters. Of a launch, the kernel.
+  uint32_t line;
+  uint32_t column;
+  uint32_t flags;
+};
+
+enum HostSiteFlags : uint32_t { kResultUnread = 1, kLaunch = 2 };
+
+/// A variable of the host's, which may hold the pointers that keep an allocation from being lost.
+struct HostVariable {
+  const void* address;
+  uint64_t bytes;
+};
+
+enum HostModuleFlags : uint32_t { kMayCreateNonBlockingStreams = 1 };
+
+inline constexpr unsigned kHostCallArguments = 4;
+inline constexpr uint64_t kUnknownRoom = UINT64_MAX;
+
+}  // namespace heddle::abi
+
+// What checked host code uses. A null site stands for `__heddle_check_site`.
+extern "C" {
+/// The call that the thread is in, or null while it runs the program's own code.
+extern thread_local const heddle::abi::HostSite* __heddle_check_site;
+/// The start and the size of the range of addresses that CUDA hands out.
+extern uint64_t __heddle_check_range[2];
+
+void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::HostVariable* variables,
+                           uint64_t count);
+/// `flags` are `SiteFlags`.
+void __heddle_check_access(const heddle::abi::HostSite* site, uint64_t address, uint64_t bytes, uint32_t flags);
+/// Comes before a call of CUDA or of `exit`. The rooms are the bytes that the first two arguments are known to point
+/// to.
+void __heddle_check_call(const char* function, uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,
+                         uint64_t first_room, uint64_t second_room);
+/// A block of the host's heap has been allocated or, with 0 bytes, is about to be freed.
+void __heddle_check_heap(uint64_t address, uint64_t bytes);
+}

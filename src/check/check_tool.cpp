@@ -1,0 +1,312 @@
+// Where the runtime and checked host code enter the checker, and how a checked program starts and ends.
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "check/command_checker.h"
+#include "check/host_calls.h"
+#include "check/host_heap.h"
+#include "check/leaks.h"
+
+thread_local const heddle::abi::HostSite* __heddle_check_site = nullptr;
+uint64_t __heddle_check_range[2] = {};
+
+namespace heddle::check {
+namespace {
+
+using backend::Address;
+using backend::MemoryKind;
+using Storage = Object::Storage;
+
+constexpr int kFindingStatus = 1, kUnusableStatus = 2;
+
+Storage storage_of(MemoryKind kind) {
+  switch (kind) {
+    case MemoryKind::Managed: return Storage::Managed;
+    case MemoryKind::Pinned: return Storage::Pinned;
+    case MemoryKind::Registered: return Storage::Registered;
+    default: return Storage::Device;
+  }
+}
+
+class CheckTool final : public cpu::Tool {
+ public:
+  static CheckTool& get() {
+    static auto* tool = new CheckTool;
+    return *tool;
+  }
+
+  size_t guard_bytes() const override { return kGuardBytes; }
+
+  bool keeps_freed(Address address, size_t bytes, cpu::Visibility visibility) override {
+    checker_.quarantine.add(address, bytes, visibility);
+    return true;
+  }
+
+  void allocated(MemoryKind kind, Address, size_t bytes, Address twin) override {
+    std::lock_guard turn(checker_.turn);
+    const cpu::AddressSpace& space = cpu::AddressSpace::get();
+    __heddle_check_range[0] = space.first_device_pointer();
+    __heddle_check_range[1] = -space.offset();
+    std::string_view function = HostCalls::current().function;
+    bool is_fresh_managed = function == "cudaMallocManaged";
+    bool is_unset = checker_.reporter.is_on(Kind::Uninitialized) && (kind == MemoryKind::Device || is_fresh_managed);
+    Object& object = checker_.objects.add(storage_of(kind), twin, bytes, !is_unset);
+    object.allocated_at = current_place();
+    object.can_leak = object.allocated_at && (function.starts_with("cudaMalloc") || function == "cudaHostAlloc");
+    if (is_unset && is_fresh_managed)
+      std::fill_n(reinterpret_cast<uint32_t*>(space.bytes_at(twin)), (bytes + 3) / 4, kUnsetWord);
+  }
+
+  void lent(Address address, bool is_variable) override {
+    std::lock_guard turn(checker_.turn);
+    Object& object = *checker_.objects.nearest(address);
+    object.can_leak = false;
+    object.is_variable = is_variable;
+    if (!is_variable) return;
+    object.allocated_at = {};
+    object.initialization.mark_all(true);
+  }
+
+  void freed(Address address, const backend::Queue* queue) override {
+    std::lock_guard turn(checker_.turn);
+    Object* object = checker_.objects.holding(address);
+    if (!object) object = checker_.objects.holding(address - cpu::AddressSpace::get().offset());  // It is registered.
+    if (!object) return;
+    object->freed_at = current_place();
+    object->freed_at_tick = checker_.streams.tick();
+    if (!queue) return object->drop_records();
+    std::shared_ptr<Submission> free =
+        checker_.streams.submit(*queue, {.type = Work::Type::Free, .place = current_place()});
+    free->footprint(*object, {}, AccessType::Write).add(0, object->bytes);
+    checker_.streams.end(*free->work);
+  }
+
+  void queue_created(const backend::Queue& queue, backend::QueueKind kind, const backend::Context& context) override {
+    std::lock_guard turn(checker_.turn);
+    checker_.streams.add_stream(queue, kind, context);
+  }
+
+  std::unique_ptr<cpu::CommandObserver> submitted(const backend::Queue& queue,
+                                                  const backend::Command& command) override {
+    std::lock_guard turn(checker_.turn);
+    return check_command(checker_, queue, command, current_place());
+  }
+
+  void recorded(const backend::Queue& queue, const backend::Marker& marker) override {
+    std::lock_guard turn(checker_.turn);
+    checker_.streams.record(queue, marker);
+  }
+
+  void awaited(const backend::Queue& queue, const backend::Marker& marker) override {
+    std::lock_guard turn(checker_.turn);
+    checker_.streams.await(queue, marker);
+  }
+
+  void synchronized(const backend::Queue& queue) override { learn(queue); }
+  void synchronized(const backend::Marker& marker) override { learn(marker); }
+  void synchronized(const backend::Context& context) override { learn(context); }
+
+  void call_ended(const Status& status) override {
+    if (!status.ok() && status.code() != cudaErrorNotReady) {
+      std::lock_guard turn(checker_.turn);
+      calls_.fail(status);
+    }
+    HostCalls::current() = {};
+  }
+
+  void last_error_read() override {
+    std::lock_guard turn(checker_.turn);
+    calls_.read_last_error();
+  }
+
+  void add_module(uint32_t flags, std::span<const abi::HostVariable> variables) {
+    std::lock_guard turn(checker_.turn);
+    variables_.insert(variables_.end(), variables.begin(), variables.end());
+    if (flags & abi::kMayCreateNonBlockingStreams) checker_.streams.expect_non_blocking_streams();
+  }
+
+  void begin_call(const HostCall& call) {
+    HostCalls::current() = call;
+    if (call.function.starts_with("cudaMemcpy") || call.function.starts_with("cudaMemset")) {
+      std::lock_guard turn(checker_.turn);
+      calls_.check_transfer();
+    } else if (call.function == "exit" || call.function == "cudaDeviceReset" || call.function == "cudaThreadExit") {
+      std::lock_guard turn(checker_.turn);
+      if (call.function != "exit" || uint32_t(call.arguments[0]) == 0) find_leaks(checker_, variables_, true);
+      has_called_exit_ |= call.function == "exit";
+    }
+  }
+
+  void host_access(SourcePlace place, uint64_t address, uint64_t bytes, uint32_t flags);
+  void host_fault(uint64_t address);
+  /// Gives whether anything was found.
+  bool finish(bool has_returned);
+
+ private:
+  void learn(const auto& awaited) {
+    std::lock_guard turn(checker_.turn);
+    checker_.streams.learn(awaited);
+  }
+
+  void report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,
+                          const std::string& verb);
+
+  Checker& checker_ = Checker::get();
+  HostCalls calls_{checker_};
+  std::vector<abi::HostVariable> variables_;
+  bool has_called_exit_ = false;
+};
+
+void CheckTool::report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,
+                                   const std::string& verb) {
+  Finding finding{kind, {"the host " + verb, place, object.position(address - object.address, bytes)}};
+  if (kind == Kind::WrongSpace) {
+    finding.what.message += " through a device pointer";
+    finding.what.label += " of " + object.noun() + ", which only kernels can touch";
+    finding.help = "copy the data with `cudaMemcpy`, or allocate it with `cudaMallocManaged`";
+  } else if (kind == Kind::UseAfterFree) {
+    finding.what.message += " " + object.noun() + " after it was freed";
+    finding.notes.push_back({"it was freed here", object.freed_at});
+  } else {
+    finding.what.message += " outside " + object.noun();
+  }
+  finding.notes.push_back(object.description(bytes));
+  checker_.reporter.report(finding);
+}
+
+void CheckTool::host_access(SourcePlace place, uint64_t address, uint64_t bytes, uint32_t flags) {
+  // While nothing is in flight, a loop over sound memory takes no lock.
+  static thread_local std::shared_ptr<Object>* latest = new std::shared_ptr<Object>;
+  auto is_inside = [&](const Object& object) {
+    return object.holds(address) && bytes <= object.address + object.bytes - address;
+  };
+  if (bytes == 0 ||
+      (*latest && is_inside(**latest) && !(*latest)->freed_at_tick && !checker_.streams.has_unknown_work()))
+    return;
+
+  std::lock_guard turn(checker_.turn);
+  Object* object = checker_.objects.nearest(address);
+  if (!object) return;
+  bool writes = flags & abi::kSiteWrites;
+  if (!object->is_host_visible() || object->freed_at_tick || !is_inside(*object)) {
+    Kind kind = !object->is_host_visible() ? Kind::WrongSpace
+                : object->freed_at_tick    ? Kind::UseAfterFree
+                                           : Kind::OutOfBounds;
+    return report_host_access(kind, place, *object, address, bytes, writes ? "wrote" : "read");
+  }
+  if (latest->get() != object) *latest = object->shared_from_this();
+  if (!checker_.streams.has_unknown_work()) return;
+  if (flags & abi::kSiteAtomic) return checker_.streams.note_host_signal();
+  Submission& submission = running_callback() ? *running_callback() : checker_.streams.host_accesses();
+  submission.footprint(*object, place, writes ? AccessType::Write : AccessType::Read)
+      .add(address - object->address, bytes);
+}
+
+void CheckTool::host_fault(uint64_t address) {
+  std::lock_guard turn(checker_.turn);
+  const Object* object = checker_.objects.nearest(address);
+  // An access in checked code has been reported already, with its own line.
+  if (object && (current_place() || checker_.reporter.count() == 0))
+    report_host_access(Kind::WrongSpace, current_place(), *object, address, 0, "went");
+}
+
+bool CheckTool::finish(bool has_returned) {
+  std::lock_guard turn(checker_.turn);
+  checker_.streams.finish();
+  calls_.report_unread_errors();
+  if (has_returned && !has_called_exit_ && !calls_.has_seen_fault()) find_leaks(checker_, variables_, false);
+  checker_.reporter.print_summary();
+  return checker_.reporter.count() > 0;
+}
+
+pid_t checked_process = 0;
+
+void at_exit(int status, void*) {
+  if (getpid() != checked_process || !CheckTool::get().finish(true) || status != 0) return;
+  std::fflush(nullptr);
+  std::_Exit(kFindingStatus);
+}
+
+/// The runtime's handler passes on the faults that are not a kernel's. Little here is safe in a handler, but the
+/// process is lost anyway, and the alarm ends it if it hangs.
+void at_crash(int signal, siginfo_t* info, void*) {
+  constexpr unsigned kPatienceSeconds = 10;
+  alarm(kPatienceSeconds);
+  auto address = reinterpret_cast<uint64_t>(info->si_addr);
+  bool is_device_pointer = signal == SIGSEGV && address - __heddle_check_range[0] < __heddle_check_range[1];
+  std::signal(signal, SIG_DFL);
+  if (getpid() == checked_process) {
+    if (is_device_pointer) CheckTool::get().host_fault(address);
+    if (CheckTool::get().finish(false) && is_device_pointer) {
+      std::fflush(nullptr);
+      std::_Exit(kFindingStatus);
+    }
+  }
+  raise(signal);
+}
+
+}  // namespace
+
+Checker& Checker::get() {
+  static auto* checker = new Checker;
+  return *checker;
+}
+
+void Checker::give_up(const std::string& reason) {
+  std::fprintf(stderr, "heddle check: error: %s\n", reason.c_str());
+  std::_Exit(kUnusableStatus);
+}
+
+}  // namespace heddle::check
+
+using heddle::check::Checker;
+using heddle::check::CheckTool;
+
+extern "C" {
+
+void __heddle_start_check() {
+  if (heddle::check::checked_process) return;
+  heddle::check::checked_process = getpid();
+  if (heddle::cpu::tool) Checker::give_up("a program cannot be both checked and profiled");
+  if (heddle::Status status = Checker::get().reporter.start(); !status.ok()) Checker::give_up(status.message());
+  heddle::cpu::tool = &CheckTool::get();
+  on_exit(heddle::check::at_exit, nullptr);
+  struct sigaction action = {};
+  action.sa_sigaction = heddle::check::at_crash;
+  action.sa_flags = SA_SIGINFO;
+  for (int signal : {SIGSEGV, SIGABRT}) {
+    struct sigaction earlier = {};
+    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL) sigaction(signal, &action, nullptr);
+  }
+}
+
+void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::HostVariable* variables,
+                           uint64_t count) {
+  if (version != heddle::abi::kCheckVersion)
+    Checker::give_up("some code was built with `--check` by another version of Heddle; build it again");
+  __heddle_start_check();
+  CheckTool::get().add_module(flags, {variables, count});
+}
+
+void __heddle_check_access(const heddle::abi::HostSite* site, uint64_t address, uint64_t bytes, uint32_t flags) {
+  CheckTool::get().host_access(heddle::check::place_of(site ? site : __heddle_check_site), address, bytes, flags);
+}
+
+void __heddle_check_call(const char* function, uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,
+                         uint64_t first_room, uint64_t second_room) {
+  CheckTool::get().begin_call({function, {first, second, third, fourth}, {first_room, second_room}});
+}
+
+void __heddle_check_heap(uint64_t address, uint64_t bytes) {
+  // A program's own `operator new` calls `malloc`, and is called by the checker.
+  static thread_local bool is_inside = false;
+  if (!address || std::exchange(is_inside, true)) return;
+  heddle::check::HostHeap& heap = heddle::check::HostHeap::get();
+  bytes ? heap.add(address, bytes) : heap.remove(address);
+  is_inside = false;
+}
+
+}  // extern "C"

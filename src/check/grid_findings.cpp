@@ -1,0 +1,297 @@
+#include "check/grid_findings.h"
+
+namespace heddle::check {
+namespace {
+
+using abi::CheckEvent;
+using std::to_string;
+
+std::string verb(const Site& site) {
+  if (site.event == CheckEvent::Update) return "atomically updated";
+  return site.has(abi::kSiteWrites) ? "wrote" : "read";
+}
+
+std::string coordinates(uint64_t index, const uint32_t* shape) {
+  return "(" + to_string(index % shape[0]) + "," + to_string(index / shape[0] % shape[1]) + "," +
+         to_string(index / shape[0] / shape[1]) + ")";
+}
+
+uint64_t line_key(const Site& site) { return uint64_t{site.file} << 24 | site.line; }
+
+/// The same for a shared variable in every block.
+uint64_t object_key(const Object& object) {
+  return object.is_shared() ? std::hash<std::string>{}(object.name) + object.bytes : object.address;
+}
+
+}  // namespace
+
+template <class Describe>
+GridFindings::Entry& GridFindings::note(Kind kind, uint64_t key, ThreadId by, Describe describe) {
+  auto [known, is_new] = index_.try_emplace({kind, key}, entries_.size());
+  Entry& entry = is_new ? entries_.emplace_back() : entries_[known->second];
+  if (std::exchange(entry.counted_block, by.block) != by.block) entry.counted.reset();
+  entry.threads += !entry.counted[by.thread];
+  entry.counted[by.thread] = true;
+  if (by < entry.lowest) {
+    entry.lowest = by;
+    entry.finding = describe();
+    entry.finding.kind = kind;
+  }
+  return entry;
+}
+
+std::string GridFindings::name_of(ThreadId id) const {
+  return "thread " + coordinates(id.thread, launch_.block) + " of block " + coordinates(id.block, launch_.grid);
+}
+
+Finding GridFindings::finding_at(const Site& site, const std::string& message, const std::string& label) const {
+  return {.what = {"kernel " + quoted_name(kernel_) + " " + message, place_of(site), label}};
+}
+
+void GridFindings::out_of_bounds(const Access& access, const Object& object) {
+  const Site& site = access.site;
+  auto offset = int64_t(access.address - object.address);
+  Entry& entry = note(Kind::OutOfBounds, object_key(object), access.by, [&] {
+    std::string position = object.position(offset, site.bytes), label = name_of(access.by) + " " + verb(site) + " ";
+    bool has_elements = position.starts_with("element");
+    label += has_elements ? position : counted(site.bytes, "byte") + " at " + position;
+    if (offset >= 0 && object.bytes > 0)
+      label += "; the last is " + to_string(object.bytes / (has_elements ? site.bytes : 1) - 1);
+    Finding finding = finding_at(
+        site, verb(site) + (offset < 0 ? " before the start of " : " past the end of ") + object.noun(), label);
+    finding.notes = {object.description(site.bytes)};
+    if (object.storage == Object::Storage::DynamicShared) finding.notes[0].place = launched_at_;
+    return finding;
+  });
+  Entry::Overrun& overrun = entry.overrun;
+  overrun.object_bytes = object.bytes;
+  overrun.element_bytes = site.bytes;
+  overrun.is_dynamic_shared = object.storage == Object::Storage::DynamicShared;
+  overrun.farthest = std::max(overrun.farthest, offset);
+  overrun.follows_thread_index &=
+      uint64_t(offset) == (access.by.block * block_threads() + access.by.thread) * site.bytes;
+}
+
+void GridFindings::local_fault(const Access& access, uint64_t array_bytes) {
+  const Site& site = access.site;
+  auto offset = int64_t(access.address);
+  bool is_inside = access.address <= array_bytes - site.bytes;
+  note(is_inside ? Kind::Misaligned : Kind::OutOfBounds, line_key(site), access.by, [&] {
+    Object array(Object::Storage::Device, 0, array_bytes, true);
+    const char* where = is_inside ? " a misaligned part of" : offset < 0 ? " before the start of" : " past the end of";
+    Finding finding = finding_at(site, verb(site) + where + " a local array",
+                                 name_of(access.by) + " " + verb(site) + " " + array.position(offset, site.bytes));
+    std::string size = array.description(site.bytes).message;
+    finding.notes = {{"the array" + size.substr(size.find(" holds"))}};
+    return finding;
+  });
+}
+
+void GridFindings::wild_pointer(const Access& access, bool is_in_shared_memory) {
+  constexpr uint64_t kNearNull = 1 << 20;
+  note(Kind::OutOfBounds, line_key(access.site), access.by, [&] {
+    std::string label = name_of(access.by) + " " + verb(access.site);
+    if (is_in_shared_memory)
+      return finding_at(access.site, verb(access.site) + " shared memory outside every variable", label + " there");
+    return finding_at(
+        access.site,
+        verb(access.site) + (access.address < kNearNull ? " through a null pointer" : " outside every allocation"),
+        label + " address " + hexadecimal(access.address));
+  });
+}
+
+void GridFindings::host_pointer(const Access& access) {
+  note(Kind::WrongSpace, line_key(access.site), access.by, [&] {
+    Finding finding = finding_at(access.site, verb(access.site) + " through a host pointer",
+                                 name_of(access.by) + " " + verb(access.site) + " the host's own memory");
+    if (access.site.place && launched_at_) finding.notes = {{"the kernel is launched here", launched_at_}};
+    finding.help = "copy the data to memory from `cudaMalloc` and use that pointer, inside structs too";
+    return finding;
+  });
+}
+
+void GridFindings::use_after_free(const Access& access, const Object& object) {
+  note(Kind::UseAfterFree, object.address, access.by, [&] {
+    const Site& site = access.site;
+    Finding finding = finding_at(
+        site, verb(site) + " " + object.noun() + " after it was freed",
+        name_of(access.by) + " " + verb(site) + " " + object.position(access.address - object.address, site.bytes));
+    if (object.freed_at) finding.notes.push_back({"it was freed here", object.freed_at});
+    finding.notes.push_back(object.description(site.bytes));
+    return finding;
+  });
+}
+
+void GridFindings::misaligned(const Access& access, const Object& object) {
+  note(Kind::Misaligned, object_key(object), access.by, [&] {
+    const Site& site = access.site;
+    Finding finding =
+        finding_at(site, verb(site) + " a misaligned part of " + object.noun(),
+                   name_of(access.by) + " " + verb(site) + " at byte " + to_string(access.address - object.address) +
+                       "; this type needs an address that is a multiple of " + to_string(site.alignment));
+    finding.notes = {object.description()};
+    return finding;
+  });
+}
+
+void GridFindings::undefined_value(const Site& source, const Site& use, ThreadId by, const Object* object) {
+  bool is_shuffle = source.event == CheckEvent::Collective;
+  note(is_shuffle ? Kind::Barrier : Kind::Uninitialized, line_key(source), by, [&] {
+    Finding finding = is_shuffle
+                          ? finding_at(source, "used a value shuffled from a lane that took no part",
+                                       "that lane had exited, was elsewhere or is not in the mask")
+                          : finding_at(source, "used a value that was never set",
+                                       "nothing had written this part of " + (object ? object->noun() : "memory"));
+    std::string how =
+        use.has(abi::kSiteWrites) && &use != &source ? " stored a result that depends on it" : " used the value";
+    finding.notes = {{name_of(by) + how, use.place.is_on_line_of(source.place) ? SourcePlace() : use.place}};
+    if (object && !is_shuffle) finding.notes.push_back(object->description(source.bytes));
+    return finding;
+  });
+}
+
+void GridFindings::race(const Access& access, const Site& earlier, ThreadId earlier_by, const Object& object) {
+  const Site& site = access.site;
+  auto [low, high] = std::minmax({line_key(site), line_key(earlier)});
+  note(Kind::Race, low << 32 ^ high, access.by, [&] {
+    std::string position = object.position(access.address - object.address, site.bytes);
+    Finding finding =
+        finding_at(site, "has a race on " + object.noun(), name_of(access.by) + " " + verb(site) + " " + position);
+    finding.other_side = place_of(earlier);
+    finding.notes = {
+        {"nothing orders that with this access", place_of(earlier), name_of(earlier_by) + " " + verb(earlier) + " it"}};
+    if (object.allocated_at) finding.notes.push_back(object.description(site.bytes));
+    bool is_one_block = access.by.block == earlier_by.block;
+    if (site.has(abi::kSiteAtomic) && earlier.has(abi::kSiteAtomic)) {
+      finding.help = "an atomic operation of a block's scope is not atomic for other blocks";
+    } else if (!is_one_block) {
+      finding.help =
+          "the threads are in different blocks, which `__syncthreads` does not order;\n"
+          "use atomic operations, a fence before an atomic flag, or a second launch";
+    } else if (!site.place.is_on_line_of(earlier.place) || site.has(abi::kSiteVolatile)) {
+      finding.help =
+          access.by.thread / 32 == earlier_by.thread / 32
+              ? "the lanes of a warp need not run in step; no `__syncwarp` or `__syncthreads` lies between the two"
+              : "no `__syncthreads` lies between the two";
+    }
+    return finding;
+  });
+}
+
+void GridFindings::bad_free(const Access& access, const Object* object) {
+  note(Kind::Api, line_key(access.site), access.by, [&] {
+    Finding finding =
+        finding_at(access.site, object ? "freed a block twice" : "freed a pointer that device `malloc` did not return",
+                   name_of(access.by) + " freed it");
+    if (object) finding.notes = {{"it was first freed here", object->freed_at}, object->description()};
+    return finding;
+  });
+}
+
+void GridFindings::different_barriers(const Site& first, ThreadId first_by, const Site& second, ThreadId second_by) {
+  // The barrier under more conditions is the one that threads skip.
+  if (std::pair(second.detail, first.line) > std::pair(first.detail, second.line))
+    return different_barriers(second, second_by, first, first_by);
+  note(Kind::Barrier, line_key(first), first_by, [&] {
+    Finding finding =
+        finding_at(first, "has threads of one block at different barriers", name_of(first_by) + " waits here");
+    finding.other_side = place_of(second);
+    finding.notes = {{"the other barrier", place_of(second), name_of(second_by) + " waits here"}};
+    finding.help = "all threads of a block that have not exited must reach the same `__syncthreads`";
+    return finding;
+  }).threads = 1;
+}
+
+void GridFindings::skipped_barrier(const Site& barrier, ThreadId by) {
+  note(Kind::Barrier, line_key(barrier), by, [&] {
+    Finding finding = finding_at(barrier, "has threads of one block at different barriers",
+                                 name_of(by) + " skips this barrier, and waits at a later one");
+    finding.help = "all threads of a block that have not exited must reach the same `__syncthreads`";
+    return finding;
+  }).threads = 1;
+}
+
+void GridFindings::caller_outside_mask(const Site& site, ThreadId by, uint32_t mask) {
+  note(Kind::Barrier, line_key(site), by, [&] {
+    return finding_at(site, "called a warp operation from a lane that its mask leaves out",
+                      name_of(by) + " is lane " + to_string(by.thread % 32) + ", and passed " + hexadecimal(mask));
+  });
+}
+
+void GridFindings::absent_lanes(const Site& site, ThreadId by, uint32_t mask, uint32_t absent) {
+  note(Kind::Barrier, line_key(site), by, [&] {
+    Finding finding = finding_at(
+        site, "called a warp operation whose mask names lanes that do not call it",
+        name_of(by) + " passed " + hexadecimal(mask) + ", but lanes " + hexadecimal(absent) + " went another way");
+    finding.help = "call it from all those lanes, or take the mask from `__ballot_sync` before the branch";
+    return finding;
+  }).threads = 1;
+}
+
+void GridFindings::deadlock(const Site& barrier, ThreadId by) {
+  note(Kind::Barrier, line_key(barrier), by, [&] {
+    return finding_at(barrier, "is deadlocked at a barrier", name_of(by) + " waits here for threads that never come");
+  });
+}
+
+std::string GridFindings::overrun_advice(const Entry& entry) const {
+  const Entry::Overrun& overrun = entry.overrun;
+  uint64_t elements = overrun.object_bytes / overrun.element_bytes,
+           reached = overrun.farthest / overrun.element_bytes + 1;
+  uint64_t blocks = uint64_t{launch_.grid[0]} * launch_.grid[1] * launch_.grid[2], threads = blocks * block_threads();
+  if (overrun.is_dynamic_shared) {
+    return "the launch's third parameter gives the size in bytes, and these accesses need " +
+           to_string(overrun.farthest + overrun.element_bytes);
+  }
+  if (reached == overrun.object_bytes && overrun.element_bytes > 1)
+    return "the accesses cover " + counted(reached, "element") +
+           ", and the object has that many bytes;\n"
+           "a size in bytes and a count of elements may have been mixed up";
+  if (!overrun.follows_thread_index) return {};
+  if (reached == threads) {
+    return "the launch has " + counted(threads, "thread") + " (" + counted(blocks, "block") + " of " +
+           to_string(block_threads()) + ") for " + counted(elements, "element") +
+           ";\ncompare the index with the element count before the access";
+  }
+  return reached == elements + 1 ? "exactly one thread too many gets through; the guard may have `<=` for `<`" : "";
+}
+
+void GridFindings::add_totals(Entry& entry) const {
+  const Entry::Overrun& overrun = entry.overrun;
+  bool is_past_end = overrun.element_bytes && overrun.farthest + overrun.element_bytes > overrun.object_bytes;
+  if (is_past_end) entry.finding.help = overrun_advice(entry);
+  if (entry.threads < 2) return;
+  std::string text = counted(entry.threads - 1, "more thread") + " did the same";
+  if (is_past_end) {
+    Object object(Object::Storage::Device, 0, overrun.object_bytes, true);
+    text += ", up to " + object.position(overrun.farthest, overrun.element_bytes);
+  }
+  entry.finding.notes.push_back({text});
+}
+
+void GridFindings::flush(bool stopped) {
+  auto any_other = [&](Kind kind, auto holds) {
+    return reporter_.is_on(kind) && std::ranges::any_of(entries_, [&](const Entry& other) {
+             return other.finding.kind == kind && holds(other.finding);
+           });
+  };
+  for (Entry& entry : entries_) {
+    Finding& finding = entry.finding;
+    auto shares_line = [&](const Finding& other) {
+      return other.what.place.is_on_line_of(finding.what.place) || other.other_side.is_on_line_of(finding.what.place);
+    };
+    // A read that comes too early finds nothing written, and threads at different barriers race.
+    if (finding.kind == Kind::Uninitialized && any_other(Kind::Race, shares_line)) continue;
+    if ((finding.kind == Kind::Race || finding.kind == Kind::Uninitialized) &&
+        any_other(Kind::Barrier, [](const Finding& other) { return bool(other.other_side); }))
+      continue;
+    add_totals(entry);
+    if (stopped && &entry == &entries_.back())
+      finding.notes.push_back({"the kernel stopped, as it would on a GPU, so the device's later work was not checked"});
+    reporter_.report(finding);
+  }
+  entries_.clear();
+  index_.clear();
+}
+
+}  // namespace heddle::check

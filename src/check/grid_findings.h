@@ -1,0 +1,87 @@
+// Gathers what a grid's threads do wrong, so that one bug gives one finding however many threads hit it.
+#pragma once
+
+#include <bitset>
+#include <map>
+
+#include "abi/kernel_abi.h"
+#include "check/checker.h"
+
+namespace heddle::check {
+
+struct ThreadId {
+  uint64_t block = 0;
+  unsigned thread = 0;
+
+  auto operator<=>(const ThreadId&) const = default;
+};
+
+/// One thread's access.
+struct Access {
+  const Site& site;
+  ThreadId by;
+  uint64_t address = 0;
+};
+
+class GridFindings {
+ public:
+  GridFindings(Reporter& reporter, const abi::Launch& launch, const std::string& kernel, SourcePlace launched_at)
+      : reporter_(reporter), launch_(launch), kernel_(kernel), launched_at_(launched_at) {}
+
+  void out_of_bounds(const Access& access, const Object& object);
+  /// The access's address is an offset into the array.
+  void local_fault(const Access& access, uint64_t array_bytes);
+  void wild_pointer(const Access& access, bool is_in_shared_memory);
+  void host_pointer(const Access& access);
+  void use_after_free(const Access& access, const Object& object);
+  void misaligned(const Access& access, const Object& object);
+  /// `source` read or shuffled the value. `object` is what it read, if that is known.
+  void undefined_value(const Site& source, const Site& use, ThreadId by, const Object* object);
+  void race(const Access& access, const Site& earlier, ThreadId earlier_by, const Object& object);
+  void bad_free(const Access& access, const Object* object);
+
+  void different_barriers(const Site& first, ThreadId first_by, const Site& second, ThreadId second_by);
+  void skipped_barrier(const Site& barrier, ThreadId by);
+  void caller_outside_mask(const Site& site, ThreadId by, uint32_t mask);
+  void absent_lanes(const Site& site, ThreadId by, uint32_t mask, uint32_t absent);
+  void deadlock(const Site& barrier, ThreadId by);
+
+  bool is_empty() const { return entries_.empty(); }
+  /// Reports what has been gathered. `stopped` says that a fault ended the grid.
+  void flush(bool stopped);
+
+ private:
+  struct Entry {
+    Finding finding;
+    ThreadId lowest{UINT64_MAX};
+    uint64_t threads = 0;
+    uint64_t counted_block = UINT64_MAX;
+    std::bitset<abi::kMaxBlockThreads> counted;
+    /// Of accesses outside an object.
+    struct Overrun {
+      uint64_t object_bytes = 0, element_bytes = 0;
+      int64_t farthest = 0;
+      bool follows_thread_index = true, is_dynamic_shared = false;
+    } overrun;
+  };
+
+  /// Counts a thread. `describe` is called only if it is the lowest so far.
+  template <class Describe>
+  Entry& note(Kind kind, uint64_t key, ThreadId by, Describe describe);
+  void add_totals(Entry& entry) const;
+  std::string overrun_advice(const Entry& entry) const;
+
+  SourcePlace place_of(const Site& site) const { return site.place ? site.place : launched_at_; }
+  Finding finding_at(const Site& site, const std::string& message, const std::string& label) const;
+  std::string name_of(ThreadId id) const;
+  uint64_t block_threads() const { return uint64_t{launch_.block[0]} * launch_.block[1] * launch_.block[2]; }
+
+  Reporter& reporter_;
+  const abi::Launch& launch_;
+  const std::string& kernel_;
+  SourcePlace launched_at_;
+  std::vector<Entry> entries_;
+  std::map<std::pair<Kind, uint64_t>, size_t> index_;
+};
+
+}  // namespace heddle::check

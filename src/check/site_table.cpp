@@ -1,0 +1,50 @@
+#include "check/site_table.h"
+
+#include <iomanip>
+#include <sstream>
+
+namespace heddle::check {
+
+std::string SiteTable::to_text() const {
+  std::ostringstream out;
+  out << abi::kCheckVersion;
+  for (const std::string& file : files) out << " F " << std::quoted(file);
+  for (const SiteInfo& site : sites) {
+    out << " S " << uint32_t(site.event);
+    for (uint32_t field : {site.flags, site.bytes, site.alignment, site.detail, site.file, site.line, site.column})
+      out << ' ' << field;
+  }
+  for (const KernelFacts& kernel : kernels) {
+    out << " K " << kernel.symbol << ' ' << kernel.has_fences << ' ' << kernel.writes_anywhere;
+    for (ParameterField field : kernel.written) out << " W " << field.parameter << ' ' << field.offset;
+  }
+  return out.str();
+}
+
+Result<SiteTable> SiteTable::from_text(std::string_view text) {
+  std::istringstream in{std::string(text)};
+  in.imbue(std::locale::classic());
+  uint32_t version = 0;
+  if (!(in >> version) || version != abi::kCheckVersion)
+    return Status::error("some device code was built with `--check` by another version of Heddle; build it again");
+  SiteTable table;
+  for (char tag = 0; in >> tag;) {
+    if (tag == 'F') {
+      in >> std::quoted(table.files.emplace_back());
+    } else if (tag == 'S') {
+      SiteInfo& site = table.sites.emplace_back();
+      uint32_t event = 0;
+      in >> event >> site.flags >> site.bytes >> site.alignment >> site.detail >> site.file >> site.line >> site.column;
+      site.event = abi::CheckEvent(event);
+    } else if (tag == 'K') {
+      KernelFacts& kernel = table.kernels.emplace_back();
+      in >> kernel.symbol >> kernel.has_fences >> kernel.writes_anywhere;
+    } else if (tag == 'W' && !table.kernels.empty()) {
+      ParameterField& field = table.kernels.back().written.emplace_back();
+      in >> field.parameter >> field.offset;
+    }
+  }
+  return table;
+}
+
+}  // namespace heddle::check

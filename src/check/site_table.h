@@ -1,0 +1,48 @@
+// What the front end knows about a checked module's events. It travels in the PTX, as text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "abi/check_abi.h"
+#include "support/status.h"
+
+namespace heddle::check {
+
+struct SiteInfo {
+  abi::CheckEvent event{};
+  uint32_t flags = 0;  ///< `abi::SiteFlags`
+  uint32_t bytes = 0;
+  uint32_t alignment = 1;
+  /// Of a barrier, how many branches it is under. Of a collective, which operation it is.
+  uint32_t detail = 0;
+  uint32_t file = 0;
+  uint32_t line = 0;  ///< In the user's code. It is 0 if none of the callers is the user's.
+  uint32_t column = 0;
+};
+
+struct ParameterField {
+  uint32_t parameter = 0;
+  uint32_t offset = 0;
+};
+
+struct KernelFacts {
+  std::string symbol;
+  bool has_fences = false;
+  /// Otherwise it writes only to variables and through the pointers in `written`.
+  bool writes_anywhere = false;
+  std::vector<ParameterField> written;
+};
+
+struct SiteTable {
+  std::vector<std::string> files;
+  std::vector<SiteInfo> sites;
+  std::vector<KernelFacts> kernels;
+
+  std::string to_text() const;
+  static Result<SiteTable> from_text(std::string_view text);
+};
+
+}  // namespace heddle::check

@@ -1,0 +1,46 @@
+#include "check/sites.h"
+
+#include <cxxabi.h>
+
+namespace heddle::check {
+
+std::string variable_name(const std::string& symbol) {
+  std::string plain = symbol.substr(0, symbol.find_first_of(".$"));
+  if (!plain.starts_with("_Z")) return plain;
+  if (plain.size() < symbol.size() && plain.ends_with('_')) plain.pop_back();
+  Zeros<char> demangled(__cxxabiv1::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr));
+  std::string name = demangled ? demangled.get() : plain;
+  size_t scope = name.rfind("::");
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+Result<CheckedModule*> Sites::load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects) {
+  Loaded& loaded = loaded_[module.get()];
+  if (!loaded.module.expired()) return loaded.checked;
+  loaded = {module};
+  const std::vector<ptx::Variable>& variables = module->declarations().variables;
+  for (size_t index = 0; index < variables.size(); ++index)
+    if (Object* object = objects.holding(module->addresses()[index]))
+      object->name = variable_name(variables[index].name);
+
+  auto holder = std::ranges::find(variables, abi::kSiteTableVariable, &ptx::Variable::name);
+  if (holder == variables.end()) return nullptr;
+  std::string text(reinterpret_cast<const char*>(holder->initial.data()), holder->initial.size());
+  if (auto known = by_text_.find(text); known != by_text_.end()) return loaded.checked = &known->second;
+  HEDDLE_ASSIGN(SiteTable table, SiteTable::from_text(text));
+  CheckedModule& checked = by_text_[text] = {std::move(table)};
+  for (const SiteInfo& info : checked.table.sites) {
+    Site& site = checked.sites.emplace_back(Site{info});
+    if (info.line) site.place = {checked.table.files[info.file], info.line, info.column};
+  }
+  for (const KernelFacts& kernel : checked.table.kernels) checked.kernels[kernel.symbol] = &kernel;
+  return loaded.checked = &checked;
+}
+
+Stamp Sites::number(Site& site) {
+  // Past the limit, the other side of a race is shown at a wrong line.
+  if (numbered_.size() < size_t{1} << kSiteBits) numbered_.push_back(&site);
+  return site.stamp = Stamp(numbered_.size() - 1) << kThreadBits;
+}
+
+}  // namespace heddle::check

@@ -1,0 +1,64 @@
+// The sites of the checked modules that have run.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "backend/cpu/cpu_module.h"
+#include "check/footprint.h"
+#include "check/objects.h"
+#include "check/site_table.h"
+
+namespace heddle::check {
+
+/// An object, and what the running grid must record of a site's accesses to it.
+struct Target {
+  Object* object = nullptr;
+  Footprint* footprint = nullptr;
+  bool can_race = false;
+};
+
+struct Site : SiteInfo {
+  bool has(uint32_t some) const { return flags & some; }
+  bool is_strong() const { return has(abi::kSiteAtomic | abi::kSiteVolatile); }
+
+  SourcePlace place;
+  Stamp stamp = 0;  ///< Its bits of a stamp, once it has made one.
+
+  // The latest origin, while `generation` is the object table's.
+  uint64_t generation = 0;
+  uint64_t origin = 0;
+  Target target;
+};
+
+struct CheckedModule {
+  SiteTable table;
+  std::vector<Site> sites;
+  std::map<std::string_view, const KernelFacts*> kernels;
+};
+
+class Sites {
+ public:
+  /// Null if the module was not built with `--check`. Names its variables among `objects`.
+  Result<CheckedModule*> load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects);
+
+  Stamp stamp_of(Site& site) { return site.stamp ? site.stamp : number(site); }
+  const Site& of(Stamp stamp) const { return *numbered_[site_of(stamp)]; }
+
+ private:
+  struct Loaded {
+    std::weak_ptr<cpu::CpuModule> module;
+    CheckedModule* checked = nullptr;
+  };
+
+  Stamp number(Site& site);
+
+  std::map<const cpu::CpuModule*, Loaded> loaded_;
+  std::map<std::string, CheckedModule> by_text_;  ///< Never freed, since findings point into them.
+  std::vector<const Site*> numbered_ = {nullptr};
+};
+
+/// `_ZZ6kernelPfE4tile` gives `tile`.
+std::string variable_name(const std::string& symbol);
+
+}  // namespace heddle::check

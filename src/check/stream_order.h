@@ -1,0 +1,128 @@
+// Finds work that touches the same bytes as other work, when no stream, event or wait orders the two.
+//
+// The order is worked out as the program submits, with a vector clock for each stream. Commands are then run in that
+// same order, one at a time, and each is compared with the earlier ones when it has ended and its bytes are known.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "backend/backend.h"
+#include "check/footprint.h"
+#include "check/objects.h"
+#include "check/reporter.h"
+#include "check/turn.h"
+
+namespace heddle::check {
+
+/// By stream, the tick of its latest work that is known to come before.
+using Clock = std::map<uint32_t, uint64_t>;
+
+/// What streams hold, or a stretch of the host's own accesses.
+struct Work {
+  enum class Type : uint8_t { Kernel, Copy, Fill, Callback, Library, Free, Host };
+
+  std::string noun() const;
+
+  Type type{};
+  std::string kernel_symbol;
+  SourcePlace place;
+  uint32_t stream = 0;
+  uint64_t tick = 0;
+  uint64_t known_at = 0;  ///< When the host learnt that it had ended.
+  Clock clock;
+  bool may_overlap = true;  ///< Otherwise only the host can race with it.
+  bool may_wait = false;    ///< For work that is submitted later.
+  bool has_fences = false;
+  bool was_signalled = false;  ///< The host has used a flag that it may have raised.
+  bool has_started = false, has_ended = false, is_overtaken = false;
+};
+
+enum class AccessType : uint8_t { Read, Write, Atomic };
+
+/// The bytes of one object that one line of some work has accessed.
+struct Use {
+  std::shared_ptr<Work> work;
+  SourcePlace place;
+  AccessType type{};
+  Footprint bytes;
+};
+
+/// Work that has not yet been compared with the earlier work.
+class Submission {
+ public:
+  explicit Submission(Work work) : work(std::make_shared<Work>(std::move(work))) {}
+
+  Footprint& footprint(Object& object, const SourcePlace& place, AccessType type);
+
+  const std::shared_ptr<Work> work;
+  std::vector<std::pair<std::shared_ptr<Object>, std::shared_ptr<Use>>> uses;
+
+ private:
+  std::map<std::tuple<const Object*, const char*, uint32_t, AccessType>, Use*> index_;
+};
+
+/// Every call but `has_unknown_work` needs the turn.
+class StreamOrder {
+ public:
+  StreamOrder(Turn& turn, Reporter& reporter) : turn_(turn), reporter_(reporter) {}
+
+  void add_stream(const backend::Queue& queue, backend::QueueKind kind, const backend::Context& context);
+  void expect_non_blocking_streams() { all_wait_for_legacy_ = false; }
+
+  std::shared_ptr<Submission> submit(const backend::Queue& queue, Work work);
+  /// Where the host's accesses go, until it next submits or waits.
+  Submission& host_accesses();
+  void note_host_signal();
+  uint64_t tick() { return ++ticks_; }
+
+  void record(const backend::Queue& queue, const backend::Marker& marker);
+  void await(const backend::Queue& queue, const backend::Marker& marker);
+  void learn(const backend::Queue& queue);
+  void learn(const backend::Marker& marker);
+  void learn(const backend::Context& context);
+  void learn(const Clock& clock);
+
+  /// Whether there is work that the host does not know to have ended.
+  bool has_unknown_work() const { return unknown_count_ != 0; }
+
+  /// Waits for the work that was submitted before, unless that may itself be waiting.
+  void start(Work& work);
+  void end(Work& work);
+  /// At the program's end.
+  void finish();
+
+ private:
+  struct Stream {
+    uint32_t id;
+    backend::QueueKind kind;
+    const backend::Context* context;
+    Clock clock;
+    std::deque<std::shared_ptr<Work>> unknown;
+  };
+
+  Stream& follow_implicit_order(const backend::Queue& queue);
+  void close_host_accesses();
+  void compare_ended_work();
+  void compare(Submission& later);
+  void report(const Object& object, const Use& earlier, const Use& later, uint64_t offset);
+
+  Turn& turn_;
+  Reporter& reporter_;
+  uint64_t ticks_ = 1;
+  bool all_wait_for_legacy_ = true;
+  std::vector<std::unique_ptr<Stream>> streams_;
+  std::set<uint32_t> busy_;  ///< The streams whose clocks are not empty.
+  std::unordered_map<const backend::Queue*, Stream*> by_queue_;
+  std::unordered_map<const backend::Marker*, Clock> markers_;
+  std::atomic<size_t> unknown_count_ = 0;
+  std::deque<std::shared_ptr<Submission>> submissions_;
+  std::shared_ptr<Submission> host_;
+  std::condition_variable_any ended_;
+};
+
+}  // namespace heddle::check

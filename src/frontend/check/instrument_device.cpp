@@ -1,0 +1,360 @@
+// A function is instrumented in three steps. Its operations are listed first, while its control flow is the source's.
+// Then each gets its event, or for a local array a test of the offset. Last, once taints are known, the places that use
+// a value are made to report an undefined one.
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "frontend/check/flatten.h"
+#include "frontend/check/idioms.h"
+#include "frontend/check/instrument.h"
+#include "frontend/check/operations.h"
+#include "frontend/check/origins.h"
+#include "frontend/check/places.h"
+#include "frontend/check/taints.h"
+#include "frontend/device_limits.h"
+
+namespace heddle::frontend {
+namespace check {
+namespace {
+
+using namespace llvm;
+using namespace abi;
+using heddle::check::KernelFacts;
+using heddle::check::ParameterField;
+using heddle::check::SiteInfo;
+
+constexpr const char* kCheckedFlag = "heddle-check";
+constexpr const char* kProgramAttribute = "heddle-program";
+constexpr unsigned kThirdOperand = 5;
+
+bool is_kernel(const Function& function) { return function.getCallingConv() == CallingConv::PTX_Kernel; }
+
+/// Where a kernel's parameters hold `root`, if they do.
+std::optional<ParameterField> parameter_field(Value* root) {
+  if (auto* parameter = dyn_cast<Argument>(root); parameter && is_kernel(*parameter->getParent()))
+    return ParameterField{parameter->getArgNo(), 0};
+  auto* load = dyn_cast<LoadInst>(root);
+  if (!load || !is_kernel(*load->getFunction())) return std::nullopt;
+  APInt offset(64, 0);
+  auto* holder = dyn_cast<Argument>(
+      load->getPointerOperand()->stripAndAccumulateConstantOffsets(load->getDataLayout(), offset, true));
+  if (!holder || !holder->hasByValAttr()) return std::nullopt;
+  return ParameterField{holder->getArgNo(), uint32_t(offset.getZExtValue())};
+}
+
+std::optional<uint64_t> local_bytes(Value* root, const DataLayout& layout) {
+  if (auto* parameter = dyn_cast<Argument>(root)) return layout.getTypeAllocSize(parameter->getParamByValType());
+  return cast<AllocaInst>(root)->getAllocationSize(layout);
+}
+
+/// Null for a value that is no scalar of up to 8 bytes.
+Value* digest_of(IRBuilder<>& builder, Value* value) {
+  if (value && value->getType()->isPointerTy()) value = builder.CreatePtrToInt(value, builder.getInt64Ty());
+  unsigned width = value ? value->getType()->getPrimitiveSizeInBits() : 0;
+  if (width == 0 || width > 64) return nullptr;
+  Value* bits = builder.CreateZExt(builder.CreateBitCast(builder.CreateFreeze(value), builder.getIntNTy(width)),
+                                   builder.getInt64Ty());
+  if (width <= 32) return bits;
+  return builder.CreateAnd(
+      builder.CreateAdd(bits, builder.CreateMul(builder.CreateLShr(bits, 32), builder.getInt64(kDigestFactor))),
+      UINT32_MAX);
+}
+
+class ModuleSites {
+ public:
+  explicit ModuleSites(Module& module) : module_(module) {}
+
+  uint32_t add(SiteInfo site, const Instruction& instruction) {
+    if (places.is_library(instruction)) site.flags |= kSiteInLibrary;
+    if (const DILocation* place = places.user_place(instruction)) {
+      auto [entry, is_new] = files_.try_emplace(place->getFile(), table.files.size());
+      if (is_new) table.files.push_back(Places::absolute_path(*place->getFile()));
+      site.file = entry->second;
+      site.line = place->getLine();
+      site.column = place->getColumn();
+    }
+    table.sites.push_back(site);
+    return table.sites.size() - 1;
+  }
+
+  CallInst* emit(IRBuilder<>& builder, CheckEvent event, uint32_t site, ArrayRef<Value*> operands = {}) {
+    Type *word = builder.getInt32Ty(), *wide = builder.getInt64Ty();
+    FunctionCallee callee = module_.getOrInsertFunction(kEventFunction, word, word, word, word, wide, wide, wide);
+    for (auto kind : {Attribute::Convergent, Attribute::NoMerge, Attribute::NoUnwind})
+      cast<Function>(callee.getCallee())->addFnAttr(kind);
+    SmallVector<Value*> arguments = {builder.getInt32(uint32_t(event)), builder.getInt32(site),
+                                     builder.getInt32(operands.size())};
+    for (Value* operand : operands) arguments.push_back(builder.CreateZExtOrTrunc(operand, wide));
+    arguments.resize(kThirdOperand + 1, builder.getInt64(0));
+    return builder.CreateCall(callee, arguments);
+  }
+
+  void embed() {
+    Constant* text = ConstantDataArray::getString(module_.getContext(), table.to_text(), false);
+    appendToCompilerUsed(module_,
+                         new GlobalVariable(module_, text->getType(), true, GlobalValue::InternalLinkage, text,
+                                            kSiteTableVariable, nullptr, GlobalValue::NotThreadLocal, kGlobalSpace));
+  }
+
+  Places places;
+  heddle::check::SiteTable table;
+
+ private:
+  Module& module_;
+  DenseMap<const DIFile*, uint32_t> files_;
+};
+
+class FunctionInstrumenter {
+ public:
+  FunctionInstrumenter(Function& function, ModuleSites& sites) : function_(function), sites_(sites) {
+    facts_.symbol = function.getName();
+  }
+
+  void run() {
+    list_operations();
+    for (auto& [instruction, operation] : operations_) instrument(*instruction, operation);
+    taints_.propagate(function_, shadowable_);
+    for (auto [event, value] : stores_) {
+      Value* taint = taints_.of(value);
+      if (!taint) continue;
+      IRBuilder<> builder(event);
+      taint = builder.CreateShl(builder.CreateZExt(taint, builder.getInt64Ty()), 32);
+      event->setArgOperand(kThirdOperand, builder.CreateOr(event->getArgOperand(kThirdOperand), taint));
+    }
+    for (auto [user, value] : uses_) report_if_unset(*user, value);
+    for (const RareEvent& rare : rare_events_) {
+      IRBuilder<> builder(SplitBlockAndInsertIfThen(rare.condition, rare.before, false));
+      sites_.emit(builder, sites_.table.sites[rare.site].event, rare.site, rare.operands);
+    }
+    if (is_kernel(function_)) sites_.table.kernels.push_back(facts_);
+  }
+
+ private:
+  struct RareEvent {
+    Instruction* before;
+    Value* condition;
+    uint32_t site;
+    SmallVector<Value*, 2> operands;
+  };
+
+  void list_operations() {
+    Idioms idioms(function_);
+    for (Instruction& instruction : instructions(function_)) {
+      bool in_library = sites_.places.is_library(instruction);
+      for (Operation& operation : operations_of(instruction)) {
+        SiteInfo& site = operation.site;
+        bool is_volatile = site.flags & kSiteVolatile;
+        if ((is_volatile && in_library) ||
+            (site.event == CheckEvent::Load && idioms.is_deliberate(instruction, operation.pointer, is_volatile)))
+          site.flags = (site.flags & ~kSiteVolatile) | kSiteAtomic;
+        if (site.event == CheckEvent::Barrier) site.detail = idioms.nesting(*instruction.getParent());
+        operations_.emplace_back(&instruction, operation);
+      }
+      if (!in_library) list_uses(instruction);
+      if (auto* array = dyn_cast<AllocaInst>(&instruction); array && Taints::can_shadow(*array))
+        shadowable_.insert(array);
+      if (auto* call = dyn_cast<CallInst>(&instruction)) note_call(*call);
+    }
+  }
+
+  void list_uses(Instruction& instruction) {
+    if (auto* branch = dyn_cast<BranchInst>(&instruction); branch && branch->isConditional())
+      uses_.emplace_back(branch, branch->getCondition());
+    if (auto* choice = dyn_cast<SwitchInst>(&instruction)) uses_.emplace_back(choice, choice->getCondition());
+    if (auto* store = dyn_cast<StoreInst>(&instruction)) {
+      auto* buffer = dyn_cast<AllocaInst>(store->getPointerOperand()->stripInBoundsConstantOffsets());
+      auto prints = [](User* user) {
+        return isa<CallInst>(user) && cast<CallInst>(user)->getCalledOperand()->getName() == "vprintf";
+      };
+      if (buffer && any_of(buffer->users(), prints)) uses_.emplace_back(store, store->getValueOperand());
+    }
+    if (auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->isConvergent()) {
+      StringRef name = call->getCalledFunction()->getName();
+      if (name.starts_with("llvm.nvvm.redux.")) uses_.emplace_back(call, call->getArgOperand(0));
+      if (name.starts_with("llvm.nvvm.vote.") || name.starts_with("llvm.nvvm.barrier.cta.red."))
+        uses_.emplace_back(call, call->getArgOperand(call->arg_size() - 1));
+    }
+  }
+
+  void note_call(CallInst& call) {
+    const Function* callee = call.getCalledFunction();
+    if (call.isIndirectCall() || (callee && callee->hasFnAttribute(kProgramAttribute)))
+      facts_.writes_anywhere = facts_.has_fences = true;
+    if (auto* transfer = dyn_cast<MemIntrinsic>(&call)) note_write(transfer->getDest());
+  }
+
+  void note_write(Value* pointer) {
+    for (Value* root : roots_of(pointer)) {
+      if (isa<Constant, AllocaInst>(root)) continue;
+      // Writing to a parameter may change the pointers in it.
+      std::optional<ParameterField> field = is_local(root) ? std::nullopt : parameter_field(root);
+      if (field && noted_roots_.insert(root).second) facts_.written.push_back(*field);
+      facts_.writes_anywhere |= !field;
+    }
+  }
+
+  void instrument(Instruction& instruction, Operation& operation) {
+    if (operation.pointer) return instrument_access(instruction, operation);
+    IRBuilder<> builder(&instruction);
+    CheckEvent event = operation.site.event;
+    uint32_t site = sites_.add(operation.site, instruction);
+    auto address_of = [&](Value* pointer) { return generic_address(builder, pointer); };
+    if (event == CheckEvent::Allocate) {
+      // The spare bytes tell a pointer past the end of one block from the start of the next.
+      constexpr uint64_t kGapBytes = 16;
+      Value* bytes = instruction.getOperand(0);
+      instruction.setOperand(0, builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, bytes, builder.getInt64(kGapBytes)));
+      builder.SetInsertPoint(instruction.getNextNode());
+      sites_.emit(builder, event, site, {address_of(&instruction), bytes});
+    } else if (event == CheckEvent::Free) {
+      Value* pointer = instruction.getOperand(0);
+      Value* goes_on = builder.CreateIsNotNull(sites_.emit(builder, event, site, address_of(pointer)));
+      instruction.setOperand(0, builder.CreateSelect(goes_on, pointer, Constant::getNullValue(pointer->getType())));
+    } else {
+      sites_.emit(builder, event, site, operation.operand ? ArrayRef(operation.operand) : ArrayRef<Value*>());
+    }
+    facts_.has_fences |= event == CheckEvent::Fence;
+    if (event == CheckEvent::Collective && Collective(operation.site.detail) == Collective::Shuffle &&
+        isa<IntrinsicInst>(instruction) && !sites_.places.is_library(instruction))
+      taints_.add_shuffle(cast<CallInst>(instruction), (site + 1) | kComputedTaint);
+  }
+
+  static uint32_t origin_flags(const Operation& operation, ArrayRef<Value*> roots) {
+    auto is_constant = [](Value* root) {
+      auto* variable = dyn_cast<GlobalVariable>(root);
+      return variable && (variable->isConstant() || variable->getAddressSpace() == kConstantSpace);
+    };
+    uint32_t flags = 0;
+    if (all_of(roots, IsaPred<GlobalVariable>)) flags |= kSiteNamedOrigin;
+    if (all_of(roots, is_constant)) flags |= kSiteConstant;
+    if (roots.size() > 1 || !(isa<GlobalVariable>(roots[0]) || (isa<Argument>(roots[0]) && parameter_field(roots[0]))))
+      return flags;
+    APInt offset(64, 0);
+    const DataLayout& layout = isa<Argument>(roots[0]) ? cast<Argument>(roots[0])->getParent()->getDataLayout()
+                                                       : cast<GlobalValue>(roots[0])->getDataLayout();
+    if (isa_and_nonnull<Constant>(operation.operand) && operation.site.event == CheckEvent::Store &&
+        operation.pointer->stripAndAccumulateConstantOffsets(layout, offset, true) == roots[0])
+      flags |= kSiteRaisesFlag;
+    return flags | kSiteUniformOrigin;
+  }
+
+  void instrument_access(Instruction& instruction, Operation& operation) {
+    SiteInfo& info = operation.site;
+    bool in_library = sites_.places.is_library(instruction);
+    auto roots = roots_of(operation.pointer);
+    if (info.bytes == 0 || roots.empty()) return;
+    if (info.flags & kSiteWrites) note_write(operation.pointer);
+    if (!in_library) uses_.emplace_back(&instruction, operation.pointer);
+    if (all_of(roots, is_local)) {
+      if (roots.size() == 1 && isa<LoadInst, StoreInst>(instruction)) test_local_access(instruction, info, roots[0]);
+      return;
+    }
+
+    IRBuilder<> builder(&instruction);
+    info.flags |= origin_flags(operation, roots);
+    Value* digest = info.event == CheckEvent::Store ? digest_of(builder, operation.operand) : builder.getInt64(0);
+    if (!digest) info.flags |= kSiteNoValue;
+    uint32_t site = sites_.add(info, instruction);
+    Value *address = generic_address(builder, operation.pointer),
+          *origin = origins_.address(builder, operation.pointer);
+    if (info.event == CheckEvent::UnseenStore) {
+      sites_.emit(builder, info.event, site, origin);
+    } else if (info.event == CheckEvent::Load) {
+      Value* is_unset = builder.CreateIsNotNull(sites_.emit(builder, info.event, site, {address, origin}));
+      // CUB reads the idle part of a tile, and computes with it, on purpose.
+      auto is_shared = [](Value* root) { return root->getType()->getPointerAddressSpace() == kSharedSpace; };
+      if (operation.gives_value && !(info.flags & kSiteConstant) && !(in_library && all_of(roots, is_shared)))
+        taints_.add_load(instruction, builder.CreateSelect(is_unset, builder.getInt32(site + 1), builder.getInt32(0)));
+    } else {
+      CallInst* event =
+          sites_.emit(builder, info.event, site, {address, origin, digest ? digest : builder.getInt64(0)});
+      if (operation.operand) stores_.emplace_back(event, operation.operand);
+    }
+    if (operation.gives_value && info.flags & (kSiteAtomic | kSiteVolatile)) {
+      builder.SetInsertPoint(instruction.getNextNode());
+      sites_.emit(builder, CheckEvent::Observe, site, {address, origin});
+    }
+  }
+
+  /// An access that fails the test goes to the start of the array instead.
+  void test_local_access(Instruction& instruction, SiteInfo info, Value* root) {
+    const DataLayout& layout = function_.getDataLayout();
+    std::optional<uint64_t> bytes = local_bytes(root, layout);
+    if (!bytes || *bytes < info.bytes) return;
+    IRBuilder<> builder(&instruction);
+    Use& pointer = instruction.getOperandUse(isa<StoreInst>(instruction) ? 1 : 0);
+    APInt fixed(64, 0);
+    Value* offset = pointer->stripAndAccumulateConstantOffsets(layout, fixed, true) == root
+                        ? builder.getInt(fixed)
+                        : builder.CreateSub(generic_address(builder, pointer), generic_address(builder, root));
+    info.alignment = std::min(info.alignment, info.bytes);
+    Value* is_faulty =
+        builder.CreateOr(builder.CreateICmpUGT(offset, builder.getInt64(*bytes - info.bytes)),
+                         builder.CreateIsNotNull(builder.CreateAnd(offset, bit_floor(info.alignment) - 1)));
+    if (is_faulty != builder.getFalse()) {
+      info.event = CheckEvent::LocalFault;
+      rare_events_.push_back(
+          {&instruction, is_faulty, sites_.add(info, instruction), {offset, builder.getInt64(*bytes)}});
+      offset = builder.CreateSelect(is_faulty, builder.getInt64(0), offset);
+      pointer = builder.CreatePtrAdd(root, offset);
+    }
+    if (auto* array = dyn_cast<AllocaInst>(root)) taints_.add_local_access(instruction, *array, offset);
+  }
+
+  void report_if_unset(Instruction& user, Value* value) {
+    Value* taint = taints_.of(value);
+    if (!taint || isa<Constant>(taint)) return;
+    // Ahead of the access's own event, which would see only a wild address.
+    Instruction* before = &user;
+    if (auto* known = dyn_cast<Instruction>(value);
+        known && known->getParent() == user.getParent() && !user.isTerminator())
+      before = &**known->getInsertionPointAfterDef();
+    Value* is_unset = IRBuilder<>(before).CreateIsNotNull(taint);
+    rare_events_.push_back({before, is_unset, sites_.add({.event = CheckEvent::UnsetUse}, user), {taint}});
+  }
+
+  Function& function_;
+  ModuleSites& sites_;
+  KernelFacts facts_;
+  Origins origins_;
+  Taints taints_;
+  std::vector<std::pair<Instruction*, Operation>> operations_;
+  std::vector<std::pair<CallInst*, Value*>> stores_;  ///< An event, and the value whose taint it still lacks.
+  std::vector<std::pair<Instruction*, Value*>> uses_;
+  std::vector<RareEvent> rare_events_;
+  SmallPtrSet<AllocaInst*, 8> shadowable_;
+  SmallPtrSet<Value*, 8> noted_roots_;
+};
+
+}  // namespace
+}  // namespace check
+
+void mark_as_checked(llvm::Module& module) { module.setModuleFlag(llvm::Module::Max, check::kCheckedFlag, 1U); }
+
+bool is_checked(const llvm::Module& module) { return module.getModuleFlag(check::kCheckedFlag); }
+
+Status instrument_device_code(llvm::Module& module, llvm::function_ref<Status()> link_library) {
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) function.addFnAttr(check::kProgramAttribute);
+  HEDDLE_TRY(link_library());
+
+  // Of the device library, only functions such as `sincosf`, which write through a pointer, need checking.
+  std::vector<llvm::Function*> functions;
+  for (llvm::Function& function : module) {
+    bool takes_pointer = llvm::any_of(function.args(), [](auto& each) { return each.getType()->isPointerTy(); });
+    if (function.hasFnAttribute(check::kProgramAttribute) || (takes_pointer && !function.isDeclaration()))
+      functions.push_back(&function);
+  }
+  check::flatten(module, functions);
+
+  check::ModuleSites sites(module);
+  for (llvm::Function& function : module)
+    if (function.hasFnAttribute(check::kProgramAttribute)) check::FunctionInstrumenter(function, sites).run();
+  sites.embed();
+  return {};
+}
+
+}  // namespace heddle::frontend
