@@ -84,7 +84,8 @@ void close_context(Call& call, Context& context) {
 
 Status set_peer_access(Call& call, Context& peer, bool enabled) {
   Context& context = call.context();
-  HEDDLE_TRY(require(&peer.device != &context.device, cudaErrorInvalidDevice));
+  HEDDLE_TRY(
+      require(&peer.device != &context.device, enabled ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice));
   if (context.peers.contains(&peer) == enabled)
     return fail(enabled ? cudaErrorPeerAccessAlreadyEnabled : cudaErrorPeerAccessNotEnabled);
   HEDDLE_TRY(open_context(call, peer));

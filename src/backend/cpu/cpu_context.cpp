@@ -184,12 +184,12 @@ void CpuContext::close() {
 }
 
 Result<size_t> CpuContext::limit(cudaLimit limit) {
-  HEDDLE_TRY(require(size_t(limit) < limits_.size(), cudaErrorUnsupportedLimit));
+  HEDDLE_TRY(require(size_t(limit) < limits_.size()));
   return limit_value(limit);
 }
 
 Status CpuContext::set_limit(cudaLimit limit, size_t value) {
-  HEDDLE_TRY(require(size_t(limit) < limits_.size(), cudaErrorUnsupportedLimit));
+  HEDDLE_TRY(require(size_t(limit) < limits_.size()));
   std::lock_guard lock(mutex_);
   if (limit == cudaLimitStackSize) {
     HEDDLE_TRY(require(value <= kMaxStackBytes));

@@ -122,7 +122,7 @@ cufftResult check(const Request& request) {
   constexpr double kMostElements = 0x1p48;
   if (!request.is_from_real() && !request.is_to_real() && request.type != CUFFT_C2C && request.type != CUFFT_Z2Z)
     return refuse(CUFFT_INVALID_TYPE, std::to_string(request.type) + " is no type of transform");
-  if (request.rank < 1 || request.rank > 3) return refuse(CUFFT_INVALID_SIZE, "it must have 1, 2 or 3 sizes");
+  if (request.rank < 1 || request.rank > 3) return refuse(CUFFT_INVALID_VALUE, "it must have 1, 2 or 3 sizes");
   if (request.batch < 1) return refuse(CUFFT_INVALID_SIZE, "its batch is " + std::to_string(request.batch));
   auto elements = double(request.batch);
   for (int dimension = 0; dimension < request.rank; ++dimension) {
@@ -132,8 +132,8 @@ cufftResult check(const Request& request) {
   }
   for (const Request::Layout* layout : {&request.in, &request.out}) {
     if (!request.has_layouts) break;
-    if (layout->stride < 1 || layout->distance < 0)
-      return refuse(CUFFT_INVALID_VALUE, "a stride must be at least 1, and a distance at least 0");
+    if (layout->stride < 1 || layout->distance < 1)
+      return refuse(CUFFT_INVALID_VALUE, "its strides and distances must be at least 1");
     auto reach = double(layout->stride) * double(request.sizes[0]);
     for (int dimension = 1; dimension < request.rank; ++dimension) {
       if (layout->embedding[dimension] < 1) return refuse(CUFFT_INVALID_VALUE, "an embedding must be at least 1");

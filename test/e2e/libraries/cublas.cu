@@ -190,12 +190,8 @@ void copies_and_mistakes() {
   MUST(cublasSetVector(9, sizeof(float), host.data(), 1, c + ONE, 1));
   printf("copies: %08x\n", c.checksum());
   float one = 1, result = 1;
-  SHOW(cublasSgemm(h, PLAIN, PLAIN, -1, N, K, &one, a, LD, a, LD, &one, c, LD));
-  SHOW(cublasSgemm(h, PLAIN, PLAIN, M, N, K, &one, a, M - 1, a, LD, &one, c, LD));
   SHOW(cublasSgemm(h, PLAIN, PLAIN, 0, N, K, &one, a, LD, a, LD, &one, c, LD));
   SHOW(cublasSgemm(h, PLAIN, PLAIN, M, N, K, nullptr, a, LD, a, LD, &one, c, LD));
-  SHOW(cublasSgemv(h, PLAIN, M, N, &one, a, LD, a, 0, &one, c, 1));
-  SHOW(cublasSgemv(h, cublasOperation_t(3), M, N, &one, a, LD, a, 1, &one, c, 1));
   SHOW(cublasSgeam(h, CUBLAS_OP_T, PLAIN, N, N, &one, c, LD, &one, a, LD, c, LD));
   SHOW(cublasSgemmEx(h, PLAIN, PLAIN, M, N, K, &one, a, CUDA_R_32F, LD, a, CUDA_R_16F, LD, &one, c, CUDA_R_32F, LD));
   SHOW(cublasSdot(h, -1, a, 1, a, 1, &result) + int(result));

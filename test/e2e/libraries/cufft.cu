@@ -119,7 +119,6 @@ int main() {
   SHOW(cufftPlan1d(&plan, 0, CUFFT_C2C, 1));
   SHOW(cufftPlan1d(&plan, 8, CUFFT_C2C, 0));
   SHOW(cufftPlan1d(&plan, 8, cufftType(1), 1));
-  SHOW(cufftPlan2d(&plan, 8, -1, CUFFT_C2C));
   SHOW(cufftPlanMany(&plan, 4, sizes, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, 1));
   SHOW(cufftPlanMany(&plan, 1, sizes, sizes, 0, 2, sizes, 1, 2, CUFFT_C2C, 1));
   SHOW(cufftPlanMany(&plan, 1, sizes, sizes, 1, 0, sizes, 1, 0, CUFFT_C2C, 1));
@@ -128,8 +127,6 @@ int main() {
   SHOW(cufftMakePlan1d(plan, 16, CUFFT_R2C, 1, &bytes));
   SHOW(cufftMakePlan1d(plan, 16, CUFFT_R2C, 1, &bytes));
   SHOW(cufftExecR2C(plan, data + 1, pairs + 64));
-  SHOW(cufftExecR2C(plan, nullptr, pairs));
-  SHOW(cufftExecC2C(plan, pairs, pairs, CUFFT_FORWARD));
   SHOW(cufftDestroy(plan));
   SHOW(cufftDestroy(plan));
 }

@@ -1,6 +1,7 @@
 #include "backend/cpu/engine/machine.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -35,10 +36,19 @@ std::optional<unsigned> quota_of(const fs::path& group) {
   return (quota + period - 1) / period;
 }
 
+/// How many ranks of an MPI job share this machine, by the word of Open MPI's or MPICH's launcher.
+unsigned ranks_on_machine() {
+  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"})
+    if (const char* text = std::getenv(variable)) return std::clamp(std::strtoul(text, nullptr, 10), 1UL, 1UL << 20);
+  return 1;
+}
+
 unsigned usable_cpus() {
   cpu_set_t sets[kMaxWorkers / CPU_SETSIZE] = {};
   unsigned cpus = sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
-  return std::min(cpus, cgroup_cpu_limit("/").value_or(cpus));
+  // Launchers often bind several ranks to one socket, or to nothing.
+  unsigned in_all = std::max<long>(sysconf(_SC_NPROCESSORS_ONLN), cpus);
+  return std::clamp(std::min(in_all, cgroup_cpu_limit("/").value_or(in_all)) / ranks_on_machine(), 1U, cpus);
 }
 
 /// The instruction sets that this CPU has, best first.
