@@ -16,6 +16,10 @@ Status execute(const Arguments& arguments);
 /// Runs a checked program, which it builds first if it is given source files. Fails if there is a finding.
 Status check_program(const Arguments& arguments);
 
+/// Runs a program with its kernels counted, and reports how they would use a GPU.
+Status profile_program(const Arguments& arguments);
+extern const char kProfileOptions[];
+
 Status list_devices(const Arguments& arguments);
 
 /// Prints the shell commands that make this Heddle the CUDA toolkit.

@@ -13,6 +13,7 @@ struct Command {
   const char* arguments;
   const char* summary;
   Status (*perform)(const Arguments&);
+  const char* options = "";
 };
 
 constexpr Command kCommands[] = {
@@ -21,6 +22,8 @@ constexpr Command kCommands[] = {
      "run a program on the CPU and report its bugs; FILE may also be a program built with --check, or ctest",
      check_program},
     {"exec", "-- COMMAND [arguments]", "run a command, such as python, with Heddle as its CUDA driver", execute},
+    {"profile", "[options] [nvcc flags] FILE... [-- arguments]",
+     "run a CUDA program and show how its kernels would use a GPU", profile_program, kProfileOptions},
     {"devices", "", "list the devices that a program would see", list_devices},
     {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},
     {"clangd", "[nvcc flags]", "print an editor configuration: heddle clangd > .clangd", print_clangd_configuration},
@@ -51,6 +54,7 @@ Status dispatch(const Arguments& arguments) {
       return command.perform({arguments.begin() + 1, arguments.end()});
     std::printf("usage:\n");
     print_usage(stdout, command);
+    std::fputs(command.options, stdout);
     return {};
   }
   if (asks_for_help(name) || name == "help") {

@@ -158,6 +158,22 @@ Result<Program> Program::build(const std::string& command, const Arguments& argu
   return program;
 }
 
+std::optional<Program> Program::prebuilt(const Arguments& arguments) {
+  if (arguments.empty() || (arguments.size() > 1 && arguments[1] != "--")) return std::nullopt;
+  // On some file systems every file is executable.
+  for (const char* extension : {".cu", ".c", ".cc", ".cpp", ".cxx", ".o", ".a"})
+    if (arguments[0].ends_with(extension)) return std::nullopt;
+  std::error_code error;
+  bool is_file = fs::is_regular_file(arguments[0], error) && access(arguments[0].c_str(), X_OK) == 0;
+  Program program;
+  program.path_ =
+      is_file ? fs::absolute(arguments[0], error).string() : driver::find_on_path(arguments[0]).value_or("");
+  if (!fs::is_regular_file(program.path_, error)) return std::nullopt;
+  program.command_ = arguments;
+  if (arguments.size() > 1) program.command_.erase(program.command_.begin() + 1);
+  return program;
+}
+
 Status Program::run() const {
   // Unlike an ignored signal, a caught one has its default effect in the child.
   auto previous = std::signal(SIGINT, [](int) {});

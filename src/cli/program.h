@@ -21,11 +21,15 @@ class Program {
   static Result<Program> build(const std::string& command, const Arguments& arguments,
                                const Arguments& more_flags = {});
 
+  /// Nothing unless `arguments` are `EXECUTABLE [-- arguments]`, by its path or on PATH.
+  static std::optional<Program> prebuilt(const Arguments& arguments);
+
   /// Runs it to its end, as `driver::run_process` does. Ctrl-C ends the program but not the caller, which can report.
   Status run() const;
   /// Replaces this process with it, unless there is a temporary folder to remove afterwards.
   Status become() const;
 
+  const std::string& name() const { return command_[0]; }
   const driver::Options& options() const { return options_; }
 
  private:

@@ -58,6 +58,8 @@ Status apply_flag(std::string_view argument, Options& options) {
     options.kernel = *kernel;
   else if (argument == "--debug")
     options.debug = true;
+  else if (argument == "--profile")
+    options.profile = true;
   else
     return Status::error("unknown flag `" + std::string(argument) + "`");
   return {};

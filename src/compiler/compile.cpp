@@ -23,6 +23,15 @@ Result<abi::KernelInfo> schedule(llvm::Function& kernel, const Options& options,
   return schedule_coroutines(kernel, options, lockstep.status().message());
 }
 
+/// Events change a kernel's schedule, so the profiler is told about that of the kernel without them.
+std::string explain_plain_kernel(const Source& source, Options options) {
+  std::string explanation;
+  options.profile = false;
+  options.explanation = &explanation;
+  (void)compile_kernel(source, options, {.stop_after = "schedule"});  // The real compilation reports any failure.
+  return explanation;
+}
+
 }  // namespace
 
 Result<std::string> compile_kernel(const Source& source, const Options& options, const Request& request) {
@@ -36,7 +45,7 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
     p.run("clean-up", clean_up);
   }
   p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
-  p.schedule(schedule);
+  p.schedule(schedule, options.profile ? explain_plain_kernel(source, options) : "");
   p.run("cut-long-blocks", cut_long_blocks);
   return p.finish();
 }

@@ -18,6 +18,8 @@ struct Options {
   std::array<uint32_t, 3> block = {0, 0, 0};
   SchedulerChoice scheduler = SchedulerChoice::Automatic;
   bool debug = false;
+  bool profile = false;                ///< Send the events of profile/model/sites.h.
+  std::string* explanation = nullptr;  ///< If set, gets the text that simd/explain.h describes.
 };
 
 }  // namespace heddle::compiler

@@ -32,9 +32,9 @@ Status verify(const llvm::Module& module, std::string_view pass) {
   return Status::error("a bug in Heddle: the IR is invalid after " + std::string(pass) + ": " + problems);
 }
 
-void export_info(llvm::Module& module, const abi::KernelInfo& info) {
-  llvm::StringRef bytes(reinterpret_cast<const char*>(&info), sizeof info);
-  llvm::Constant* value = llvm::ConstantDataArray::getString(module.getContext(), bytes, false);
+void export_info(llvm::Module& module, const abi::KernelInfo& info, const std::string& trailer) {
+  std::string bytes = std::string(reinterpret_cast<const char*>(&info), sizeof info) + trailer;
+  llvm::Constant* value = llvm::ConstantDataArray::getString(module.getContext(), bytes);
   llvm::GlobalVariable* symbol = module.getOrInsertGlobal(abi::kInfoSymbol, value->getType());
   symbol->setInitializer(value);
   symbol->setConstant(true);
@@ -79,11 +79,13 @@ void Pipeline::run(std::string_view name, Pass& pass) {
   });
 }
 
-void Pipeline::schedule(Scheduler& scheduler) {
+void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
   step("schedule", [&]() -> Status {
     HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_, *target_));
     info.abi_version = abi::kKernelAbiVersion;
-    export_info(*module_, info);
+    if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
+      *options_.explanation = std::string("coroutine ") + info.reason + "\n";
+    export_info(*module_, info, trailer);
     return {};
   });
 }

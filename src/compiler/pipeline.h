@@ -28,8 +28,8 @@ class Pipeline {
 
   void lower(const Source& source);
   void run(std::string_view name, Pass& pass);
-  /// Also exports what `scheduler` returns, as `heddle_kernel_info`.
-  void schedule(Scheduler& scheduler);
+  /// Also exports what `scheduler` returns, as `heddle_kernel_info`, followed by `trailer` as a C string.
+  void schedule(Scheduler& scheduler, const std::string& trailer = {});
   Result<std::string> finish();
 
  private:

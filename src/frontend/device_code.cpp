@@ -19,6 +19,7 @@
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/matrix_loops.h"
+#include "frontend/user_lines.h"
 #include "ptx/parser.h"
 
 namespace heddle::frontend {
@@ -276,6 +277,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   spread_denormal_mode(module);
   optimize(module, *machine, options.device_debug);
   make_rounding_explicit(module);
+  if (options.tool == "profile") move_to_user_lines(module);
   if (externals == Externals::Refused && options.phase != driver::Phase::Ptx)
     HEDDLE_TRY(check_all_defined(module, options));
 

@@ -5,7 +5,8 @@ set_source_files_properties(instance.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_V
 
 # A program names one library, so each holds everything that the runtime needs.
 set(objects)
-foreach(part heddle_runtime heddle_check heddle_backend heddle_cpu_engine heddle_ptx heddle_support)
+foreach(part heddle_runtime heddle_check heddle_profile heddle_profile_model heddle_backend
+             heddle_cpu_engine heddle_ptx heddle_support)
   list(APPEND objects $<TARGET_OBJECTS:${part}>)
 endforeach()
 

@@ -15,6 +15,7 @@ class CpuModule final : public backend::Module, public std::enable_shared_from_t
   Result<backend::Address> variable(size_t index) override;
   Status bind_reference(size_t index, const backend::TextureSpec& spec, bool is_surface) override;
 
+  const std::shared_ptr<backend::Image>& image() const { return image_; }
   const ptx::Module& declarations() const { return image_->declarations; }
   const std::vector<uint64_t>& addresses() const { return addresses_; }
   ModuleCode& code() const;

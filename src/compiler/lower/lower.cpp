@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "compiler/lower/profile_events.h"
 #include "compiler/lower/site.h"
 #include "compiler/lower/source_lines.h"
 #include "ptx/lexer.h"
@@ -62,17 +63,19 @@ void check_operand_count(Site& site) {
   site.fail("it takes " + range + " operands, not " + std::to_string(site.count()));
 }
 
-void lower_instruction(Site& site) {
+void lower_instruction(Site& site, const ProfileEvents& events) {
   const Row& row = kRows[site.form.row];
   Emitter& emitter = site.emitter;
   bool is_guarded = site.instruction.guard.has_value();
   Block after = nullptr;
+  events.report_block(site);
   if (is_guarded && row.effect == Effect::Acts) {
     Block guarded = emitter.new_block();
     after = emitter.new_block();
     emitter.branch(site.guard(), guarded, after);
     emitter.continue_in(guarded);
   }
+  events.report_accesses(site);
   row.lower(site);
   site.commit(is_guarded && row.effect == Effect::Pure ? std::optional(site.guard()) : std::nullopt);
   if (after) emitter.continue_in(after);
@@ -81,7 +84,7 @@ void lower_instruction(Site& site) {
 class KernelLowering {
  public:
   KernelLowering(const Program& program, llvm::Module& module)
-      : program_(program), builder_(module.getContext()), lines_(program.module, module) {}
+      : program_(program), builder_(module.getContext()), lines_(program.module, module), events_(program) {}
 
   Status lower_function(const ptx::Function& source, llvm::Function& function) {
     builder_.SetCurrentDebugLocation(lines_.begin_function(source, function));
@@ -96,7 +99,7 @@ class KernelLowering {
       builder_.SetCurrentDebugLocation(lines_.location(instruction.position));
       Site site(frame, instruction, *form);
       check_operand_count(site);
-      if (site.failure().empty()) lower_instruction(site);
+      if (site.failure().empty()) lower_instruction(site, events_);
       if (!site.failure().empty()) return error_at(instruction.line, instruction.opcode, site.failure());
     }
     if (Block end = frame.block_at(source.instructions.size())) emitter.continue_in(end);
@@ -119,6 +122,7 @@ class KernelLowering {
   const Program& program_;
   llvm::IRBuilder<> builder_;
   SourceLines lines_;
+  ProfileEvents events_;
   std::unordered_map<std::string_view, ptx::Form> forms_;
 };
 

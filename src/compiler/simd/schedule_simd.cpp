@@ -6,6 +6,7 @@
 
 #include "compiler/run_passes.h"
 #include "compiler/simd/choose_layout.h"
+#include "compiler/simd/explain.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
 #include "compiler/simd/sweeps.h"
@@ -33,6 +34,7 @@ void set_attributes(Function& entry, Isa isa) {
 }
 
 Result<abi::KernelInfo> schedule(Function& thread, const Options& options, TargetMachine& target) {
+  if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
   Frame frame = lay_out_frame(thread);
   BlockOrder order(thread);  // From here on the branches stay as they are.
@@ -40,6 +42,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   narrow_offsets(thread);
   remove_dead_values(thread);
   HEDDLE_ASSIGN(auto plan, plan_best_layout(order, frame, options));
+  if (options.explanation) *options.explanation = explain(*plan);
 
   Traversal traversal = choose_traversal(*plan);
   ShapeContext batch_context = plan->context;

@@ -1,0 +1,40 @@
+// A PTX function as the profiler's analyses read it: decoded, and cut into basic blocks.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "profile/model/request.h"
+#include "ptx/instructions.h"
+#include "ptx/module.h"
+
+namespace heddle::profile {
+
+struct Step {
+  const ptx::Instruction* instruction;
+  ptx::Form form;                       ///< Empty for an instruction that the kernel compiler will refuse.
+  std::vector<uint32_t> reads, writes;  ///< Registers.
+
+  bool is(std::string_view mnemonic) const { return form.mnemonic == mnemonic; }
+  bool ends_block() const { return is("bra") || is("brx") || is("ret") || is("exit") || is("trap"); }
+  /// A missing operand is a sink.
+  const ptx::Operand& operand(size_t index) const;
+  /// What a load, a store or an atomic does. Nothing for other instructions, and for parameters.
+  std::optional<AccessType> access() const;
+  size_t address_operand() const { return is("st") || is("red") ? 0 : 1; }
+};
+
+struct CodeBlock {
+  uint32_t begin, end;  ///< Steps.
+  std::vector<uint32_t> successors;
+};
+
+struct Code {
+  explicit Code(const ptx::Function& function);
+
+  const ptx::Function& function;
+  std::vector<Step> steps;
+  std::vector<CodeBlock> blocks;
+};
+
+}  // namespace heddle::profile

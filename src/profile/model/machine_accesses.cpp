@@ -1,0 +1,131 @@
+// Plain accesses are taken apart into 4-byte words and put together again, as wide as their alignment allows. Words of
+// different instructions meet only in shared memory, whose layout the assembler knows, and only within a basic block
+// where nothing that might touch the same word lies between them.
+#include "profile/model/machine_accesses.h"
+
+#include <algorithm>
+
+#include "profile/model/addresses.h"
+
+namespace heddle::profile {
+namespace {
+
+constexpr int kWord = 4;
+
+/// Words at known distances from one aligned address.
+struct Neighbours {
+  AccessType type;
+  unsigned alignment;
+  std::map<int64_t, MachineAccess> words;
+};
+
+bool is_plain(const Step& step, AccessType type) {
+  return (step.is("ld") || step.is("st")) && (type.memory == Memory::Shared || type.memory == Memory::Global) &&
+         ptx::bits_of(step.form.types[0]) >= 8 * kWord && !step.instruction->guard &&
+         step.form.choice({"volatile", "relaxed", "acquire", "release"}) < 0;
+}
+
+class Assembler {
+ public:
+  Assembler(const Code& code, const ptx::Function& kernel)
+      : code_(code), addresses_(code, kernel), is_read_(code.function.registers.size()) {
+    for (const Step& step : code.steps)
+      for (uint32_t read : step.reads) is_read_[read] = true;
+  }
+
+  std::vector<MachineAccess> run() {
+    for (const CodeBlock& block : code_.blocks) {
+      for (uint32_t index = block.begin; index < block.end; ++index) visit(index);
+      close_shared();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void visit(uint32_t index) {
+    const Step& step = code_.steps[index];
+    std::optional<AccessType> type = step.access();
+    if (type && is_plain(step, *type)) {
+      type->memory == Memory::Shared ? add_shared(index, *type) : add_alone(index, *type);
+    } else if (type) {
+      if (type->memory == Memory::Shared || type->memory == Memory::Generic) close_shared();
+      result_.push_back({index, uint32_t(step.address_operand()), 0, *type});
+    } else if (step.is("cp") && step.form.has("global")) {
+      close_shared();
+      auto bytes = uint8_t(step.operand(2).value);
+      result_.push_back({index, 1, 0, {Memory::Global, Operation::Load, bytes}});
+      result_.push_back({index, 0, 0, {Memory::Shared, Operation::Store, bytes}});
+    } else if (step.is("bar") || step.is("barrier") || step.is("membar") || step.is("fence") || step.is("call")) {
+      close_shared();
+    }
+    for (uint32_t written : step.writes)
+      if (std::ranges::any_of(shared_, [&](const auto& open) { return open.first.contains(written); })) close_shared();
+  }
+
+  void add_alone(uint32_t index, AccessType type) {
+    Neighbours own{type, type.bytes};
+    add_words(own, index, 0, type.bytes);
+    emit(own);
+  }
+
+  void add_shared(uint32_t index, AccessType type) {
+    const Step& step = code_.steps[index];
+    Sum address = addresses_.sum_of(step.operand(step.address_operand()));
+    bool is_store = type.operation == Operation::Store;
+    if (!shared_.empty() &&
+        (shared_.begin()->second.type.operation != type.operation || (is_store && !shared_.contains(address.terms))))
+      close_shared();
+    unsigned alignment = addresses_.alignment_of_terms(address);
+    if (alignment < type.bytes || address.constant % type.bytes != 0) return add_alone(index, type);
+    add_words(shared_.try_emplace(address.terms, Neighbours{type, alignment}).first->second, index,
+              int64_t(address.constant), type.bytes);
+  }
+
+  void add_words(Neighbours& group, uint32_t index, int64_t start, int bytes) const {
+    const Step& step = code_.steps[index];
+    const std::vector<ptx::Operand>& elements = step.operand(0).elements;
+    for (int offset = 0; offset < bytes; offset += kWord) {
+      if (step.is("ld") && !elements.empty()) {
+        const ptx::Operand& element = elements[offset * elements.size() / bytes];
+        if (element.kind != ptx::Operand::Kind::Register || !is_read_[element.index]) continue;
+      }
+      group.words.try_emplace(start + offset, MachineAccess{index, uint32_t(step.address_operand()), offset});
+    }
+  }
+
+  void emit(Neighbours& group) {
+    while (!group.words.empty()) {
+      auto [position, access] = *group.words.begin();
+      auto end_of = [&](int64_t bytes) { return group.words.lower_bound((position & -bytes) + bytes); };
+      auto words_in = [&](int64_t bytes) {
+        return bytes <= group.alignment ? std::distance(group.words.begin(), end_of(bytes)) : 0;
+      };
+      // A load may fetch one word that it does not need.
+      int bytes = words_in(16) >= (group.type.operation == Operation::Load ? 3 : 4) ? 16 : words_in(8) == 2 ? 8 : kWord;
+      access.offset -= int32_t(position & (bytes - 1));
+      access.type = {group.type.memory, group.type.operation, uint8_t(bytes)};
+      result_.push_back(access);
+      group.words.erase(group.words.begin(), end_of(bytes));
+    }
+  }
+
+  void close_shared() {
+    for (auto& [terms, group] : shared_) emit(group);
+    shared_.clear();
+  }
+
+  const Code& code_;
+  Addresses addresses_;
+  std::vector<bool> is_read_;
+  std::map<std::map<uint32_t, uint64_t>, Neighbours>
+      shared_;  ///< By the terms of their address. All loads or all stores.
+  std::vector<MachineAccess> result_;
+};
+
+}  // namespace
+
+std::vector<MachineAccess> machine_accesses(const Code& code, const ptx::Function& kernel) {
+  return Assembler(code, kernel).run();
+}
+
+}  // namespace heddle::profile

@@ -1,0 +1,83 @@
+#include "profile/model/request.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace heddle::profile {
+namespace {
+
+constexpr unsigned kWavefrontBytes = kBanks * kBankBytes;
+
+unsigned divide_up(unsigned count, unsigned size) { return (count + size - 1) / size; }
+
+/// The lanes of `mask` that are the first to have their value of `address >> shift`.
+uint32_t first_users(uint32_t mask, const uint64_t* addresses, unsigned shift) {
+  constexpr unsigned kSlotBits = 8;
+  uint8_t lane_in_slot[1 << kSlotBits] = {};  // Plus one.
+  uint32_t firsts = 0;
+  for (; mask; mask &= mask - 1) {
+    unsigned lane = std::countr_zero(mask);
+    uint64_t key = addresses[lane] >> shift;
+    auto slot = static_cast<uint8_t>(key * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
+    while (lane_in_slot[slot] && addresses[lane_in_slot[slot] - 1] >> shift != key) ++slot;
+    firsts |= uint32_t{lane_in_slot[slot] == 0} << lane;
+    lane_in_slot[slot] = lane + 1;
+  }
+  return firsts;
+}
+
+/// Whether each lane has the address of the lane `distance` away in its group of four, or one of the two is idle.
+bool lanes_pair_up(uint32_t mask, const uint64_t* addresses, unsigned distance) {
+  for (unsigned lane = 0; lane < kLanes; ++lane)
+    if ((mask >> lane & mask >> (lane ^ distance) & 1) && addresses[lane] != addresses[lane ^ distance]) return false;
+  return true;
+}
+
+/// A bank gives one word in a wavefront, to any number of lanes unless they are atomics. Aligned accesses of one width
+/// that share any bank share their first, so only that is counted.
+unsigned busiest_bank(Operation operation, uint32_t lanes, const uint64_t* addresses) {
+  if (operation != Operation::Atomic) lanes = first_users(lanes, addresses, std::countr_zero(kBankBytes));
+  uint8_t words[kBanks] = {}, most = 0;
+  for (; lanes; lanes &= lanes - 1)
+    most = std::max(most, ++words[addresses[std::countr_zero(lanes)] / kBankBytes % kBanks]);
+  return most;
+}
+
+/// Lanes are served in phases of as many as 128 bytes hold. Two phases of a load run as one if its lanes come in pairs
+/// and do not conflict.
+unsigned wavefronts(AccessType type, uint32_t mask, const uint64_t* addresses) {
+  auto serve = [&](uint32_t lanes) { return busiest_bank(type.operation, lanes, addresses); };
+  if (type.bytes <= kBankBytes) return serve(mask);
+  bool is_load = type.operation == Operation::Load;
+  if (is_load && std::popcount(mask) <= 16 && std::has_single_bit(first_users(mask, addresses, 0))) return 1;
+  unsigned phase = kWavefrontBytes / type.bytes, total = 0;
+  for (unsigned first = 0; first < kLanes; first += 2 * phase) {
+    uint32_t low = mask & ((1U << phase) - 1) << first, high = mask & ((1U << phase) - 1) << (first + phase);
+    bool is_paired = is_load && (lanes_pair_up(low | high, addresses, 1) || lanes_pair_up(low | high, addresses, 2));
+    total += is_paired && serve(low | high) == 1 ? 1 : serve(low) + serve(high);
+  }
+  return total;
+}
+
+RequestCost shared_cost(AccessType type, uint32_t mask, const uint64_t* addresses) {
+  unsigned passes = type.operation == Operation::CompareAndSwap ? 2 : 1;
+  if (type.is_atomic()) type.operation = Operation::Atomic;
+  unsigned units = wavefronts(type, mask, addresses);
+  return {.units = uint8_t(passes * units),
+          .ideal = uint8_t(passes * std::min(units, divide_up(std::popcount(mask) * type.bytes, kWavefrontBytes))),
+          .collisions = uint8_t(type.is_atomic() ? std::popcount(mask ^ first_users(mask, addresses, 0)) : 0)};
+}
+
+}  // namespace
+
+RequestCost cost_of(AccessType type, uint32_t mask, const uint64_t addresses[kLanes]) {
+  if (type.memory == Memory::Shared) return shared_cost(type, mask, addresses);
+  if (type.memory == Memory::Local) return {};
+  uint32_t distinct = first_users(mask, addresses, 0);
+  if (type.memory == Memory::Constant) return {.units = uint8_t(std::popcount(distinct)), .ideal = 1};
+  return {.units = uint8_t(std::popcount(first_users(distinct, addresses, std::countr_zero(kSectorBytes)))),
+          .ideal = uint8_t(divide_up(std::popcount(distinct) * type.bytes, kSectorBytes)),
+          .collisions = uint8_t(std::popcount(mask ^ distinct))};
+}
+
+}  // namespace heddle::profile

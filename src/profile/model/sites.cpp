@@ -1,0 +1,100 @@
+#include "profile/model/sites.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "profile/model/machine_accesses.h"
+
+namespace heddle::profile {
+namespace {
+
+/// The optimiser leaves no line on what it merged or moved, so that takes the line of the code before it.
+std::vector<SourceLine> lines_of(const Code& code) {
+  std::vector<SourceLine> lines;
+  SourceLine current;
+  for (const Step& step : code.steps) {
+    if (const ptx::SourcePosition& at = step.instruction->position; at.line) current = {at.file, at.line};
+    lines.push_back(current);
+  }
+  return lines;
+}
+
+uint64_t matrix_flops(const ptx::Form& form) {
+  if (!ptx::is_float(form.types[0])) return 0;
+  // In this one shape, each quarter of the warp has matrices of its own.
+  uint64_t products = form.has("m8n8k4") && form.types[0] != ptx::Type::F64 ? 4 : 1;
+  for (std::string_view modifier : form.modifiers) {
+    unsigned m = 0, n = 0, k = 0;
+    if (std::sscanf(std::string(modifier).c_str(), "m%un%uk%u", &m, &n, &k) ==
+        3)  // NOLINT(bugprone-unchecked-string-to-number-conversion): `decode` has checked it.
+      return 2 * products * m * n * k;
+  }
+  return 0;
+}
+
+void add_flops(const Step& step, Counters& per_lane) {
+  constexpr std::string_view kOneFlop[] = {"add",   "sub", "mul", "div", "rcp", "sqrt",
+                                           "rsqrt", "sin", "cos", "lg2", "ex2", "tanh"};
+  ptx::Type type = step.form.types[0];
+  if (!ptx::is_float(type)) return;
+  uint64_t flops = step.is("fma") || step.is("mad") ? 2 : std::ranges::count(kOneFlop, step.form.mnemonic);
+  if (type == ptx::Type::F64)
+    per_lane.flops_fp64 += flops;
+  else if (type == ptx::Type::F32)
+    per_lane.flops_fp32 += flops;
+  else
+    per_lane.flops_fp16 += flops * (ptx::is_pair(type) ? 2 : 1);
+}
+
+void add_work(const Step& step, BlockSite::Work& work) {
+  ++work.per_warp.warp_instructions;
+  ++work.per_lane.thread_instructions;
+  add_flops(step, work.per_lane);
+  if ((step.is("bar") && !step.form.has("warp")) || step.is("barrier")) ++work.per_warp.barriers;
+  if (step.is("tex") || step.is("tld4") || step.is("suld") || step.is("sust")) ++work.per_warp.texture_requests;
+  if (step.is("mma") || (step.is("wmma") && step.form.has("mma")))
+    work.per_warp.flops_tensor += matrix_flops(step.form);
+  else if (step.is("wmma"))
+    ++work.per_warp.wmma_requests;
+}
+
+void add_blocks(Sites& sites, const Code& code, const std::vector<SourceLine>& lines) {
+  for (const CodeBlock& block : code.blocks) {
+    const Step& last = code.steps[block.end - 1];
+    bool chooses = last.ends_block() && (last.instruction->guard || last.is("brx"));
+    sites.probes[last.instruction].push_back({chooses ? Event::Branch : Event::Block, uint32_t(sites.blocks.size())});
+    BlockSite& site = sites.blocks.emplace_back(BlockSite{.last_line = lines[block.end - 1]});
+    for (uint32_t index = block.begin; index < block.end; ++index)
+      add_work(code.steps[index], site.lines[lines[index]]);
+    site.lines[site.last_line].per_warp.branches += chooses;
+  }
+}
+
+void add_access(Sites& sites, const Step& step, const MachineAccess& access, SourceLine line) {
+  bool is_generic = access.type.memory == Memory::Generic;
+  sites.probes[step.instruction].push_back({is_generic ? Event::GenericAccess : Event::Access,
+                                            uint32_t(sites.accesses.size()), access.operand, access.offset});
+  AccessSite site{access.type, line};
+  if (step.is("ldmatrix")) site.lanes = step.form.has("x1") ? 0xff : step.form.has("x2") ? 0xffff : ~0U;
+  if (!is_generic) return sites.accesses.push_back(site);
+  for (Memory memory : {Memory::Global, Memory::Shared, Memory::Local}) {
+    site.type.memory = memory;
+    sites.accesses.push_back(site);
+  }
+}
+
+}  // namespace
+
+Sites::Sites(const ptx::Module& module, const ptx::Function& kernel) {
+  for (uint32_t index : ptx::reachable_functions(module, kernel)) {
+    const ptx::Function& function = module.functions[index];
+    if (function.is_kernel && &function != &kernel) continue;
+    Code code(function);
+    std::vector<SourceLine> lines = lines_of(code);
+    add_blocks(*this, code, lines);
+    for (const MachineAccess& access : machine_accesses(code, kernel))
+      add_access(*this, code.steps[access.step], access, lines[access.step]);
+  }
+}
+
+}  // namespace heddle::profile
