@@ -90,7 +90,7 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
     std::erase(linked, "-lcudart");
     // The program can then be copied to a machine with no Heddle.
     for (std::string& input : linked)
-      if (input == "-lcublas" || input == "-lcufft" || input == "-lcurand") input += "_static";
+      if (input == "-lcublas" || input == "-lcublasLt" || input == "-lcufft" || input == "-lcurand") input += "_static";
     linked.emplace_back("-lcudart_static");
   }
   if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");

@@ -20,6 +20,9 @@ function(heddle_host_library name)
 endfunction()
 
 heddle_host_library(cublas)
+file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR})
+file(CREATE_LINK libcublas.so ${HEDDLE_LIB_DIR}/libcublasLt.so SYMBOLIC)
+file(CREATE_LINK libcublas_static.a ${HEDDLE_LIB_DIR}/libcublasLt_static.a SYMBOLIC)
 find_library(HEDDLE_OPENBLAS libopenblas.so.0)
 set_source_files_properties(cublas/openblas.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_OPENBLAS="${HEDDLE_OPENBLAS}")
 

@@ -94,7 +94,8 @@ cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t objec
     auto held = std::ranges::find_if(
         holder->user_objects, [&](const auto& entry) { return address_of(entry.first.get()) == address_of(object); });
     HEDDLE_TRY(require(held != holder->user_objects.end() && count > 0 && count <= held->second));
-    if ((held->second -= count) == 0) holder->user_objects.erase(held);
+    held->second -= count;
+    if (held->second == 0) holder->user_objects.erase(held);
     return {};
   });
 }
