@@ -1,4 +1,4 @@
-// One view of loads, stores and atomics in thread IR.
+// One view of loads, stores and atomics in thread IR, and of its special registers.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
@@ -8,6 +8,11 @@
 #include "compiler/thread_ir.h"
 
 namespace heddle::compiler::simd {
+
+inline bool is_special(const llvm::Value* value, Special which) {
+  return primitive_of(value) == Primitive::Special &&
+         static_cast<Special>(constant_operand(*llvm::cast<llvm::CallInst>(value), 0)) == which;
+}
 
 struct Access {
   llvm::Instruction* instruction;

@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/join_blocks.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/places.h"
 #include "compiler/simd/register_pressure.h"
+#include "compiler/simd/swizzles.h"
 #include "compiler/simd/traversal.h"
 #include "compiler/simd/widen_accesses.h"
 
@@ -49,8 +51,15 @@ std::vector<Layout> candidates(const BlockOrder& order, const Options& options) 
     return layouts;
   }
   unsigned lanes = register_bits(options.isa) / 32, threads = Layout{.block = options.block}.threads();
-  unsigned width = std::min(
-      {lanes * registers_per_value(order, options.isa), abi::kWarpSize, threads ? bit_ceil(threads) : abi::kWarpSize});
+  unsigned widest = std::min(lanes * registers_per_value(order, options.isa), abi::kWarpSize), row = options.block[0];
+  // A loop may reuse what the rows of a tile share, and a grid of a few narrow blocks would leave most lanes idle.
+  bool suits_joining = row < widest && (order.loops.empty() || (row >= kShortestSegment && row < lanes));
+  if (suits_joining && can_join_blocks(*order.block(0)->getParent(), options.block)) {
+    Layout joined{widest, widest, {widest, options.block[1], options.block[2]}, 0, widest / row};
+    joined.row = joined.is_1d() ? 0 : widest;
+    layouts.push_back(joined);
+  }
+  unsigned width = std::min(widest, threads ? bit_ceil(threads) : abi::kWarpSize);
   if (width > 2 * lanes && options.block[0] % width != 0) add_candidates(layouts, width / 2, false, options.block);
   if (width > 1) add_candidates(layouts, width, false, options.block);
   if (width == 1 || none_of(order.loops.getLoopsInPreorder(), [](Loop* loop) { return is_grid_stride(*loop); }))
@@ -68,6 +77,7 @@ double instruction_cost(const Plan& plan, Instruction& instruction, Isa isa) {
     if (access->is_update() && !address.is_uniform()) return kLaneOfAGather * layout.width;
     if (address.is_uniform() && access->space() != Space::Local) return 2 * kScalar;
     if (is_dense(address, *access)) return 2 * kVector * std::max<double>(registers(access->type), layout.segments());
+    if (may_be_swizzled(plan, *access, isa)) return 6 * kVector * registers(access->type);
     return kLaneOfAGather * layout.width *
            (address.is_varying() && may_be_consecutive(plan, access->address()) ? 0.7 : 1);
   }

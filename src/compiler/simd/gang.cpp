@@ -25,14 +25,6 @@ std::optional<Suspension> suspension_of(const Instruction& instruction) {
   return static_cast<Suspension>(constant_operand(*call, 0));
 }
 
-void DeferredUpdate::flush(LaneBuilder& builder) const {
-  Value* target = builder.CreateLoad(builder.getPtrTy(), address);
-  builder.when(builder.CreateIsNotNull(target), [&] {
-    Value* combined = builder.CreateLoad(operand->getAllocatedType(), operand);
-    builder.CreateAtomicRMW(operation, target, combined, {}, AtomicOrdering::Monotonic);
-  });
-}
-
 LoadInst* load_field(LaneBuilder& builder, Type* type, Value* object, size_t offset) {
   LoadInst* load = builder.CreateLoad(type, builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), object, offset));
   load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));

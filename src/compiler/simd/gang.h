@@ -3,6 +3,7 @@
 
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/simd/deferred_update.h"
 #include "compiler/simd/lanes.h"
 #include "compiler/simd/layout.h"
 
@@ -23,6 +24,7 @@ enum class GangArgument : unsigned {
   BlockZ,
   Line,  ///< The gang's index in its block is `Line * columns + Column`.
   Column,
+  ThreadsLeft,  ///< Where blocks are joined: the threads from the gang's first to the end of the batch's row.
   Count,
 };
 
@@ -41,15 +43,6 @@ enum class Suspension : uint32_t {
 
 void emit_suspension(LaneBuilder& builder, Suspension why);
 std::optional<Suspension> suspension_of(const llvm::Instruction& instruction);
-
-/// Updates of one address that a worker has combined, and applies when the address changes or its blocks are done.
-struct DeferredUpdate {
-  llvm::AtomicRMWInst::BinOp operation;
-  llvm::AllocaInst* address;  ///< Null while there are none.
-  llvm::AllocaInst* operand;
-
-  void flush(LaneBuilder& builder) const;
-};
 
 struct Gang {
   llvm::Function* function;

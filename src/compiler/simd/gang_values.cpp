@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/simd/vector_arithmetic.h"
 
@@ -50,52 +49,9 @@ Value* GangValues::vector(Value* value, Recomputed& recomputed) {
   return known.stride ? b.CreateAdd(bases, b.steps(value->getType(), known.stride, layout.segment)) : bases;
 }
 
-Value* GangValues::truth(Value* condition) {
-  constexpr unsigned kDeepestLogic = 3;
-  Value* lanes = scalar_truth(condition, kDeepestLogic);
-  return lanes ? lanes : b.to_mask(vector(condition));
-}
-
-/// `i < n` holds in a segment's first `n - base` lanes, which takes no vector to find. Null for other comparisons.
-Value* GangValues::lanes_below_bound(ICmpInst& comparison) {
-  Value *index = comparison.getOperand(0), *bound = comparison.getOperand(1);
-  CmpInst::Predicate predicate = comparison.getPredicate();
-  if (shape(index).is_flat()) {
-    std::swap(index, bound);
-    predicate = CmpInst::getSwappedPredicate(predicate);
-  }
-  Shape known = shape(index);
-  if (b.target == Isa::Avx512 || layout.segments() > 1 || comparison.isEquality() ||
-      !index->getType()->isIntegerTy(32) || !shape(bound).is_flat() || known.is_varying() || known.is_guarded() ||
-      known.stride != 1 || known.zeros < Log2_32(layout.width))
-    return nullptr;
-  auto wide = [&](Value* value) { return b.CreateIntCast(base(value), b.getInt64Ty(), CmpInst::isSigned(predicate)); };
-  Value* limit = wide(bound);
-  if (ICmpInst::isLE(predicate) || ICmpInst::isGT(predicate)) limit = b.CreateAdd(limit, b.getInt64(1));
-  Value* count = b.CreateBinaryIntrinsic(Intrinsic::smax, b.CreateSub(limit, wide(index)), b.getInt64(0));
-  count = b.CreateBinaryIntrinsic(Intrinsic::smin, count, b.getInt64(layout.width));
-  Value* rest = b.CreateTrunc(b.CreateShl(b.getInt64(~uint64_t{0}), count), b.mask_type());
-  return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate) ? b.CreateNot(rest) : rest;
-}
-
-/// Null if it takes a vector.
-Value* GangValues::scalar_truth(Value* condition, unsigned depth) {
-  using namespace PatternMatch;
-  if (shape(condition).is_uniform()) return b.CreateSExt(base(condition), b.mask_type());
-  if (!shape(condition).is_flat()) {
-    if (auto* comparison = dyn_cast<ICmpInst>(condition)) return lanes_below_bound(*comparison);
-    Value *left = nullptr, *right = nullptr;
-    if (depth == 0 || !match(condition, m_LogicalOp(m_Value(left), m_Value(right)))) return nullptr;
-    left = scalar_truth(left, depth - 1);
-    right = left ? scalar_truth(right, depth - 1) : nullptr;
-    return !right ? nullptr : match(condition, m_LogicalAnd()) ? b.CreateAnd(left, right) : b.CreateOr(left, right);
-  }
-  Value* lanes = b.no_lanes();
-  for (unsigned segment = 0; segment < layout.segments(); segment++) {
-    APInt bits = APInt::getBitsSet(layout.width, segment * layout.segment, (segment + 1) * layout.segment);
-    lanes = b.CreateOr(b.CreateSelect(base(condition, segment), b.getInt(bits), b.no_lanes()), lanes);
-  }
-  return lanes;
+Value* GangValues::vector_again(Instruction& instruction) {
+  Recomputed recomputed;
+  return compute_vector(instruction, recomputed);
 }
 
 Value* GangValues::segment_mask(unsigned segment) {
@@ -114,8 +70,7 @@ void GangValues::define_scalar(Instruction& instruction, Value* scalar) {
 
 void GangValues::widen_arithmetic(Instruction& instruction) {
   Shape known = shape(&instruction);
-  Recomputed recomputed;
-  if (known.is_varying()) return define_vector(instruction, compute_vector(instruction, recomputed));
+  if (known.is_varying()) return define_vector(instruction, vector_again(instruction));
 
   Form form;
   for (unsigned segment = 0; segment < (known.is_uniform() ? 1 : layout.segments()); segment++)
@@ -124,8 +79,12 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
     form.guard = b.getTrue();
     for (Value* operand : instruction.operands()) form.guard = b.both(form.guard, guard(operand));
     for (unsigned segment = 0; segment < layout.segments(); segment++) {
-      if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction))
+      if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction); clamp && known.stride != 0)
         form.guard = b.both(form.guard, is_not_clamped(*clamp, segment));
+      if (instruction.isIntDivRem() && shape(instruction.getOperand(0)).stride != 0)
+        form.guard = b.both(form.guard, stays_in_row(instruction, segment));
+      if (auto arm = usual_arm(instruction, [&](const Value* value) { return shape(value); }))
+        form.guard = b.both(form.guard, b.CreateICmpEQ(base(instruction.getOperand(0), segment), b.getInt1(*arm == 1)));
       if (needs_wrap_test(instruction, shape(instruction.getOperand(0)), layout))
         form.guard = b.both(form.guard, does_not_wrap(instruction, segment));
     }
@@ -137,7 +96,7 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
 Value* GangValues::compute_base(Instruction& instruction, unsigned segment) {
   auto operand = [&](unsigned index) { return base(instruction.getOperand(index), segment); };
   if (is_addition(&instruction)) return b.CreateAdd(operand(0), operand(1));
-  if (isa<MinMaxIntrinsic>(instruction) && !shape(&instruction).is_flat())
+  if (isa<MinMaxIntrinsic>(instruction) && shape(&instruction).stride != 0)
     return operand(shape(instruction.getOperand(0)).is_flat());
   if (is_sign_extension(&instruction)) return b.CreateSExt(operand(0), instruction.getType());
   Instruction* copy = instruction.clone();
@@ -155,6 +114,16 @@ Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
   Value* in_order = clamp.isSigned() ? b.CreateICmpSLT(first, last) : b.CreateICmpULT(first, last);
   return b.CreateAnd(in_order, b.CreateICmp(ICmpInst::getNonStrictPredicate(clamp.getPredicate()),
                                             clamp.isMin() ? last : first, base(bound, segment)));
+}
+
+// Where neither number is negative, signed and unsigned division agree.
+Value* GangValues::stays_in_row(Instruction& division, unsigned segment) {
+  Value *first = base(division.getOperand(0), segment), *row = base(division.getOperand(1));
+  Constant* span = ConstantInt::get(first->getType(), shape(division.getOperand(0)).stride * (layout.segment - 1));
+  bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
+  Value* column = is_signed ? b.CreateSRem(first, row) : b.CreateURem(first, row);
+  return b.CreateAnd(b.CreateIsNotNeg(b.CreateOr(b.CreateOr(first, row), b.CreateAdd(first, span))),
+                     b.CreateICmpULT(b.CreateAdd(column, span), row));
 }
 
 Value* GangValues::does_not_wrap(Instruction& instruction, unsigned segment) {

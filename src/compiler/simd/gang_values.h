@@ -27,8 +27,8 @@ class GangValues {
   /// Whether an affine value really has its stride this time.
   llvm::Value* guard(llvm::Value* value);
   llvm::Value* vector(llvm::Value* value);
-  /// The lanes, active or not, in which an `i1` is true.
-  llvm::Value* truth(llvm::Value* condition);
+  /// Computes it here from its operands, so that a rare path pays for what only it needs.
+  llvm::Value* vector_again(llvm::Instruction& instruction);
   /// The bits of the current mask for one segment.
   llvm::Value* segment_mask(unsigned segment);
 
@@ -59,9 +59,9 @@ class GangValues {
   llvm::Value* vector(llvm::Value* value, Recomputed& recomputed);
   llvm::Value* compute_vector(llvm::Instruction& instruction, Recomputed& recomputed);
   llvm::Value* compute_base(llvm::Instruction& instruction, unsigned segment);
-  llvm::Value* scalar_truth(llvm::Value* condition, unsigned depth);
-  llvm::Value* lanes_below_bound(llvm::ICmpInst& comparison);
+
   llvm::Value* is_not_clamped(llvm::MinMaxIntrinsic& clamp, unsigned segment);
+  llvm::Value* stays_in_row(llvm::Instruction& division, unsigned segment);
   llvm::Value* does_not_wrap(llvm::Instruction& instruction, unsigned segment);
 
   llvm::DenseMap<const llvm::Value*, Form> forms_;

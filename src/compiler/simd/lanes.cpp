@@ -74,6 +74,12 @@ Value* LaneBuilder::both(Value* a, Value* b) {
   return is_all(a) ? b : is_all(b) ? a : CreateAnd(a, b);
 }
 
+Value* LaneBuilder::first_lanes(Value* count) {
+  count = CreateBinaryIntrinsic(Intrinsic::smax, count, getInt64(0));
+  count = CreateBinaryIntrinsic(Intrinsic::smin, count, getInt64(width));
+  return CreateNot(CreateTrunc(CreateShl(getInt64(~uint64_t{0}), count), mask_type()));
+}
+
 Value* LaneBuilder::lane_count(Value* mask) {
   return CreateUnaryIntrinsic(Intrinsic::ctpop, CreateZExt(mask, getInt32Ty()));
 }

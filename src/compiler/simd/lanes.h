@@ -38,6 +38,8 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::Value* to_predicate(llvm::Value* mask);
   llvm::Value* both(llvm::Value* a, llvm::Value* b);
   llvm::Value* is_full(llvm::Value* mask) { return CreateICmpEQ(mask, all_lanes()); }
+  /// The mask of the first `count` lanes, for any signed `i64`.
+  llvm::Value* first_lanes(llvm::Value* count);
   llvm::Value* lane_count(llvm::Value* mask);
   llvm::Value* last_lane(llvm::Value* mask);
   llvm::Value* blend(llvm::Value* mask, llvm::Value* active, llvm::Value* inactive);

@@ -16,12 +16,15 @@ inline unsigned register_bits(Isa isa) { return isa == Isa::Avx512 ? 512 : isa =
 ///
 ///   block 16x16, width 32:  two segments of 16, a row each
 ///   block 14x14, width 16:  one segment; `row` is 16, and each row has two idle lanes
+///   block 16x16, width 32:  if `joined` is 2, one segment, which is a row of each of two neighbouring blocks
 struct Layout {
   unsigned width = 32;
   unsigned segment = 32;
   std::array<uint32_t, 3> block = {0, 0, 0};  ///< 0 where a dimension is known only at launch.
   /// The lanes given to each row of a 2-D or 3-D block, or 0 if segments do not follow rows.
   unsigned row = 0;
+  /// The real blocks that lie side by side in `block`. See `can_join_blocks`.
+  unsigned joined = 1;
 
   unsigned segments() const { return width / segment; }
   bool is_1d() const { return block[1] == 1 && block[2] == 1; }

@@ -149,8 +149,8 @@ Regions split_into_regions(Gang& gang) {
   SmallVector<Instruction*> pins;
   IRBuilder<> builder(gang.function->getEntryBlock().getTerminator());
   for (const DeferredUpdate& update : gang.deferred)
-    for (AllocaInst* variable : {update.address, update.operand})
-      pins.push_back(builder.CreateLoad(variable->getAllocatedType(), variable, /*isVolatile=*/true));
+    for (AllocaInst* variable : {update.addresses, update.operands})
+      pins.push_back(builder.CreateLoad(builder.getInt8Ty(), variable, /*isVolatile=*/true));
   // Nothing here merges computations, which would make values live longer. LCSSA moves a save out of its loop.
   run_passes(*gang.function, "mem2reg,instsimplify,adce,lcssa");
   for (Instruction* pin : pins) pin->eraseFromParent();

@@ -7,8 +7,10 @@
 #include "compiler/run_passes.h"
 #include "compiler/simd/choose_layout.h"
 #include "compiler/simd/explain.h"
+#include "compiler/simd/join_blocks.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
+#include "compiler/simd/shorten_sweeps.h"
 #include "compiler/simd/sweeps.h"
 #include "compiler/simd/widen.h"
 
@@ -36,6 +38,7 @@ void set_attributes(Function& entry, Isa isa) {
 Result<abi::KernelInfo> schedule(Function& thread, const Options& options, TargetMachine& target) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
+  if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);
   BlockOrder order(thread);  // From here on the branches stay as they are.
   separate_inductions(Plan(order, {Layout(), frame.bytes}));
@@ -55,6 +58,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   assert(!verifyFunction(*entry.function, &errs()));
   set_attributes(*entry.function, options.isa);
   run_passes(*entry.function, kCleanUp, &target);
+  if (plan->context.layout.width == 1) shorten_sweeps(*entry.function);
   return abi::KernelInfo{abi::kKernelAbiVersion, abi::Scheduler::Simd, entry.scratch_bytes, traversal.batch,
                          traversal.may_wait};
 }

@@ -15,7 +15,7 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kMostZeros = 30, kDeepestGuard = 12;
+constexpr unsigned kMostZeros = 30, kDeepestGuard = 20;
 constexpr int64_t kLargestStride = int64_t{1} << 24;
 
 unsigned bits_of(const Value& value) { return value.getType()->getScalarSizeInBits(); }
@@ -47,7 +47,12 @@ class Inference {
     if (all(&Shape::is_uniform)) return Shape::uniform(zeros());
     if (all(&Shape::is_flat)) return isSafeToSpeculativelyExecute(&i_) ? affine(0) : Shape::varying();
     if (any_of(i_.operands(), [&](Value* v) { return shape_of_(v).is_varying(); })) return Shape::varying();
-    return bits_of(i_) <= 64 ? strided() : Shape::varying();
+    if (bits_of(i_) > 64 || bits_of(*i_.getOperand(0)) > 64) return Shape::varying();
+    bool is_level = all_of(i_.operands(), [&](Value* v) { return shape_of_(v).stride == 0; });
+    if (!is_level) return strided();
+    bool may_be_address = i_.getType()->isIntegerTy() && bits_of(i_) >= 32 &&
+                          isa<BinaryOperator, CastInst, SelectInst, MinMaxIntrinsic>(i_);
+    return may_be_address && (!i_.isIntDivRem() || operand(1).is_uniform()) ? affine(0) : Shape::varying();
   }
 
  private:
@@ -81,18 +86,17 @@ class Inference {
   }
 
   /// The instruction applied to its operands' bases gives the base of its result.
-  Shape affine(uint64_t raw_stride) const {
+  Shape affine(uint64_t raw_stride, bool needs_test = false) const {
     int64_t stride = raw_stride ? SignExtend64(raw_stride, bits_of(i_)) : 0;
     unsigned depth = 0;
     for (Value* value : i_.operands()) depth = std::max<unsigned>(depth, shape_of_(value).guard_depth);
-    bool guarded =
-        depth != 0 || (stride != 0 && (isa<MinMaxIntrinsic>(i_) || needs_wrap_test(i_, operand(0), layout_)));
+    bool guarded = needs_test || depth != 0 ||
+                   (stride != 0 && (isa<MinMaxIntrinsic>(i_) || needs_wrap_test(i_, operand(0), layout_)));
     if (stride > kLargestStride || stride < -kLargestStride || (stride != 0 && bits_of(i_) < 8) ||
-        (guarded && (stride == 0 || depth == kDeepestGuard)))
+        (guarded && (depth == kDeepestGuard || bits_of(i_) < 8)))
       return Shape::varying();
-    Shape shape = with_stride(stride, zeros());
-    if (guarded) shape.guard_depth = depth + 1;
-    return shape;
+    if (!guarded) return with_stride(stride, zeros());
+    return {Shape::Affine, static_cast<uint8_t>(zeros()), static_cast<uint8_t>(depth + 1), stride};
   }
 
   Shape strided() const {
@@ -115,11 +119,25 @@ class Inference {
       case Instruction::Or:
       case Instruction::Xor: return bitwise();
       case Instruction::ICmp: return compared();
-      case Instruction::Select:
-        return operand(0).is_flat() && operand(1).stride == operand(2).stride ? affine(operand(1).stride)
-                                                                              : Shape::varying();
+      case Instruction::SDiv:
+      case Instruction::UDiv: return divides_rows() ? affine(0, true) : Shape::varying();
+      case Instruction::SRem:
+      case Instruction::URem: return divides_rows() ? affine(stride, true) : Shape::varying();
+      case Instruction::Select: return selected();
       default: return Shape::varying();
     }
+  }
+
+  /// `i / width` and `i % width`, where most segments lie within one row. A short row is better left to vectors.
+  bool divides_rows() const {
+    int64_t span = operand(0).stride * layout_.segment;
+    return span > 0 && bits_of(i_) >= 32 && operand(1).is_uniform() && constant(1).value_or(kLargestStride) >= 8 * span;
+  }
+
+  Shape selected() const {
+    if (!operand(0).is_flat()) return Shape::varying();
+    if (auto arm = usual_arm(i_, shape_of_)) return affine(operand(*arm).stride);
+    return operand(1).stride == operand(2).stride ? affine(operand(1).stride) : Shape::varying();
   }
 
   /// An index that is clamped to an array is left as it is by all segments but those at the ends.
@@ -226,6 +244,14 @@ bool is_addition(const Value* value) {
   return disjoint ? disjoint->isDisjoint() : isa<Instruction>(value) && Operator::getOpcode(value) == Instruction::Add;
 }
 
+// Lowering puts a division's result beside what a divisor of 0 or -1 gives.
+std::optional<unsigned> usual_arm(const Instruction& select, ShapeLookup shape_of) {
+  if (!isa<SelectInst>(select)) return std::nullopt;
+  Shape first = shape_of(select.getOperand(1)), second = shape_of(select.getOperand(2));
+  if (first.stride == second.stride || first.guard_depth == second.guard_depth) return std::nullopt;
+  return first.guard_depth > second.guard_depth ? 1 : 2;
+}
+
 bool is_sign_extension(const Value* value) {
   return isa<SExtInst>(value) || (isa<ZExtInst>(value) && cast<ZExtInst>(value)->hasNonNeg());
 }
@@ -248,7 +274,7 @@ Shape either(Shape a, Shape b) {
 bool needs_wrap_test(const Instruction& instruction, Shape operand, const Layout& layout) {
   constexpr unsigned kExposing[] = {Instruction::ZExt, Instruction::SExt, Instruction::LShr, Instruction::AShr,
                                     Instruction::And};
-  return is_contained(kExposing, instruction.getOpcode()) &&
+  return is_contained(kExposing, instruction.getOpcode()) && operand.stride != 0 &&
          !lane_bits(operand, bits_of(*instruction.getOperand(0)), layout);
 }
 

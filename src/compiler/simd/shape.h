@@ -23,8 +23,8 @@ struct Shape {
 
   Kind kind = Varying;
   uint8_t zeros = 0;  ///< Low bits known to be zero in the scalar, or in each base.
-  /// If not 0, the value is affine only while a test at run time shows that it did not wrap or meet a clamp, and is
-  /// this many operations away from values that need no test.
+  /// If not 0, the value is affine only while a test at run time shows that it did not wrap, meet a clamp or
+  /// cross a multiple of a divisor, and is this many operations away from values that need no test.
   uint8_t guard_depth = 0;
   int64_t stride = 0;
 
@@ -35,7 +35,7 @@ struct Shape {
   bool is_varying() const { return kind == Varying; }
   bool is_guarded() const { return guard_depth != 0; }
   /// The same throughout each segment.
-  bool is_flat() const { return kind != Varying && stride == 0; }
+  bool is_flat() const { return kind != Varying && stride == 0 && !is_guarded(); }
   bool operator==(const Shape&) const = default;
 };
 
@@ -60,6 +60,8 @@ Shape either(Shape a, Shape b);
 bool needs_wrap_test(const llvm::Instruction& instruction, Shape operand, const Layout& layout);
 /// An `add`, or an `or` of values with no bit in common.
 bool is_addition(const llvm::Value* value);
+/// The arm of a `select` that an affine result takes its stride from, if the two differ.
+std::optional<unsigned> usual_arm(const llvm::Instruction& select, ShapeLookup shape_of);
 bool is_sign_extension(const llvm::Value* value);
 
 }  // namespace heddle::compiler::simd

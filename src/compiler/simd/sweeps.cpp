@@ -107,8 +107,7 @@ class SweepBuilder {
   void start() {
     for (Instruction& instruction : make_early_inc_range(gang_.function->getEntryBlock()))
       if (isa<AllocaInst>(instruction)) instruction.moveBefore(*b_.GetInsertBlock(), b_.GetInsertBlock()->end());
-    for (const DeferredUpdate& update : gang_.deferred)
-      b_.CreateStore(Constant::getNullValue(b_.getPtrTy()), update.address);
+    for (const DeferredUpdate& update : gang_.deferred) update.clear(b_);
 
     Value* worker = argument(GangArgument::Worker) = function_.getArg(0);
     Value* launch = argument(GangArgument::Launch) =
@@ -124,7 +123,7 @@ class SweepBuilder {
       scratch_bytes_ = offset + bytes;
       return b_.CreatePtrAdd(scratch, b_.getInt64(offset));
     };
-    uint64_t slots = regions_.size() > 1 ? options_.batch * layout_.most_gangs() : 1;
+    uint64_t slots = regions_.size() > 1 ? options_.batch / layout_.joined * layout_.most_gangs() : 1;
     keys_ = allot(slots * sizeof(uint32_t));
     tallies_ = allot(options_.batch * sizeof(uint32_t));
     saved_ = allot(slots * saved_bytes_);
@@ -180,10 +179,13 @@ class SweepBuilder {
     b_.CreateStore(b_.getInt32(kLeft), lowest_key_);
     Value* across = layout_.is_1d() ? gangs_ : b_.getInt32(columns(layout_));
     Value* down = layout_.is_1d() ? b_.getInt32(1) : b_.CreateUDiv(gangs_, across);
+    Value* groups = layout_.joined == 1
+                        ? batch_
+                        : b_.CreateLShr(b_.CreateAdd(batch_, b_.getInt32(layout_.joined - 1)), Log2_32(layout_.joined));
     SmallSetVector<unsigned, 4> targets;
     Instruction* inner = nullptr;
     b_.repeat(down, [&](Value* line) {
-      b_.repeat(batch_, [&](Value* block) {
+      b_.repeat(groups, [&](Value* block) {
         inner = b_.repeat(across, [&](Value* column) {
           Value* slot = b_.CreateAdd(b_.CreateMul(block, gangs_), b_.CreateAdd(b_.CreateMul(line, across), column));
           place_gang(block, line, column, regions_.size() > 1 ? slot : b_.getInt32(0));
@@ -210,7 +212,10 @@ class SweepBuilder {
     argument(GangArgument::Frames) = element(frames_, slot, frame_bytes());
     argument(GangArgument::Saved) = element(saved_, slot, saved_bytes_);
     argument(GangArgument::Tally) = element(tallies_, block, sizeof(uint32_t));
-    argument(GangArgument::BlockX) = b_.CreateAdd(read(block_[0]), block);
+    Value* first = b_.CreateMul(block, b_.getInt32(layout_.joined));
+    argument(GangArgument::BlockX) = b_.CreateAdd(read(block_[0]), first);
+    argument(GangArgument::ThreadsLeft) =
+        b_.CreateMul(b_.CreateSub(batch_, first), b_.getInt32(layout_.width / layout_.joined));
     argument(GangArgument::BlockY) = read(block_[1]);
     argument(GangArgument::BlockZ) = read(block_[2]);
     argument(GangArgument::Line) = line;

@@ -17,19 +17,6 @@ constexpr unsigned kStridingThreads = 4096;  ///< Enough for runs of a few pages
 constexpr unsigned kMostStridingBlocks = 32;
 constexpr unsigned kRowThreads = 4096;
 
-bool depends_on(Value* value, Special wanted) {
-  constexpr size_t kMostVisited = 32;
-  SmallSetVector<Value*, 16> sources;
-  sources.insert(value);
-  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
-    if (primitive_of(sources[next]) == Primitive::Special &&
-        static_cast<Special>(constant_operand(*cast<CallInst>(sources[next]), 0)) == wanted)
-      return true;
-    if (isa<BinaryOperator, CastInst>(sources[next])) sources.insert_range(cast<User>(sources[next])->operand_values());
-  }
-  return false;
-}
-
 /// Whether `test` holds for something that each trip adds to a counter.
 bool has_step(const Loop& loop, function_ref<bool(Value*)> test) {
   for (PHINode& phi : loop.getHeader()->phis())
@@ -56,6 +43,17 @@ bool any_instruction(ArrayRef<BasicBlock*> blocks, function_ref<bool(Instruction
 }
 
 }  // namespace
+
+bool depends_on(Value* value, Special wanted) {
+  constexpr size_t kMostVisited = 32;
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
+    if (is_special(sources[next], wanted)) return true;
+    if (isa<BinaryOperator, CastInst>(sources[next])) sources.insert_range(cast<User>(sources[next])->operand_values());
+  }
+  return false;
+}
 
 bool is_grid_stride(const Loop& loop) {
   return has_step(loop, [](Value* step) { return depends_on(step, Special::GridDimX); });
@@ -92,9 +90,10 @@ Traversal choose_traversal(const Plan& plan) {
   }
 
   // A small tile touches a cache line or two of each of many rows. With no loop, there is no reuse to be lost.
-  if (layout.row != 0 && plan.order.loops.empty() && !any_instruction(blocks, is_barrier) &&
+  if ((layout.row != 0 || layout.joined > 1) && plan.order.loops.empty() && !any_instruction(blocks, is_barrier) &&
       !any_instruction(blocks, [&](Instruction& i) { return is_global(i, false) && !isa<LoadInst>(i); }))
-    traversal.batch = std::max(kRowThreads / layout.row, 1U);
+    traversal.batch = std::max(kRowThreads / std::max(layout.row, layout.block[0]), 1U);
+  traversal.batch *= layout.joined;
   return traversal;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallPtrSet.h>
 
 #include "compiler/simd/plan.h"
+#include "compiler/thread_ir.h"
 
 namespace heddle::compiler::simd {
 
@@ -19,6 +20,8 @@ struct Traversal {
 
 Traversal choose_traversal(const Plan& plan);
 
+/// Whether a few steps of arithmetic lead from `wanted` to `value`.
+bool depends_on(llvm::Value* value, Special wanted);
 /// Whether each trip of the loop moves on by the size of the grid.
 bool is_grid_stride(const llvm::Loop& loop);
 

@@ -1,5 +1,6 @@
 #include "compiler/simd/vector_arithmetic.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -14,16 +15,23 @@ Value* divide(LaneBuilder& b, BinaryOperator& scalar, Value* dividend, Value* di
   Type* type = dividend->getType();
   auto* constant = dyn_cast<ConstantInt>(scalar.getOperand(1));
   if (constant && !constant->isZero() && !constant->isMinusOne()) return b.CreateBinOp(opcode, dividend, divisor);
-  divisor = b.blend(mask, divisor, ConstantInt::get(type, 1));
+  Value* common = getSplatValue(divisor);
+  if (!common) divisor = b.blend(mask, divisor, ConstantInt::get(type, 1));
   if (type->getScalarSizeInBits() > 32) return b.CreateBinOp(opcode, dividend, divisor);
 
   // A quotient of 32-bit numbers is never so close below a whole number that a double rounds up to it.
   bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   auto real = [&](Value* value) {
-    return b.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value, b.vector_type(b.getDoubleTy()));
+    return b.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
+                        value->getType()->getWithNewType(b.getDoubleTy()));
   };
-  Value* numerator = real(dividend);
-  Value* ratio = b.CreateFDiv(numerator, real(divisor));
+  Value *numerator = real(dividend), *ratio = nullptr;
+  if (common) {  // The reciprocal is a little too large, so that a whole quotient is never missed from below.
+    Value* reciprocal = b.CreateFDiv(ConstantFP::get(b.getDoubleTy(), 1 + 0x1p-50), real(common));
+    ratio = b.CreateFMul(numerator, b.splat(reciprocal));
+  } else {
+    ratio = b.CreateFDiv(numerator, real(divisor));
+  }
   Value* quotient = b.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
   bool is_remainder = opcode == Instruction::SRem || opcode == Instruction::URem;
   return is_remainder ? b.CreateSub(dividend, b.CreateMul(quotient, divisor)) : quotient;

@@ -6,6 +6,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/simd/conditions.h"
 #include "compiler/simd/warp_functions.h"
 #include "compiler/simd/widen_accesses.h"
 #include "compiler/simd/widen_atomics.h"
@@ -41,6 +42,7 @@ class Widener {
     BasicBlock* start;
     AllocaInst* mask_variable = nullptr;
     Value* mask = nullptr;
+    bool is_seldom_partial = true;  ///< Only tests for the edges of the data keep lanes from it.
   };
 
   Value* read(AllocaInst* variable) { return b_.CreateLoad(variable->getAllocatedType(), variable); }
@@ -121,8 +123,25 @@ class Widener {
   void send(unsigned position, BasicBlock* to, Value* lanes, Positions& waiting) {
     unsigned target = order_.position(to);
     if (target == order_.end()) return;
+    auto assign = [&](bool joins_others) {
+      assign_variables(position, to, lanes, joins_others);
+      return Values{};
+    };
     bool joins_others = is_contained(waiting, target);
-    if (AllocaInst* variable = blocks_[target].mask_variable)
+    auto* end = cast<BranchInst>(order_.block(position)->getTerminator());
+    bool is_steady = blocks_[plan_.at(position).mask_source].is_seldom_partial &&
+                     (!plan_.at(position).diverges || is_edge_test(plan_, end->getCondition()));
+    blocks_[target].is_seldom_partial &= is_steady;
+    // Without mask registers, a merge costs more than a test that skips it.
+    if (joins_others && is_steady && b_.target != Isa::Avx512 && !to->phis().empty())
+      b_.choose(b_.is_full(lanes), [&] { return assign(false); }, [&] { return assign(true); });
+    else
+      assign(joins_others);
+    if (target > position) waiting = with(waiting, target);
+  }
+
+  void assign_variables(unsigned position, BasicBlock* to, Value* lanes, bool joins_others) {
+    if (AllocaInst* variable = blocks_[order_.position(to)].mask_variable)
       b_.CreateStore(joins_others ? b_.CreateOr(read(variable), lanes) : lanes, variable);
     for (PHINode& phi : to->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(order_.block(position));
@@ -131,7 +150,7 @@ class Widener {
         if (!plan_.shape(&phi).is_varying()) {
           value = values_.base(incoming, segment);
         } else if (phi.getType()->isIntegerTy(1)) {
-          value = values_.truth(incoming);
+          value = lanes_where(values_, incoming);
           if (joins_others)
             value = b_.CreateOr(b_.CreateAnd(value, lanes), b_.CreateAnd(read(variable), b_.CreateNot(lanes)));
         } else {
@@ -141,7 +160,6 @@ class Widener {
         b_.CreateStore(value, variable);
       }
     }
-    if (target > position) waiting = with(waiting, target);
   }
 
   /// Other ways into `target` may have lanes waiting where this one has none.
@@ -180,7 +198,7 @@ class Widener {
     if (!plan_.at(position).diverges)
       return branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
 
-    Value* taken = values_.truth(end->getCondition());
+    Value* taken = lanes_where(values_, end->getCondition());
     Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
     for (unsigned side : {0, 1}) {
       BasicBlock* to = end->getSuccessor(side);

@@ -4,7 +4,9 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "abi/kernel_abi.h"
 #include "compiler/simd/places.h"
+#include "compiler/simd/swizzles.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -27,6 +29,7 @@ class Accessor {
 
   void load() {
     if (values_.shape(access_.instruction).is_flat()) return load_scalars();
+    if (may_be_swizzled(values_.plan, access_, b_.target)) return load_swizzled();
     auto [place, indexed] = locate();
     auto general = [&] {
       return Values{gather(indexed ? *indexed : indexed_place(values_, access_), /*is_hot=*/!place || indexed)};
@@ -35,6 +38,9 @@ class Accessor {
 
     int64_t step = short_stride(place->stride, access_);
     auto whole = [&] {
+      if (place->stride == 0)
+        return Values{by_segment(
+            [&](unsigned s) { return b_.CreateVectorSplat(segment_, load_plain(access_.type, place->starts[s])); })};
       if (step == 0) return Values{load_lanes([&](unsigned lane) { return lane_pointer(*place, lane); })};
       return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })};
     };
@@ -43,8 +49,10 @@ class Accessor {
   }
 
   void store() {
+    if (may_be_swizzled(values_.plan, access_, b_.target)) return store_swizzled();
     auto [place, indexed] = locate();
-    if (place && place->stride == 0 && !access_.is_ordered()) return store_scalars(*place);
+    if (place && values_.shape(access_.address()).is_flat() && place->stride == 0 && !access_.is_ordered())
+      return store_scalars(*place);
     Value* stored = values_.vector(access_.instruction->getOperand(0));
     int64_t step = place ? short_stride(place->stride, access_) : 0;
     bool is_dense = step == 1 || step == -1;
@@ -127,6 +135,47 @@ class Accessor {
     return {guess_consecutive(values_, access_, indexed), indexed};
   }
 
+  void load_swizzled() {
+    IndexedPlace indexed = indexed_place(values_, access_);
+    SwizzledPlace place(b_, indexed, access_, values_.mask);
+    auto load = [&](bool is_masked) {
+      Values parts;
+      Type* type = part_type(place.lanes);
+      for (auto [index, start] : enumerate(place.starts))
+        parts.push_back(
+            place.swizzle(index, is_masked ? tagged(b_.CreateMaskedLoad(type, start, Align(1), place.predicate(index),
+                                                                        Constant::getNullValue(type)))
+                                           : load_plain(type, start)));
+      return Values{b_.concatenate(parts)};
+    };
+    auto fitting = [&] {
+      return b_.choose(b_.is_full(values_.mask), [&] { return load(false); }, [&] { return load(true); });
+    };
+    values_.define_vector(*access_.instruction,
+                          b_.choose(place.guard, fitting, [&] { return Values{gather(indexed, true)}; })[0]);
+  }
+
+  void store_swizzled() {
+    IndexedPlace indexed = indexed_place(values_, access_);
+    SwizzledPlace place(b_, indexed, access_, values_.mask);
+    Value* stored = values_.vector(access_.instruction->getOperand(0));
+    auto store = [&](bool is_masked) {
+      for (auto [index, start] : enumerate(place.starts)) {
+        Value* part = place.swizzle(index, b_.slice(stored, index * place.lanes, place.lanes));
+        is_masked ? store_under(place.predicate(index), part, start, b_.CreateIsNull(place.mask(index)))
+                  : store_one(part, start);
+      }
+      return Values{};
+    };
+    auto fitting = [&] {
+      return b_.choose(b_.is_full(values_.mask), [&] { return store(false); }, [&] { return store(true); });
+    };
+    b_.choose(place.guard, fitting, [&] {
+      scatter(indexed, stored, true);
+      return Values{};
+    });
+  }
+
   Values dispatch(const StridedPlace& place, bool is_consecutive, Path whole, Path masked, Path general) {
     bool can_mask = is_consecutive && (access_.is_private() || has_masked_access());
     bool masking_is_free = can_mask && (b_.target == Isa::Avx512 || (access_.is_private() && access_.is_load()));
@@ -150,11 +199,15 @@ class Accessor {
     return b_.concatenate(parts);
   }
 
+  Value* is_idle(unsigned segment) {
+    if (values_.layout.segments() == 1 || values_.mask == b_.all_lanes()) return b_.getFalse();
+    return b_.CreateIsNull(values_.segment_mask(segment));
+  }
+
   /// A segment with no active lane may have any address, so it gets a harmless one.
-  Value* harmless_if_idle(Value* start, unsigned segment) {
-    if (values_.layout.segments() == 1 || values_.mask == b_.all_lanes()) return start;
-    return b_.CreateSelect(b_.CreateIsNull(values_.segment_mask(segment)), values_.gang.argument(GangArgument::Frames),
-                           start);
+  Value* harmless_if(Value* is_idle, Value* start) {
+    return is_idle == b_.getFalse() ? start
+                                    : b_.CreateSelect(is_idle, values_.gang.argument(GangArgument::Frames), start);
   }
 
   Instruction* tagged(Instruction* access) const { return tag(access, memory_of(access_)); }
@@ -186,17 +239,28 @@ class Accessor {
       return values_.define_bases(*access_.instruction, {load_plain(access_.type, place.starts[0])});
     Values loaded;
     for (auto [segment, start] : enumerate(place.starts))
-      loaded.push_back(load_plain(access_.type, harmless_if_idle(start, segment)));
+      loaded.push_back(load_plain(access_.type, harmless_if(is_idle(segment), start)));
     values_.define_bases(*access_.instruction, loaded);
   }
 
   void prefetch_ahead(Value* start) {
-    int64_t ahead = values_.traversal.prefetched_elements * access_.bytes();
-    if (ahead == 0 || access_.space() != Space::Global) return;
+    if (access_.space() != Space::Global) return;
+    const Traversal& traversal = values_.traversal;
+    Value* elements = b_.getInt64(traversal.prefetched_elements);
+    const Loop* loop = values_.plan.order.loops.getLoopFor(access_.instruction->getParent());
+    // The next trip of a grid-stride loop is far away, and comes when the whole batch has taken this one.
+    bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.contains(loop);
+    if (is_next_trip) {
+      Value* blocks =
+          load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
+      elements = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0]));
+    }
+    if (elements == b_.getInt64(0)) return;
+    Value* ahead = b_.CreatePtrAdd(start, b_.CreateMul(elements, b_.getInt64(access_.bytes())));
     for (int64_t offset = 0; offset < segment_ * access_.bytes(); offset += kCacheLine) {
-      Value *read = b_.getInt32(0), *all_caches = b_.getInt32(3), *data = b_.getInt32(1);
+      Value *read = b_.getInt32(0), *nearness = b_.getInt32(is_next_trip ? 2 : 3), *data = b_.getInt32(1);
       b_.CreateIntrinsic(Intrinsic::prefetch, {b_.getPtrTy()},
-                         {b_.CreatePtrAdd(start, b_.getInt64(ahead + offset)), read, all_caches, data});
+                         {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), read, nearness, data});
     }
   }
 
@@ -216,8 +280,9 @@ class Accessor {
 
   Value* load_masked(Value* start, unsigned segment) {
     Type* type = part_type(segment_);
+    if (b_.target == Isa::Avx512) prefetch_ahead(start);
     if (access_.is_private() && (b_.target != Isa::Avx512 || values_.layout.segments() == 1 || !has_masked_access()))
-      return load_plain(type, harmless_if_idle(start, segment));
+      return load_plain(type, harmless_if(is_idle(segment), start));
     return tagged(b_.CreateMaskedLoad(type, start, Align(1), part_predicate(segment), Constant::getNullValue(type)));
   }
 
@@ -280,11 +345,15 @@ class Accessor {
   }
 
   void store_masked(Value* start, Value* stored, unsigned segment) {
+    store_under(part_predicate(segment), stored, start, is_idle(segment));
+  }
+
+  void store_under(Value* predicate, Value* stored, Value* start, Value* is_idle) {
     // A masked store before AVX-512 is slow or missing.
     if (!access_.is_private() || (b_.target == Isa::Avx512 && has_masked_access()))
-      return (void)tagged(b_.CreateMaskedStore(stored, start, Align(1), part_predicate(segment)));
-    Value* pointer = harmless_if_idle(start, segment);
-    store_one(b_.CreateSelect(part_predicate(segment), stored, load_plain(stored->getType(), pointer)), pointer);
+      return (void)tagged(b_.CreateMaskedStore(stored, start, Align(1), predicate));
+    Value* pointer = harmless_if(is_idle, start);
+    store_one(b_.CreateSelect(predicate, stored, load_plain(stored->getType(), pointer)), pointer);
   }
 
   void scatter(const IndexedPlace& place, Value* stored, bool is_hot) {
@@ -346,7 +415,7 @@ SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first) {
 
 bool is_dense(Shape address, const Access& access) {
   if (access.space() == Space::Local) return address.is_flat();
-  return address.is_flat() || (!address.is_varying() && short_stride(address.stride, access) != 0);
+  return !address.is_varying() && (address.stride == 0 || short_stride(address.stride, access) != 0);
 }
 
 }  // namespace heddle::compiler::simd

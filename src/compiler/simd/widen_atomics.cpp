@@ -11,6 +11,8 @@ namespace {
 
 using namespace llvm;
 
+constexpr unsigned kTableSlots = 1024, kMostTables = 2;
+
 std::optional<Reduction> reduction_of(const Instruction& instruction) {
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   switch (update && update->use_empty() ? update->getOperation() : AtomicRMWInst::BAD_BINOP) {
@@ -50,13 +52,15 @@ class Updater {
 
   void run() {
     bool at_one_address = values_.shape(access_.address()).is_uniform() && access_.space() != Space::Local;
-    if (auto reduction = reduction_of(*access_.instruction); reduction && at_one_address) {
+    auto reduction = reduction_of(*access_.instruction);
+    bool can_wait = reduction && !values_.traversal.may_wait && access_.space() == Space::Global && is_last_word(*rmw_);
+    if (reduction && at_one_address && (b_.width > 1 || !can_wait || !has_room_for_table())) {
       Value* pointer = strided_place(values_, access_)->starts[0];
       Value* combined = reduce_lanes(b_, *reduction, values_.vector(rmw_->getValOperand()), values_.mask);
-      if (!values_.traversal.may_wait && access_.space() == Space::Global && is_last_word(*rmw_))
-        return defer(pointer, combined);
+      if (can_wait) return values_.gang.deferred.emplace_back(b_, *rmw_, 1).add(b_, pointer, combined);
       return (void)update(pointer, {combined});
     }
+    if (can_wait && has_room_for_table()) return defer_lanes();
     Values operands;
     for (Value* operand : drop_begin(access_.instruction->operands())) operands.push_back(values_.vector(operand));
     Value* old =
@@ -129,19 +133,18 @@ class Updater {
     return old;
   }
 
-  /// Workers that each add to one counter after every block would spend their time passing its cache line around.
-  void defer(Value* pointer, Value* operand) {
-    DeferredUpdate deferred{rmw_->getOperation(), b_.variable(b_.getPtrTy()), b_.variable(access_.type)};
-    values_.gang.deferred.push_back(deferred);
-    Value* is_same = b_.CreateICmpEQ(b_.CreateLoad(b_.getPtrTy(), deferred.address), pointer);
-    Values combined = b_.choose(
-        is_same, [&] { return Values{updated(b_.CreateLoad(access_.type, deferred.operand), {operand})}; },
-        [&] {
-          deferred.flush(b_);
-          b_.CreateStore(pointer, deferred.address);
-          return Values{operand};
-        });
-    b_.CreateStore(combined[0], deferred.operand);
+  bool has_room_for_table() const {
+    return count_if(values_.gang.deferred, [](const DeferredUpdate& other) { return other.slots > 1; }) < kMostTables;
+  }
+
+  void defer_lanes() {
+    const DeferredUpdate& table = values_.gang.deferred.emplace_back(b_, *rmw_, kTableSlots);
+    IndexedPlace place = indexed_place(values_, access_);
+    b_.for_each_lane(values_.mask, {place.index, values_.vector(rmw_->getValOperand())},
+                     [&](Value*, ArrayRef<Value*> lane) {
+                       table.add(b_, place.at(b_, lane[0]), lane[1]);
+                       return nullptr;
+                     });
   }
 
   GangValues& values_;

@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
 
 namespace heddle::compiler::simd {
@@ -177,7 +178,7 @@ class PrimitiveWidener {
   }
 
   void ballot() {
-    Value* votes = b_.both(values_.truth(operand(0)), values_.mask);
+    Value* votes = b_.both(lanes_where(values_, operand(0)), values_.mask);
     if (is_uniform(1)) return scalar(b_.both(votes, values_.base(operand(1))));
     vector(b_.CreateAnd(b_.splat(votes), vector_operand(1)));
   }
@@ -203,7 +204,7 @@ class PrimitiveWidener {
   /// The tally only ever grows, and all gangs read it before any adds to it.
   void barrier_count() {
     auto tally = [&] { return tag(b_.CreateLoad(b_.getInt32Ty(), argument(GangArgument::Tally)), Memory::Saved); };
-    Value* votes = b_.lane_count(b_.both(values_.truth(operand(2)), values_.mask));
+    Value* votes = b_.lane_count(b_.both(lanes_where(values_, operand(2)), values_.mask));
     Value* before = tally();
     emit_suspension(b_, Suspension::Barrier);
     tag(b_.CreateStore(b_.CreateAdd(tally(), votes), argument(GangArgument::Tally)), Memory::Saved);
@@ -275,6 +276,10 @@ void widen_primitive(GangValues& values, CallInst& call, Primitive primitive) {
 Value* existing_lanes(GangValues& values) {
   LaneBuilder& b = values.b;
   const Layout& layout = values.layout;
+  if (layout.joined > 1) {
+    Value* left = b.CreateZExt(values.gang.argument(GangArgument::ThreadsLeft), b.getInt64Ty());
+    return b.first_lanes(left);
+  }
   if (!layout.has_idle_lanes()) return b.all_lanes();
   Threads threads(values);
   Triple index = threads.index_in_each_lane();

@@ -76,7 +76,7 @@ void Generator::loop(const Context& context) {
 
 void Generator::grid_stride_loop(const Context& context) {
   if (context.depth >= kDeepest - 1) return;
-  bool over_block = one_in(3), is_signed = one_in(2);
+  bool over_block = !ignores_blocks_ && one_in(3), is_signed = one_in(2);
   uint32_t count = below(4 * (over_block ? block_threads_ : grid_threads_) + 1);
   uint32_t results = allocate(false, 4 * (over_block ? count * (grid_threads_ / block_threads_) : count));
   Text limit = compute('r', {"sub.u32", count + program_.scalars[1], compute('r', {"ld.param.u32", "[second]"})});

@@ -74,6 +74,7 @@ Generator::Region Generator::owned_region(bool shared) {
     case 3: map((columns + padding) * rows, {"mad.lo.s32", row, columns + padding, column}); break;
     case 4: map((rows + padding) * columns, {"mad.lo.s32", column, rows + padding, row}); break;
     case 5: map(power, {"xor.b32", id, below(power)}); break;
+    case 8: map(power, {"xor.b32", id, compute('r', {"and.b32", "%u0", power - 1})}); break;
     case 6: map(power, {"and.b32", compute('r', {"add.u32", id, "%u0"}), power - 1}); break;
     case 7:
       if (!shared) map(kMaxThreads, {"ld.global.u32", address("%input", id, 4, 0)});
@@ -132,7 +133,16 @@ void Generator::load_or_store(const Context& context, const Text& space, const A
 Generator::Text Generator::input_index(const Context& context) {
   Text counter = context.counters.empty() ? "3" : pick(context.counters);
   Text position = pick({"%id", "%id", "%x", "%thread", "%column", "%row"});
-  switch (below(11)) {
+  switch (below(13)) {
+    case 11:
+    case 12: {
+      Text row = compute('r', {"and.b32", uniform_value(context), 1023});
+      if (one_in(3)) return compute('r', {"xor.b32", position, row});
+      row = compute('r', {"add.u32", row, 1});
+      Text line = compute('r', {pick({"div.u32", "div.s32"}), position, row});
+      return one_in(2) ? line
+                       : compute('r', {"add.u32", line, compute('r', {pick({"rem.u32", "rem.s32"}), position, row})});
+    }
     case 8:
     case 9:
     case 10: return compute('r', {"and.b32", patterned_value(context), pick({255, 16383, 16383})});

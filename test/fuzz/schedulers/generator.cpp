@@ -7,8 +7,9 @@ namespace heddle::fuzz {
 Program generate(uint64_t seed) { return Generator(seed).run(); }
 
 Program Generator::run() {
+  ignores_blocks_ = one_in(5);
   choose_launch();
-  uses_shared_ = one_in(2);
+  uses_shared_ = !ignores_blocks_ && one_in(2);
   uses_local_ = one_in(3);
   may_return_ = one_in(3);
   kinds_ = {&Generator::integer_arithmetic, &Generator::read_input, &Generator::access_owned, &Generator::branch};
@@ -46,7 +47,7 @@ Program Generator::run() {
   current_ = &prologue;
   write_prologue();
   budget_ = 4 + below(14);
-  program_.body = body({}, budget_);
+  program_.body = body(ignores_blocks_ ? diverged({}) : Context(), budget_);
   write_epilogue();
 
   Text& text = program_.prologue;
@@ -76,6 +77,7 @@ void Generator::choose_launch() {
       break;
     default: program_.block = {1 + below(20), 1 + below(7), 1 + below(3)};
   }
+  if (ignores_blocks_) program_.block = {pick<uint32_t>({1, 2, 4, 8, 16, 16}), pick<uint32_t>({1, 3, 8}), 1 + below(2)};
   block_threads_ = program_.block[0] * program_.block[1] * program_.block[2];
   do {
     program_.grid = one_in(2) ? Shape{1 + below(20), 1, 1} : Shape{1 + below(5), 1 + below(3), 1 + below(2)};
@@ -104,6 +106,13 @@ void Generator::write_prologue() {
   emit({"mul.lo.u32", "%ids", blocks, "%threads"});
   emit({"mad.lo.u32", "%column", block_x, width, "%x"});
   emit({"mad.lo.u32", "%row", block_row, plane_rows, plane_row});
+  if (ignores_blocks_) {
+    emit({"mad.lo.u32", "%id", "%row", compute('r', {"mul.lo.u32", columns, width}), "%column"});
+    emit({"mov.u32", "%x", "%column"});
+    emit({"mov.u32", "%thread", "%id"});
+    emit({"and.b32", "%lane", "%column", 31});
+    emit({"mov.u32", "%block", block_row});
+  }
 
   emit({"mov.u32", "%v0", pick({"%id", "%x", "%column", "%u0"})});
   emit({"ld.global.u32", "%v1", address("%input", "%id", 4, kPermutationBytes)});
@@ -178,7 +187,7 @@ Generator::Text Generator::patterned_value(const Context& context) {
   Text result = pick({"%x", "%x", "%y", "%thread", "%id", "%column", "%lane"});
   for (uint32_t steps = 1 + below(3); steps > 0; --steps) {
     int power = 1 << below(8);
-    switch (below(8)) {
+    switch (below(10)) {
       case 0: result = compute('r', {pick({"shr.u32", "shr.s32", "shl.b32"}), result, below(7)}); break;
       case 1: result = compute('r', {pick({"div.u32", "rem.u32", "div.s32", "rem.s32"}), result, power}); break;
       case 2:
@@ -190,6 +199,12 @@ Generator::Text Generator::patterned_value(const Context& context) {
         break;
       case 5: result = compute('r', {pick({"cvt.s32.s8", "cvt.u32.u8", "cvt.s32.s16", "cvt.u32.u16"}), result}); break;
       case 6: result = compute('r', {"mad.lo.s32", one_in(2) ? "%y" : uniform_value(context), power, result}); break;
+      case 7:
+      case 8:
+        result = compute('r', {pick({"div.u32", "rem.u32", "div.s32", "rem.s32", "xor.b32", "min.s32", "max.s32",
+                                     "max.u32", "mul.lo.s32"}),
+                               result, one_in(4) ? std::to_string(250 + below(20)) : uniform_value(context)});
+        break;
       default: result = compute('r', {pick({"add.s32", "sub.s32", "or.b32"}), uniform_value(context), result});
     }
   }
@@ -204,7 +219,15 @@ Generator::Text Generator::uniform_value(const Context& context) {
 
 Generator::Text Generator::condition(const Context& context, bool uniform) {
   auto operand = [&] { return uniform ? uniform_value(context) : value(context); };
-  switch (below(uniform ? 3 : 7)) {
+  switch (below(uniform ? 3 : 9)) {
+    case 7:
+    case 8: {  // A test for an edge of the data.
+      Text index = compute('r', {"add.s32", pick({"%id", "%column"}), pick({0, 1, -1, -40, INT32_MAX - 40})});
+      if (one_in(3))
+        index = compute('r', {pick({"min.s32", "max.s32", "max.u32", "or.b32"}), index, pick({"%row", "%u1"})});
+      return compute('p', {"setp." + Text(pick({"lt", "le", "gt", "ge"})) + pick({".s32", ".u32"}), index,
+                           one_in(2) ? uniform_value(context) : std::to_string(pick({-2, -1, 0, 1, 40, 100}))});
+    }
     case 5:
       return compute('p', {pick({"setp.lt.s32", "setp.lt.u32", "setp.le.s32", "setp.gt.u32", "setp.eq.u32"}),
                            patterned_value(context), pick({-1, 0, 1, 7, 8, 16, 31, 32, 63, 128})});

@@ -148,6 +148,7 @@ class Generator {
   // Each kernel leaves out some features, so that the others meet more often.
   std::vector<void (Generator::*)(const Context&)> kinds_;
   bool uses_shared_ = false, uses_local_ = false, may_return_ = false;
+  bool ignores_blocks_ = false;  ///< A thread knows only its place in the grid, so the scheduler may join blocks.
 
   std::vector<Region> owned_;
   uint32_t exchange_offset_ = 0, warp_offset_ = 0, relay_offset_ = 0, shared_counters_offset_ = 0;

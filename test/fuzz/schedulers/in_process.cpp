@@ -21,14 +21,15 @@ namespace {
 
 using compiler::Isa;
 
-/// `vpermi2d` is the one AVX-512 instruction that the SIMD scheduler names.
-void expand_permutations(llvm::Module& module) {
-  llvm::Function* permute = module.getFunction("llvm.x86.avx512.vpermi2var.d.512");
+/// `vpermd` and `vpermi2d` are the only AVX-512 instructions that the SIMD scheduler names.
+void expand_permutations(llvm::Module& module, const char* name) {
+  llvm::Function* permute = module.getFunction(name);
   if (!permute) return;
   for (llvm::User* user : llvm::make_early_inc_range(permute->users())) {
     auto* call = llvm::cast<llvm::CallInst>(user);
     llvm::IRBuilder<> builder(call);
-    llvm::Value* table = llvm::concatenateVectors(builder, {call->getArgOperand(0), call->getArgOperand(2)});
+    llvm::Value* table = call->getArgOperand(0);
+    table = llvm::concatenateVectors(builder, {table, call->arg_size() > 2 ? call->getArgOperand(2) : table});
     llvm::Value* indices = builder.CreateAnd(call->getArgOperand(1), 31);
     llvm::Value* result = indices;
     for (uint64_t lane = 0; lane < 16; ++lane)
@@ -47,7 +48,8 @@ Result<std::string> compile_for_this_cpu(const ptx::Module& source, compiler::Op
   llvm::LLVMContext context;
   llvm::SMDiagnostic problem;
   std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(text, problem, context);
-  expand_permutations(*module);
+  for (const char* name : {"llvm.x86.avx512.vpermi2var.d.512", "llvm.x86.avx512.permvar.si.512"})
+    expand_permutations(*module, name);
   options.isa = Isa::Avx2;
   HEDDLE_ASSIGN(auto target, compiler::create_target(options));
   return compiler::generate_code(*module, *target, false);

@@ -1,0 +1,26 @@
+// Workers that all update the same counters would spend their time locking cache lines and passing them around.
+#pragma once
+
+#include "compiler/simd/lanes.h"
+
+namespace heddle::compiler::simd {
+
+/// Atomic updates that a worker has combined. Each address has one of the slots, and its update is applied when another
+/// address needs that slot or the worker's blocks are done.
+struct DeferredUpdate {
+  llvm::AtomicRMWInst::BinOp operation;
+  llvm::Type* type;
+  unsigned slots;
+  llvm::AllocaInst* addresses;  ///< Null in an empty slot.
+  llvm::AllocaInst* operands;
+
+  DeferredUpdate(LaneBuilder& builder, llvm::AtomicRMWInst& update, unsigned slots);
+  void clear(LaneBuilder& builder) const;
+  void add(LaneBuilder& builder, llvm::Value* address, llvm::Value* operand) const;
+  void flush(LaneBuilder& builder) const;
+
+ private:
+  void flush_slot(LaneBuilder& builder, llvm::Value* slot) const;
+};
+
+}  // namespace heddle::compiler::simd
