@@ -15,6 +15,7 @@ enum ImageFlags : uint32_t {
 };
 
 /// Little-endian and 8-byte aligned. `home_bytes` of path and `ptx_bytes` of PTX follow, each then ending in a NUL.
+/// The PTX may be two texts with a NUL between them. The second then has the same symbols, and is tuned for a GPU.
 /// clang's fat binary wrapper, the argument of `__cudaRegisterFatBinary`, points here.
 struct ImageHeader {
   char magic[8];

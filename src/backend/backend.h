@@ -15,7 +15,8 @@ namespace heddle::backend {
 /// Device code, ready to be loaded into any number of contexts.
 struct Image {
   std::string ptx;
-  std::string home;  ///< See `abi::ImageHeader`.
+  std::string gpu_ptx;  ///< The same code tuned for a GPU, or empty.
+  std::string home;     ///< See `abi::ImageHeader`.
   bool debug = false;
   ptx::Module declarations;
   std::shared_ptr<void> loaded;  ///< Whatever the back end shares between those contexts.

@@ -61,17 +61,19 @@ std::string run_host_backend(Pass& pass, clang::BackendAction action) {
 }
 
 Result<std::string> finish_device_module(Translation& translation, const Options& options, const std::string& source,
-                                         bool to_record) {
+                                         bool for_object) {
   HEDDLE_TRY(prepare_device_module(translation, options));
-  if (to_record)
+  if (for_object && options.relocatable)
     return make_relocatable_record(*translation.module, unit_identifier(options, source), image_flags(options));
-  return compile_to_ptx(*translation.module, options, options.relocatable ? Externals::Allowed : Externals::Refused);
+  return compile_to_ptx(*translation.module, options, options.relocatable ? Externals::Allowed : Externals::Refused,
+                        for_object ? Texts::AlsoForGpus : Texts::One);
 }
 
-PassOutput device_pass(const Options& options, const std::string& source, const Arguments& more_flags, bool to_record) {
+PassOutput device_pass(const Options& options, const std::string& source, const Arguments& more_flags,
+                       bool for_object) {
   Pass pass(options, Side::Device, source, more_flags);
   if (!pass.output.succeeded) return pass.output;
-  Result<std::string> bytes = finish_device_module(pass.translation, options, source, to_record);
+  Result<std::string> bytes = finish_device_module(pass.translation, options, source, for_object);
   finish_with(pass.output, bytes.ok() ? bytes : Status::error(source + ": " + bytes.status().message()));
   return pass.output;
 }
@@ -116,7 +118,7 @@ PassOutput compile_ptx(const Options& options, const std::string& source, const 
 PassOutput compile_object(const Options& options, const std::string& source, const std::string& output) {
   Arguments dependency_flags = driver::dependency_flags(options, source, output);
   DeviceDependencies device_dependencies(dependency_flags);
-  ChildProcess child([&] { return device_pass(options, source, device_dependencies.flags(), options.relocatable); });
+  ChildProcess child([&] { return device_pass(options, source, device_dependencies.flags(), true); });
 
   Pass host(options, Side::Host, source, dependency_flags);
   PassOutput& result = host.output;
@@ -142,7 +144,7 @@ PassOutput compile_object(const Options& options, const std::string& source, con
     embed_in_section(*host.translation.module, driver::kRelocatableSection, device.bytes);
   } else {
     embed_image(*host.translation.module, make_image(device.bytes, image_flags(options)));
-    if (options.keep) keep_ptx(options, source, device.bytes, result);
+    if (options.keep) keep_ptx(options, source, device.bytes.substr(0, device.bytes.find('\0')), result);
   }
   host.compiler->getCodeGenOpts().DisableLLVMPasses = true;  // They have run.
   result.bytes = run_host_backend(host, clang::Backend_EmitObj);

@@ -13,13 +13,16 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "driver/toolkit.h"
 #include "frontend/check/instrument.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
+#include "frontend/gpu_tuning.h"
 #include "frontend/matrix_loops.h"
 #include "frontend/user_lines.h"
+#include "frontend/wide_copies.h"
 #include "ptx/parser.h"
 
 namespace heddle::frontend {
@@ -41,8 +44,7 @@ constexpr const char* kLlvmFlags[] = {
     // Like nvcc, unroll fixed-count loops generously: that keeps their arrays in registers.
     "-unroll-threshold=1200",
     "-pragma-unroll-threshold=200000",
-    // Other loops are left whole for whoever compiles the PTX and knows the machine. LLVM would mark a partly unrolled
-    // loop `nounroll`, which stops NVIDIA's assembler from going further.
+    // Other loops stay whole, which suits the CPU. See `tune_for_gpus`.
     "-unroll-runtime=false",
     "-unroll-allow-partial=false",
 };
@@ -223,6 +225,30 @@ Status check_all_defined(Module& module, const Options& options) {
   return {};
 }
 
+Result<std::unique_ptr<TargetMachine>> create_machine(const Module& module, const std::string& cpu,
+                                                      const Options& options) {
+  std::string error;
+  const Target* target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
+  if (!target) return Status::error(error);
+  TargetOptions target_options;
+  target_options.AllowFPOpFusion = FPOpFusion::Strict;
+  target_options.MCOptions.AsmVerbose = true;
+  target_options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      module.getTargetTriple(), cpu, kPtxVersion, target_options, Reloc::Static, std::nullopt,
+      options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
+}
+
+std::string print_ptx(Module& module, TargetMachine& machine) {
+  SmallString<0> ptx;
+  raw_svector_ostream stream(ptx);
+  legacy::PassManager passes;
+  passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+  machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
+  passes.run(module);
+  return std::string(ptx);
+}
+
 }  // namespace
 
 Status prepare_device_module(Translation& translation, const Options& options) {
@@ -251,19 +277,10 @@ Status prepare_device_module(Translation& translation, const Options& options) {
   return check_constants_are_not_written(module);
 }
 
-Result<std::string> compile_to_ptx(Module& module, const Options& options, Externals externals) {
+Result<std::string> compile_to_ptx(Module& module, const Options& options, Externals externals, Texts texts) {
   HEDDLE_TRY(set_llvm_flags(options));
-  std::string error;
   std::string cpu = "sm_" + std::to_string(options.architecture());
-  const Target* target = TargetRegistry::lookupTarget(module.getTargetTriple(), error);
-  if (!target) return Status::error(error);
-  TargetOptions target_options;
-  target_options.AllowFPOpFusion = FPOpFusion::Strict;
-  target_options.MCOptions.AsmVerbose = true;
-  target_options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
-  std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
-      module.getTargetTriple(), cpu, kPtxVersion, target_options, Reloc::Static, std::nullopt,
-      options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
+  HEDDLE_ASSIGN(auto machine, create_machine(module, cpu, options));
 
   auto link_library = [&] { return link_device_library(module); };
   if (externals == Externals::Refused && is_checked(module)) hide_all_but_kernels(module);
@@ -276,6 +293,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   set_target(module, cpu);
   spread_denormal_mode(module);
   optimize(module, *machine, options.device_debug);
+  widen_small_copies(module);
   make_rounding_explicit(module);
   if (options.tool == "profile") move_to_user_lines(module);
   if (externals == Externals::Refused && options.phase != driver::Phase::Ptx)
@@ -283,14 +301,14 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
 
   HEDDLE_TRY(check_device_limits(module));
 
-  SmallString<0> ptx;
-  raw_svector_ostream stream(ptx);
-  legacy::PassManager passes;
-  passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));
-  machine->addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile);
-  passes.run(module);
-  if (options.phase != driver::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(std::string(ptx)));
-  return std::string(ptx);
+  bool is_tuned = texts == Texts::AlsoForGpus && !options.device_debug && options.tool.empty();
+  std::unique_ptr<Module> tuned = is_tuned ? CloneModule(module) : nullptr;
+  std::string ptx = print_ptx(module, *machine);
+  if (options.phase != driver::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(ptx));
+  if (!tuned) return ptx;
+  tune_for_gpus(*tuned, *machine);
+  HEDDLE_ASSIGN(machine, create_machine(*tuned, cpu, options));  // It reads LLVM's options once.
+  return ptx + '\0' + print_ptx(*tuned, *machine);
 }
 
 }  // namespace heddle::frontend

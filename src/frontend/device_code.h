@@ -16,7 +16,12 @@ enum class Externals : uint8_t {
   Allowed,  ///< The PTX is for a later link.
 };
 
+enum class Texts : uint8_t {
+  One,
+  AlsoForGpus,  ///< As `abi::ImageHeader` describes, unless the code is for a debugger or a tool.
+};
+
 /// Links what the module needs of the device library, optimizes it and prints it.
-Result<std::string> compile_to_ptx(llvm::Module& module, const Options& options, Externals externals);
+Result<std::string> compile_to_ptx(llvm::Module& module, const Options& options, Externals externals, Texts texts);
 
 }  // namespace heddle::frontend

@@ -177,7 +177,7 @@ Result<std::string> link_device_code(const Arguments& files, Options options, LL
   options.architectures = {architecture};
   options.relocatable = true;
   options.device_debug = (image_flags & abi::kImageDebug) != 0;
-  HEDDLE_ASSIGN(std::string ptx, compile_to_ptx(program, options, Externals::Refused));
+  HEDDLE_ASSIGN(std::string ptx, compile_to_ptx(program, options, Externals::Refused, Texts::AlsoForGpus));
 
   define_linked_registration(host, identifiers);
   embed_image(host, make_image(ptx, image_flags));

@@ -92,6 +92,9 @@ Result<std::shared_ptr<backend::Image>> read_image(const abi::ImageHeader& heade
 }
 
 Result<std::shared_ptr<backend::Image>> make_image(std::string ptx, std::string home, bool debug) {
+  size_t first_text = std::min(ptx.find('\0'), ptx.size());
+  std::string gpu_ptx = ptx.substr(std::min(first_text + 1, ptx.size()));
+  ptx.resize(first_text);
   Result<ptx::Module> declarations = ptx::parse_declarations(ptx);
   if (!declarations.ok()) return refuse(cudaErrorInvalidPtx, "cannot load PTX: " + declarations.status().message());
   size_t constant_bytes = 0;
@@ -101,7 +104,7 @@ Result<std::shared_ptr<backend::Image>> make_image(std::string ptx, std::string 
     return refuse(cudaErrorInvalidPtx, "the __constant__ variables take " + std::to_string(constant_bytes) +
                                            " bytes, and the limit is 65536; make some __device__");
   return std::make_shared<backend::Image>(
-      backend::Image{std::move(ptx), std::move(home), debug, std::move(*declarations)});
+      backend::Image{std::move(ptx), std::move(gpu_ptx), std::move(home), debug, std::move(*declarations)});
 }
 
 Result<std::shared_ptr<Module>> load_module(Call& call, Context& context,

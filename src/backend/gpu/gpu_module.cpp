@@ -162,7 +162,8 @@ Result<std::shared_ptr<backend::Module>> GpuContext::load(const std::shared_ptr<
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void* values[] = {log, reinterpret_cast<void*>(kLogBytes - 1)};
   CUmodule module = nullptr;
-  Status status = call(driver.cuModuleLoadDataEx, &module, image->ptx.c_str(), std::size(options), options, values);
+  const std::string& text = image->gpu_ptx.empty() ? image->ptx : image->gpu_ptx;
+  Status status = call(driver.cuModuleLoadDataEx, &module, text.c_str(), std::size(options), options, values);
   if (status.ok()) return {std::make_shared<GpuModule>(*this, module, image)};
   HEDDLE_TRY(health());
   std::string reason = *log ? log : error_text(status.code()) ? error_text(status.code()) : "no reason given";

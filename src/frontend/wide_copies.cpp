@@ -1,0 +1,51 @@
+#include "frontend/wide_copies.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+namespace heddle::frontend {
+namespace {
+
+using namespace llvm;
+
+constexpr uint64_t kPiece = 16, kLargest = 128;
+
+bool is_small_and_aligned(const MemIntrinsic& copy) {
+  auto* length = dyn_cast<ConstantInt>(copy.getLength());
+  auto* transfer = dyn_cast<MemTransferInst>(&copy);
+  return length && length->getZExtValue() <= kLargest && length->getZExtValue() % kPiece == 0 && !copy.isVolatile() &&
+         copy.getDestAlign().valueOrOne() >= kPiece &&
+         (transfer ? transfer->getSourceAlign().valueOrOne() >= kPiece : isa<MemSetInst>(copy));
+}
+
+void widen(MemIntrinsic& copy) {
+  IRBuilder<> builder(&copy);
+  Type* type = FixedVectorType::get(builder.getInt32Ty(), kPiece / sizeof(uint32_t));
+  SmallVector<Value*> pieces(cast<ConstantInt>(copy.getLength())->getZExtValue() / kPiece);
+  // All loads come first, so the two sides may overlap.
+  for (auto [index, piece] : enumerate(pieces)) {
+    if (auto* fill = dyn_cast<MemSetInst>(&copy)) {
+      Value* word =
+          builder.CreateMul(builder.CreateZExt(fill->getValue(), builder.getInt32Ty()), builder.getInt32(0x01010101));
+      piece = builder.CreateVectorSplat(kPiece / sizeof(uint32_t), word);
+    } else {
+      Value* source = builder.CreateConstGEP1_64(type, cast<MemTransferInst>(copy).getRawSource(), index);
+      piece = builder.CreateAlignedLoad(type, source, Align(kPiece));
+    }
+  }
+  for (auto [index, piece] : enumerate(pieces))
+    builder.CreateAlignedStore(piece, builder.CreateConstGEP1_64(type, copy.getRawDest(), index), Align(kPiece));
+  copy.eraseFromParent();
+}
+
+}  // namespace
+
+void widen_small_copies(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+      if (auto* copy = dyn_cast<MemIntrinsic>(&instruction); copy && is_small_and_aligned(*copy)) widen(*copy);
+}
+
+}  // namespace heddle::frontend
