@@ -14,6 +14,11 @@ inline constexpr char kEventFunction[] = "__heddle_event";
 /// The PTX variable that holds a module's `check::SiteTable`.
 inline constexpr char kSiteTableVariable[] = "__heddle_check_sites";
 
+/// The PTX array of *quiet ranges*. A load with `kSiteMayBeQuiet` has an element, at its site's `detail`, and makes no
+/// event if it is aligned and its offset from its origin is less. The checker raises it once there is nothing to
+/// record.
+inline constexpr char kQuietRangesVariable[] = "__heddle_check_quiet";
+
 /// The kinds of `WarpEvent`, with their operands. An *origin* is the pointer that an address was computed from.
 /// Each event comes before what it describes, except `Observe` and `Allocate`.
 enum class CheckEvent : uint32_t {
@@ -53,6 +58,7 @@ enum SiteFlags : uint32_t {
   kSiteWrites = 1 << 9,
   kSiteAligned = 1 << 10,  ///< A barrier that all threads must reach through the same instruction.
   kSiteOnlyArrives = 1 << 11,
+  kSiteMayBeQuiet = 1 << 12,  ///< In shared memory, this also says that it cannot race.
 };
 
 /// A line of host code that touches memory or calls out of the program's own code.

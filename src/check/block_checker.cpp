@@ -36,12 +36,15 @@ void BlockChecker::take_turn() {
   // What the sites remember may be another thread's shared memory, or another grid's footprint.
   Checker& checker = grid_.checker;
   std::pair<const void*, uint64_t> self(this, grid_.launch.grid_id);
-  if (std::exchange(checker.latest_runner, self) != self || !std::exchange(has_run_, true))
+  if (std::exchange(checker.latest_runner, self) != self || !std::exchange(has_run_, true)) {
     ++checker.objects.generation;
+    checker.close_quiet_ranges();
+  }
 }
 
 void BlockChecker::leave_turn() {
   memory_.undo_faulty_stores();
+  memory_.close_shared_quiet_ranges();
   grid_.order.end_turn();
   has_turn_ = false;
   grid_.checker.turn.unlock();

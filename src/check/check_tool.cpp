@@ -52,7 +52,9 @@ class CheckTool final : public cpu::Tool {
     __heddle_check_range[1] = -space.offset();
     std::string_view function = HostCalls::current().function;
     bool is_fresh_managed = function == "cudaMallocManaged";
-    bool is_unset = checker_.reporter.is_on(Kind::Uninitialized) && (kind == MemoryKind::Device || is_fresh_managed);
+    bool is_from_other_process = function.starts_with("cudaIpc");
+    bool is_unset = checker_.reporter.is_on(Kind::Uninitialized) && !is_from_other_process &&
+                    (kind == MemoryKind::Device || is_fresh_managed);
     Object& object = checker_.objects.add(storage_of(kind), twin, bytes, !is_unset);
     object.allocated_at = current_place();
     object.can_leak = object.allocated_at && (function.starts_with("cudaMalloc") || function == "cudaHostAlloc");

@@ -16,8 +16,7 @@ class GridChecker final : public cpu::GridObserver {
 
   unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) override {
     std::lock_guard turn(checker_.turn);
-    grid_.emplace(checker_, module_, kernel_.function, kernel_.module->declarations(), submission_, launch,
-                  info.may_wait);
+    grid_.emplace(checker_, module_, kernel_, submission_, launch, info.may_wait);
     submission_.work->may_wait |= bool(info.may_wait);
     submission_.work->has_fences |= grid_->facts.has_fences;
     return 1;
@@ -67,12 +66,12 @@ const KernelFacts& facts_of(const CheckedModule& module, const ptx::Function& ke
 
 }  // namespace
 
-Grid::Grid(Checker& checker, CheckedModule& module, const ptx::Function& kernel, const ptx::Module& declarations,
-           Submission& submission, const abi::Launch& launch, bool may_wait)
+Grid::Grid(Checker& checker, CheckedModule& module, const cpu::CpuKernel& loaded, Submission& submission,
+           const abi::Launch& launch, bool may_wait)
     : checker(checker),
       module(module),
-      kernel(kernel),
-      declarations(declarations),
+      kernel(loaded.function),
+      declarations(loaded.module->declarations()),
       facts(facts_of(module, kernel)),
       submission(submission),
       launch(launch),
@@ -81,9 +80,14 @@ Grid::Grid(Checker& checker, CheckedModule& module, const ptx::Function& kernel,
       findings(checker.reporter, launch, kernel.name, submission.work->place),
       writes_anywhere_(facts.writes_anywhere) {
   find_written_objects();
+  const std::vector<ptx::Variable>& variables = declarations.variables;
+  auto ranges = std::ranges::find(variables, abi::kQuietRangesVariable, &ptx::Variable::name);
+  if (ranges != variables.end())
+    quiet_ranges = reinterpret_cast<uint64_t*>(bytes_at(launch.variables[ranges - variables.begin()]));
 }
 
 Grid::~Grid() {
+  checker.close_quiet_ranges();
   for (void* page : stand_in_pages_) munmap(page, sysconf(_SC_PAGESIZE));
 }
 
@@ -105,6 +109,7 @@ Target Grid::target_for(Site& site, Object& object) {
       writes_anywhere_ || object.is_shared() || object.is_variable || object.writable_in_grid >= launch.grid_id;
   // What a library does with no line of the user's behind it is the library's business.
   target.can_race = is_writable && site.place && !site.has(abi::kSiteConstant) && checker.reporter.is_on(Kind::Race);
+  if (object.is_shared() && site.has(abi::kSiteMayBeQuiet)) target.can_race = false;
   if (!object.is_shared() && (submission.work->may_overlap || object.is_host_visible())) {
     AccessType type = site.is_strong() || site.has(abi::kSiteRaisesFlag) ? AccessType::Atomic
                       : site.has(abi::kSiteWrites)                       ? AccessType::Write

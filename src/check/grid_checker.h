@@ -20,8 +20,8 @@ struct Waiter {
 
 /// What the blocks of a grid share.
 struct Grid {
-  Grid(Checker& checker, CheckedModule& module, const ptx::Function& kernel, const ptx::Module& declarations,
-       Submission& submission, const abi::Launch& launch, bool may_wait);
+  Grid(Checker& checker, CheckedModule& module, const cpu::CpuKernel& loaded, Submission& submission,
+       const abi::Launch& launch, bool may_wait);
   Grid(const Grid&) = delete;
   ~Grid();
 
@@ -38,6 +38,7 @@ struct Grid {
   Submission& submission;
   const abi::Launch& launch;
   const bool may_wait;
+  uint64_t* quiet_ranges = nullptr;
   GridOrder order;
   GridFindings findings;
   /// By the index of a load's site, the latest object in which it found unset bytes.

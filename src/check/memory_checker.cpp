@@ -79,7 +79,25 @@ uint32_t MemoryChecker::access(const abi::WarpEvent& event, Site& site, bool is_
     unset |= target.object ? access_object({event, site, target, is_whole_warp}, lanes)
                            : access_by_address(event, site, lanes);
   }
+  if (site.has(abi::kSiteMayBeQuiet)) open_quiet_range(site);
   return unset;
+}
+
+void MemoryChecker::open_quiet_range(const Site& site) {
+  const Target& target = site.target;
+  const Object* object = target.object;
+  if (!object || target.can_race || target.footprint || !object->initialization.is_complete() || object->freed_at_tick)
+    return;
+  uint64_t start = site.origin - object->address;
+  if (start >= object->bytes || object->bytes - start < site.bytes || site.origin % site.alignment != 0) return;
+  uint64_t* range = &grid_.quiet_ranges[site.detail];
+  if (!*range) (object->is_shared() ? shared_quiet_ranges_ : grid_.checker.quiet_ranges).push_back(range);
+  *range = object->bytes - start - site.bytes + 1;
+}
+
+void MemoryChecker::close_shared_quiet_ranges() {
+  for (uint64_t* range : shared_quiet_ranges_) *range = 0;
+  shared_quiet_ranges_.clear();
 }
 
 uint32_t MemoryChecker::access_by_address(const abi::WarpEvent& event, Site& site, uint32_t lanes) {
@@ -122,7 +140,9 @@ HEDDLE_FOR_EACH_ISA uint32_t MemoryChecker::access_object(const Group& group, ui
 
   if (target.can_race || target.footprint || has_unset) {
     // Bit i says how the address of lane i + 1 follows from that of lane i.
-    LaneValues steps = HEDDLE_LANES(addresses + 1) - HEDDLE_LANES(addresses);
+    LaneValues steps = __builtin_shufflevector(offsets, offsets, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
+                                               17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 31) -
+                       offsets;
     uint32_t pairs = lanes & lanes >> 1;
     uint32_t consecutive = std::has_single_bit(bytes) ? pairs & HEDDLE_LANES_WHERE(steps == bytes) : 0;
     uint32_t same = pairs & HEDDLE_LANES_WHERE(steps == 0);

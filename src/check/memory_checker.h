@@ -22,6 +22,9 @@ class MemoryChecker {
   /// Gives the lanes whose pointers may be freed.
   uint32_t free(const abi::WarpEvent& event, const Site& site);
 
+  /// The next block has shared memory of its own to fill.
+  void close_shared_quiet_ranges();
+
   /// A faulty store is made, since leaving it out would cost every store a branch. Putting the bytes back keeps it from
   /// causing other findings.
   void undo_faulty_stores() {
@@ -48,6 +51,7 @@ class MemoryChecker {
   bool is_near_shared_memory(uint64_t address) const;
 
   HEDDLE_FOR_EACH_ISA uint32_t access_object(const Group& group, uint32_t lanes);
+  void open_quiet_range(const Site& site);
   uint32_t access_by_address(const abi::WarpEvent& event, Site& site, uint32_t lanes);
   uint32_t report_faults(const Group& group, uint32_t lanes);
   void report_stray(const Access& access);
@@ -68,6 +72,7 @@ class MemoryChecker {
   std::vector<std::shared_ptr<Object>> shared_objects_;  ///< The last is dynamic shared memory.
   uint64_t block_ = 0;
   std::vector<Overwritten> overwritten_;
+  std::vector<uint64_t*> shared_quiet_ranges_;
 };
 
 }  // namespace heddle::check

@@ -38,6 +38,8 @@ bool RaceDetector::Accesses::examine_cell(uint64_t cell, unsigned lane) const {
     bool is_read = row == Row::FirstRead || row == Row::LastRead;
     const Stamp* cells = history_.row_since(row, horizon_);
     if (!cells || cells[cell] < horizon_ || (is_read && !site_.has(abi::kSiteWrites))) continue;
+    // The first lane of this event to store the value has been compared with the reads.
+    if (is_read && (repeated & ~kStoredTogether) >> 5 == warp_stamp_ >> 5) break;
     Stamp earlier = cells[cell];
     std::optional<uint64_t> block =
         object_.is_shared() || earlier >= turn_start_ ? self.block : grid.order.block_of(earlier);

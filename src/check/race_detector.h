@@ -49,6 +49,8 @@ class RaceDetector {
       if (!writes) return record_among_others(run, Row::FirstRead);
       if (site_.is_strong()) return record_among_others(run, Row::FirstUpdate);
       Stamp* cells = history_.row_to_write(Row::Write, now_) + run.first;
+      // The next block of a 2-D grid goes on where this row of a tile ends, in more rows than the CPU follows.
+      for (uint64_t i = 0; i < run.cells; i += 8) __builtin_prefetch(cells + run.cells + i + 7, 1);
       for (uint64_t i = 0; i < run.cells; ++i) cells[i] = run.stamp(i);
       for (uint64_t i = 0; repeating && i < run.cells; ++i)
         if (repeating >> thread_of(cells[i]) % 32 & 1) cells[i] |= kStoredTogether;

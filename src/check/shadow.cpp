@@ -1,11 +1,19 @@
 #include "check/shadow.h"
 
+#include <sys/mman.h>
+
 #include <cstdio>
 
 namespace heddle::check {
 
 void* allocate_zeros(size_t bytes) {
-  if (void* memory = std::calloc(bytes + 1, 1)) return memory;
+  constexpr uintptr_t kHugePage = 2 << 20;
+  if (void* memory = std::calloc(bytes + 1, 1)) {
+    uintptr_t skipped = -reinterpret_cast<uintptr_t>(memory) % kHugePage;
+    if (bytes >= 2 * kHugePage)
+      madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+    return memory;
+  }
   std::fprintf(stderr, "heddle check: error: no memory is left for %zu bytes of records; try a smaller input\n", bytes);
   std::_Exit(2);
 }

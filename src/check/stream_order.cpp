@@ -214,7 +214,7 @@ void StreamOrder::report(const Object& object, const Use& earlier, const Use& la
   auto place_of = [](const Use& use) { return use.place ? use.place : use.work->place; };
   auto action = [&](const Use& use) { return use.work->noun() + " " + verb(use) + " byte " + std::to_string(offset); };
   bool is_host = second.type == Work::Type::Host;
-  Finding finding{.kind = Kind::StreamRace, .other_side = place_of(earlier)};
+  Finding finding{.kind = Kind::StreamRace, .other_side = first.place};
   auto note_launch = [&](const Use& use) {
     if (use.work->type == Work::Type::Kernel && use.place && use.work->place)
       finding.notes.push_back({use.work->noun() + " is launched here", use.work->place});

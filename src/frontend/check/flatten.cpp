@@ -108,11 +108,8 @@ void drop_promises(Function& function) {
   for (Argument& parameter : function.args()) {
     for (auto kind : {Attribute::NoAlias, Attribute::NonNull, Attribute::Dereferenceable}) parameter.removeAttr(kind);
   }
-  for (Instruction& instruction : instructions(function)) {
+  for (Instruction& instruction : instructions(function))
     if (auto* step = dyn_cast<GetElementPtrInst>(&instruction)) step->setNoWrapFlags(GEPNoWrapFlags::none());
-    // `#pragma unroll` would multiply the events, and with them the time to compile, for no gain.
-    instruction.setMetadata(LLVMContext::MD_loop, nullptr);
-  }
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "frontend/check/instrument.h"
 #include "frontend/check/operations.h"
 #include "frontend/check/origins.h"
+#include "frontend/check/phases.h"
 #include "frontend/check/places.h"
 #include "frontend/check/taints.h"
 #include "frontend/device_limits.h"
@@ -55,12 +56,24 @@ Value* digest_of(IRBuilder<>& builder, Value* value) {
   if (value && value->getType()->isPointerTy()) value = builder.CreatePtrToInt(value, builder.getInt64Ty());
   unsigned width = value ? value->getType()->getPrimitiveSizeInBits() : 0;
   if (width == 0 || width > 64) return nullptr;
-  Value* bits = builder.CreateZExt(builder.CreateBitCast(builder.CreateFreeze(value), builder.getIntNTy(width)),
-                                   builder.getInt64Ty());
+  Value* bits = builder.CreateZExt(builder.CreateBitCast(value, builder.getIntNTy(width)), builder.getInt64Ty());
   if (width <= 32) return bits;
   return builder.CreateAnd(
       builder.CreateAdd(bits, builder.CreateMul(builder.CreateLShr(bits, 32), builder.getInt64(kDigestFactor))),
       UINT32_MAX);
+}
+
+/// Unrolling a loop with events would multiply them, and the time to compile, for no gain.
+void keep_loops_rolled(Function& function) {
+  auto is_event = [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call && call->getCalledOperand()->getName() == kEventFunction;
+  };
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder())
+    if (any_of(loop->blocks(), [&](BasicBlock* block) { return any_of(*block, is_event); }))
+      loop->setLoopAlreadyUnrolled();
 }
 
 class ModuleSites {
@@ -92,18 +105,37 @@ class ModuleSites {
     return builder.CreateCall(callee, arguments);
   }
 
+  Value* load_quiet_range(IRBuilder<>& builder, uint32_t index) {
+    Type* wide = builder.getInt64Ty();
+    if (!quiet_ranges_) quiet_ranges_ = add_variable(ConstantInt::get(wide, 0), "");
+    return builder.CreateLoad(wide, builder.CreateConstGEP1_64(wide, quiet_ranges_, index));
+  }
+
   void embed() {
+    if (quiet_ranges_) {
+      Type* all = ArrayType::get(quiet_ranges_->getValueType(), quiet_range_count);
+      GlobalVariable* ranges = add_variable(Constant::getNullValue(all), kQuietRangesVariable);
+      ranges->setExternallyInitialized(true);
+      appendToCompilerUsed(module_, ranges);
+      quiet_ranges_->replaceAllUsesWith(ranges);
+      quiet_ranges_->eraseFromParent();
+    }
     Constant* text = ConstantDataArray::getString(module_.getContext(), table.to_text(), false);
-    appendToCompilerUsed(module_,
-                         new GlobalVariable(module_, text->getType(), true, GlobalValue::InternalLinkage, text,
-                                            kSiteTableVariable, nullptr, GlobalValue::NotThreadLocal, kGlobalSpace));
+    appendToCompilerUsed(module_, add_variable(text, kSiteTableVariable));
   }
 
   Places places;
   heddle::check::SiteTable table;
+  uint32_t quiet_range_count = 0;
 
  private:
+  GlobalVariable* add_variable(Constant* value, StringRef name) {
+    return new GlobalVariable(module_, value->getType(), false, GlobalValue::InternalLinkage, value, name, nullptr,
+                              GlobalValue::NotThreadLocal, kGlobalSpace);
+  }
+
   Module& module_;
+  GlobalVariable* quiet_ranges_ = nullptr;  ///< A stand-in, until their number is known.
   DenseMap<const DIFile*, uint32_t> files_;
 };
 
@@ -115,6 +147,7 @@ class FunctionInstrumenter {
 
   void run() {
     list_operations();
+    if (is_kernel(function_) && !calls_program_) phases_.emplace(function_, operations_);
     for (auto& [instruction, operation] : operations_) instrument(*instruction, operation);
     taints_.propagate(function_, shadowable_);
     for (auto [event, value] : stores_) {
@@ -129,6 +162,7 @@ class FunctionInstrumenter {
       IRBuilder<> builder(SplitBlockAndInsertIfThen(rare.condition, rare.before, false));
       sites_.emit(builder, sites_.table.sites[rare.site].event, rare.site, rare.operands);
     }
+    keep_loops_rolled(function_);
     if (is_kernel(function_)) sites_.table.kernels.push_back(facts_);
   }
 
@@ -182,7 +216,7 @@ class FunctionInstrumenter {
   void note_call(CallInst& call) {
     const Function* callee = call.getCalledFunction();
     if (call.isIndirectCall() || (callee && callee->hasFnAttribute(kProgramAttribute)))
-      facts_.writes_anywhere = facts_.has_fences = true;
+      calls_program_ = facts_.writes_anywhere = facts_.has_fences = true;
     if (auto* transfer = dyn_cast<MemIntrinsic>(&call)) note_write(transfer->getDest());
   }
 
@@ -249,7 +283,9 @@ class FunctionInstrumenter {
     if (info.flags & kSiteWrites) note_write(operation.pointer);
     if (!in_library) uses_.emplace_back(&instruction, operation.pointer);
     if (all_of(roots, is_local)) {
-      if (roots.size() == 1 && isa<LoadInst, StoreInst>(instruction)) test_local_access(instruction, info, roots[0]);
+      if (!in_library && roots.size() == 1 && isa<LoadInst, StoreInst>(instruction))
+        return test_local_access(instruction, info, roots[0]);
+      for (Value* root : roots) shadowable_.erase(dyn_cast<AllocaInst>(root));
       return;
     }
 
@@ -257,13 +293,17 @@ class FunctionInstrumenter {
     info.flags |= origin_flags(operation, roots);
     Value* digest = info.event == CheckEvent::Store ? digest_of(builder, operation.operand) : builder.getInt64(0);
     if (!digest) info.flags |= kSiteNoValue;
+    if (!in_library && may_be_quiet(instruction, info, roots[0])) {
+      info.flags |= kSiteMayBeQuiet;
+      info.detail = sites_.quiet_range_count++;
+    }
     uint32_t site = sites_.add(info, instruction);
     Value *address = generic_address(builder, operation.pointer),
           *origin = origins_.address(builder, operation.pointer);
     if (info.event == CheckEvent::UnseenStore) {
       sites_.emit(builder, info.event, site, origin);
     } else if (info.event == CheckEvent::Load) {
-      Value* is_unset = builder.CreateIsNotNull(sites_.emit(builder, info.event, site, {address, origin}));
+      Value* is_unset = builder.CreateIsNotNull(emit_load(builder, info, site, address, origin));
       // CUB reads the idle part of a tile, and computes with it, on purpose.
       auto is_shared = [](Value* root) { return root->getType()->getPointerAddressSpace() == kSharedSpace; };
       if (operation.gives_value && !(info.flags & kSiteConstant) && !(in_library && all_of(roots, is_shared)))
@@ -277,6 +317,31 @@ class FunctionInstrumenter {
       builder.SetInsertPoint(instruction.getNextNode());
       sites_.emit(builder, CheckEvent::Observe, site, {address, origin});
     }
+  }
+
+  bool may_be_quiet(Instruction& instruction, const SiteInfo& info, Value* root) const {
+    if (info.event != CheckEvent::Load || !(info.flags & kSiteUniformOrigin) ||
+        info.flags & (kSiteAtomic | kSiteVolatile))
+      return false;
+    if (root->getType()->getPointerAddressSpace() != kSharedSpace)
+      return isa<Argument>(root) || info.flags & kSiteConstant;
+    return phases_ && !phases_->may_be_written_during(instruction, root);
+  }
+
+  Value* emit_load(IRBuilder<>& builder, const SiteInfo& info, uint32_t site, Value* address, Value* origin) {
+    if (!(info.flags & kSiteMayBeQuiet)) return sites_.emit(builder, info.event, site, {address, origin});
+    Instruction* load = &*builder.GetInsertPoint();
+    BasicBlock* before = load->getParent();
+    Value* offset = builder.CreateSub(address, origin);
+    Value* is_loud = builder.CreateOr(builder.CreateICmpUGE(offset, sites_.load_quiet_range(builder, info.detail)),
+                                      builder.CreateIsNotNull(builder.CreateAnd(offset, info.alignment - 1)));
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_loud, load, false));
+    CallInst* answer = sites_.emit(builder, info.event, site, {address, origin});
+    builder.SetInsertPoint(load);
+    PHINode* merged = builder.CreatePHI(answer->getType(), 2);
+    merged->addIncoming(answer, answer->getParent());
+    merged->addIncoming(builder.getInt32(0), before);
+    return merged;
   }
 
   /// An access that fails the test goes to the start of the array instead.
@@ -319,6 +384,8 @@ class FunctionInstrumenter {
   Function& function_;
   ModuleSites& sites_;
   KernelFacts facts_;
+  bool calls_program_ = false;
+  std::optional<Phases> phases_;
   Origins origins_;
   Taints taints_;
   std::vector<std::pair<Instruction*, Operation>> operations_;
