@@ -16,6 +16,8 @@ config.test_exec_root = os.path.join(build, "test")
 tool_folders = [os.path.join(build, "bin"), os.path.join(build, "libexec", "heddle"), config.llvm_tools_dir]
 config.environment["PATH"] = os.pathsep.join([*tool_folders, os.environ["PATH"]])
 config.environment["XDG_CACHE_HOME"] = os.path.join(build, "test", "cache")
+config.environment["HEDDLE_DEVICE"] = "cpu"
 config.environment.update({name: value for name, value in os.environ.items() if name.startswith("HEDDLE_")})
+config.available_features.add(config.environment["HEDDLE_DEVICE"])
 config.substitutions.append(("%build", build))
 config.substitutions.append(("%root", os.path.dirname(config.test_source_root)))

@@ -49,6 +49,24 @@ Value* LaneBuilder::concatenate(ArrayRef<Value*> vectors) {
   return vectors.size() == 1 ? vectors[0] : concatenateVectors(*this, vectors);
 }
 
+Values LaneBuilder::transpose_quads(ArrayRef<Value*> rows) {
+  auto mix = [&](Value* a, Value* b, std::array<unsigned, 4> pattern) {
+    SmallVector<int, 32> picks;
+    for (unsigned lane = 0; lane < width; lane++) {
+      unsigned pick = pattern[lane % 4];
+      picks.push_back(static_cast<int>(pick / 4 * width + lane / 4 * 4 + pick % 4));
+    }
+    return CreateShuffleVector(a, b, picks);
+  };
+  Values columns;
+  for (unsigned half : {0, 2}) {
+    std::array pairs = {half, half + 4, half + 1, half + 5};
+    Value *upper = mix(rows[0], rows[1], pairs), *lower = mix(rows[2], rows[3], pairs);
+    columns.append({mix(upper, lower, {0, 1, 4, 5}), mix(upper, lower, {2, 3, 6, 7})});
+  }
+  return columns;
+}
+
 Value* LaneBuilder::to_mask(Value* predicate) {
   Value* known = masks_of_predicates_.lookup(predicate);
   return known ? known : CreateBitCast(predicate, mask_type());

@@ -30,6 +30,9 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::Value* slice(llvm::Value* vector, unsigned first, unsigned count);
   llvm::Value* concatenate(llvm::ArrayRef<llvm::Value*> vectors);
 
+  /// Of four vectors, transposes the 4x4 square that each four lanes make.
+  Values transpose_quads(llvm::ArrayRef<llvm::Value*> rows);
+
   llvm::IntegerType* mask_type() { return getIntNTy(width); }
   llvm::Constant* all_lanes() { return llvm::Constant::getAllOnesValue(mask_type()); }
   llvm::Constant* no_lanes() { return llvm::Constant::getNullValue(mask_type()); }

@@ -14,6 +14,7 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kMostFields = 4, kCacheLine = 64;
+constexpr unsigned kQuad = 4;
 constexpr int kRecordWindow = 96;  ///< Instructions within which the fields of a record are looked for.
 
 /// The elements from one lane to the next, if a few; -1 for a reversed array; else 0.
@@ -77,6 +78,7 @@ class Accessor {
   void load_record(ArrayRef<Access> fields) {
     StridedPlace place = *strided_place(values_, access_);
     auto whole = [&] {
+      if (suits_transposition(fields.size())) return load_quads(place);
       Values records, loaded;
       for (Value* start : place.starts) records.push_back(load_plain(part_type(segment_ * fields.size()), start));
       for (unsigned field = 0; field < fields.size(); field++)
@@ -103,6 +105,7 @@ class Accessor {
       stored.push_back(
           b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), b_.vector_type(access_.type)));
     auto whole = [&] {
+      if (suits_transposition(fields.size())) return store_quads(place, stored);
       for (unsigned s = 0; s < place.starts.size(); s++) {
         Values parts;
         for (Value* field : stored) parts.push_back(part(field, s));
@@ -133,6 +136,30 @@ class Accessor {
     if (place || !may_be_consecutive(values_.plan, access_.address())) return {place, std::nullopt};
     IndexedPlace indexed = indexed_place(values_, access_);
     return {guess_consecutive(values_, access_, indexed), indexed};
+  }
+
+  /// Records of four words. Without AVX-512, LLVM takes three times the shuffles to sort their fields.
+  bool suits_transposition(size_t fields) const {
+    return fields == kQuad && access_.bytes() == 4 && b_.target == Isa::Avx2 && b_.width >= 2 * kQuad;
+  }
+
+  /// Row `k` holds the records of lanes `k`, `k + 4` and so on.
+  Values load_quads(const StridedPlace& place) {
+    Values rows;
+    for (unsigned row = 0; row < kQuad; row++) {
+      Values records;
+      for (unsigned lane = row; lane < b_.width; lane += kQuad)
+        records.push_back(load_plain(part_type(kQuad), lane_pointer(place, lane)));
+      rows.push_back(b_.concatenate(records));
+    }
+    return b_.transpose_quads(rows);
+  }
+
+  Values store_quads(const StridedPlace& place, const Values& fields) {
+    Values rows = b_.transpose_quads(fields);
+    for (unsigned lane = 0; lane < b_.width; lane++)
+      store_one(b_.slice(rows[lane % kQuad], lane / kQuad * kQuad, kQuad), lane_pointer(place, lane));
+    return {};
   }
 
   void load_swizzled() {

@@ -1,4 +1,6 @@
 // Lanes come together again after branches, loops and recursive calls, and take volatile accesses in step.
+// A GPU need not come together after a recursive call, and an H100 does not.
+// UNSUPPORTED: gpu
 #include <cstdio>
 
 __device__ __noinline__ int descend(int depth, int lane) {

@@ -1,5 +1,6 @@
 // flags: -rdc=true
 // Work that kernels launch runs in order, descendants first and tail launches last; the heap is theirs to use.
+// UNSUPPORTED: gpu
 #include "Inputs/show.h"
 
 __managed__ long long log_;

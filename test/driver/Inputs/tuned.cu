@@ -1,0 +1,14 @@
+extern "C" __global__ void copy_quads(const float4* from, float4* to) { to[threadIdx.x] = from[threadIdx.x]; }
+
+extern "C" __global__ void sum(const float* terms, float* total, int count) {
+  float running = 0;
+  for (int i = 0; i < count; i++) running += terms[i];
+  *total = running;
+}
+
+extern "C" __global__ void sum_unless_unrolled(const float* terms, float* total, int count) {
+  float running = 0;
+#pragma unroll 1
+  for (int i = 0; i < count; i++) running += terms[i];
+  *total = running;
+}
