@@ -402,6 +402,25 @@ cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object
 cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object,
                                        unsigned int count __HEDDLE_DEFAULT(1));
 
+// Libraries of device code, and the driver API's entry points
+cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, enum cudaJitOption* jitOptions,
+                                void** jitValues, unsigned int numJitOptions, enum cudaLibraryOption* options,
+                                void** values, unsigned int numOptions);
+cudaError_t cudaLibraryLoadFromFile(cudaLibrary_t* library, const char* path, enum cudaJitOption* jitOptions,
+                                    void** jitValues, unsigned int numJitOptions, enum cudaLibraryOption* options,
+                                    void** values, unsigned int numOptions);
+cudaError_t cudaLibraryUnload(cudaLibrary_t library);
+cudaError_t cudaLibraryGetKernel(cudaKernel_t* kernel, cudaLibrary_t library, const char* name);
+cudaError_t cudaLibraryGetKernelCount(unsigned int* count, cudaLibrary_t library);
+cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t* kernels, unsigned int count, cudaLibrary_t library);
+cudaError_t cudaLibraryGetGlobal(void** devPtr, size_t* bytes, cudaLibrary_t library, const char* name);
+cudaError_t cudaLibraryGetManaged(void** devPtr, size_t* bytes, cudaLibrary_t library, const char* name);
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned int cudaVersion,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult* status __HEDDLE_DEFAULT(0));
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    enum cudaDriverEntryPointQueryResult* status __HEDDLE_DEFAULT(0));
+
 // What the compiler calls for `kernel<<<...>>>(...)`
 unsigned int __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem __HEDDLE_DEFAULT(0),
                                          cudaStream_t stream __HEDDLE_DEFAULT(0))

@@ -26,5 +26,6 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #include "heddle/types/device.h"
 #include "heddle/types/graph.h"
 #include "heddle/types/launch.h"
+#include "heddle/types/library.h"
 #include "heddle/types/memory.h"
 #include "heddle/types/texture.h"

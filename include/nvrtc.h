@@ -37,7 +37,9 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, co
 
 #ifdef __cplusplus
 }
+#endif
 
+#if defined(__cplusplus) && defined(NVRTC_GET_TYPE_NAME) && NVRTC_GET_TYPE_NAME
 #include <cxxabi.h>
 
 #include <string>

@@ -14,6 +14,9 @@ std::string short_function_name(const std::string& symbol) {
   if (!demangled) return symbol;
   std::string name = demangled;
   std::free(demangled);
+  // Numba spells a kernel's options as long ABI tags.
+  for (size_t tag = 0; (tag = name.find("[abi:", tag)) != std::string::npos;)
+    name.erase(tag, name.find(']', tag) + 1 - tag);
   if (name.starts_with("void ")) name.erase(0, 5);
   if (!name.ends_with(')')) return name;
   int depth = 0;

@@ -39,8 +39,6 @@ Status pointer_attribute(Call& call, const Allocation* allocation, Address addre
   }
 }
 
-CUresult refuse_sharing() { return not_supported("cuIpc calls are not supported; cuMemCreate can share memory"); }
-
 }  // namespace
 
 extern "C" {
@@ -100,12 +98,6 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
     return {};
   });
 }
-
-CUresult cuIpcGetMemHandle(CUipcMemHandle*, CUdeviceptr) { return refuse_sharing(); }
-CUresult cuIpcOpenMemHandle(CUdeviceptr*, CUipcMemHandle, unsigned) { return refuse_sharing(); }
-CUresult cuIpcCloseMemHandle(CUdeviceptr) { return refuse_sharing(); }
-CUresult cuIpcGetEventHandle(CUipcEventHandle*, CUevent) { return refuse_sharing(); }
-CUresult cuIpcOpenEventHandle(CUevent*, CUipcEventHandle) { return refuse_sharing(); }
 
 }  // extern "C"
 }  // namespace heddle::runtime

@@ -32,19 +32,57 @@ Status count_in_texels(Call& call, cudaMemcpy3DParms& copy) {
   return {};
 }
 
-template <class Function, class... Leading>
-CUresult with_copy(Function function, const CUDA_MEMCPY3D* params, Leading... leading) {
-  cudaMemcpy3DParms copy{};
-  CUresult result = with_devices([&](Call& call) {
+CUresult convert_copy(const CUDA_MEMCPY3D* params, cudaMemcpy3DParms& copy) {
+  return with_devices([&](Call& call) {
     HEDDLE_ASSIGN(copy, runtime_copy(params));
     return count_in_texels(call, copy);
   });
+}
+
+template <class Function, class... Leading>
+CUresult with_copy(Function function, const CUDA_MEMCPY3D* params, Leading... leading) {
+  cudaMemcpy3DParms copy{};
+  CUresult result = convert_copy(params, copy);
   return result ? result : as_runtime(function, leading..., &copy);
+}
+
+/// Only kernels and copies are laid out differently in the two APIs, and other nodes may have results.
+template <class Function, class... Leading>
+CUresult with_node(Function function, CUgraphNodeParams* params, Leading... leading) {
+  if (!params) return CUDA_ERROR_INVALID_VALUE;
+  auto node = std::bit_cast<cudaGraphNodeParams>(*params);
+  if (params->type == CU_GRAPH_NODE_TYPE_KERNEL) {
+    if (!params->kernel.func) node.kernel.func = params->kernel.kern;
+  } else if (params->type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+    node.memcpy = {};
+    if (CUresult result = convert_copy(&params->memcpy.copyParams, node.memcpy.copyParams)) return result;
+  } else {
+    return as_runtime(function, leading..., params);
+  }
+  return as_runtime(function, leading..., &node);
 }
 
 }  // namespace
 
 extern "C" {
+
+CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                        const CUgraphEdgeData* edgeData, size_t count, CUgraphNodeParams* params) {
+  return with_node(cudaGraphAddNode, params, node, graph, dependencies, edgeData, count);
+}
+
+CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* params) {
+  return with_node(cudaGraphNodeSetParams, params, node);
+}
+
+CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams* params) {
+  return with_node(cudaGraphExecNodeSetParams, params, exec, node);
+}
+
+CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph, CUcontext,
+                                        unsigned defaultValue, unsigned flags) {
+  return as_runtime(cudaGraphConditionalHandleCreate, handle, graph, defaultValue, flags);
+}
 
 CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                               const CUDA_KERNEL_NODE_PARAMS* params) {

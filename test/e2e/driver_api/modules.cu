@@ -1,5 +1,6 @@
 // flags: -lcuda -lnvrtc
 // Device code that arrives at run time: PTX, NVRTC, linking, modules and libraries.
+#define NVRTC_GET_TYPE_NAME 1
 #include <nvrtc.h>
 
 #include <cstring>
@@ -172,6 +173,25 @@ void libraries() {
   OK(cuLibraryUnload(library));
 }
 
+void through_the_runtime() {
+  const char* ptx =
+      HEADER ".visible .entry nine(.param .u64 p) { .reg .b64 %a; ld.param.u64 %a, [p]; st.u32 [%a], 9; }";
+  cudaLibrary_t library;
+  cudaKernel_t kernel;
+  OK(cudaLibraryLoadData(&library, ptx, nullptr, nullptr, 0, nullptr, nullptr, 0));
+  OK(cudaLibraryGetKernel(&kernel, library, "nine"));
+  void* arguments[] = {&out};
+  OK(cudaLaunchKernel((const void*)kernel, 1, 1, arguments, 0, nullptr));
+  show_words("through the runtime", out, 1);
+  cudaLibraryGetKernel(&kernel, library, "absent");
+  printf("its last error: %d\n", cudaGetLastError());
+  void* found;
+  int count = 0;
+  OK(cudaGetDriverEntryPointByVersion("cuDeviceGetCount", &found, 12000, cudaEnableDefault));
+  OK(((decltype(&cuDeviceGetCount))found)(&count));
+  printf("an entry point: %d\n", count > 0);
+}
+
 void mistakes() {
   nvrtcProgram program;
   OK(nvrtcCreateProgram(&program, "\n__global__ void k() { missing(); }", "mistake.cu", 0, nullptr, nullptr));
@@ -192,5 +212,6 @@ int main() {
   OK(cuMemAlloc(&out, 64));
   linking();
   libraries();
+  through_the_runtime();
   mistakes();
 }

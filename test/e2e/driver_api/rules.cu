@@ -168,6 +168,10 @@ void graphs() {
   move.srcMemoryType = move.dstMemoryType = CU_MEMORYTYPE_DEVICE, move.srcDevice = data, move.dstDevice = data + 12;
   move.WidthInBytes = 4, move.Height = move.Depth = 1;
   OK(cuGraphAddMemcpyNode(&copy, graph, &kernel, 1, &move, current()));
+  CUgraphNodeParams any = {CU_GRAPH_NODE_TYPE_MEMCPY};
+  any.memcpy.copyCtx = current(), any.memcpy.copyParams = move, any.memcpy.copyParams.dstDevice = data + 8;
+  OK(cuGraphAddNode(&copy, graph, &fill, nullptr, 1, &any));
+  OK(cuGraphAddDependencies(graph, &kernel, &copy, nullptr, 1));
   OK(cuGraphInstantiate(&exec, graph, 0));
   amount = 40;
   OK(cuGraphExecKernelNodeSetParams(exec, kernel, &launch));
