@@ -6,6 +6,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/check_abi.h"
+#include "frontend/check/origins.h"
 
 namespace heddle::frontend::check {
 namespace {
@@ -77,18 +78,19 @@ void Taints::add_local_access(Instruction& access, AllocaInst& array, Value* off
 }
 
 bool Taints::can_shadow(AllocaInst& array) {
-  SmallVector<Value*> pointers = {&array};
-  while (!pointers.empty()) {
-    for (Use& use : pointers.pop_back_val()->uses()) {
+  SmallSetVector<Value*, 8> pointers;
+  pointers.insert(&array);
+  for (size_t i = 0; i < pointers.size(); ++i) {
+    for (Use& use : pointers[i]->uses()) {
       auto* user = cast<Instruction>(use.getUser());
       auto* fill = dyn_cast<MemSetInst>(user);
-      if (isa<GetElementPtrInst>(user)) {
-        pointers.push_back(user);
+      if (isa<GetElementPtrInst>(user) || (isa<PHINode, SelectInst>(user) && roots_of(user).size() == 1)) {
+        pointers.insert(user);
       } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
         if (getLoadStoreAlignment(user) < kWordBytes ||
             array.getDataLayout().getTypeStoreSize(getLoadStoreType(user)) % kWordBytes != 0)
           return false;
-      } else if (!user->isLifetimeStartOrEnd() && !(fill && fill->getRawDest() == &array)) {
+      } else if (!user->isLifetimeStartOrEnd() && !isa<ICmpInst>(user) && !(fill && fill->getRawDest() == &array)) {
         return false;
       }
     }
