@@ -46,7 +46,8 @@ Status record_sources(const fs::path& product, const std::string& stamps, size_t
 bool is_current(const fs::path& product) {
   Result<std::string> text = read_file(product.string() + kExtension);
   std::string_view stamps = text.ok() ? *text : std::string_view();
-  if (!stamps.ends_with(stamp_by_time(product))) return false;
+  std::error_code error;
+  if (!fs::exists(product, error) || !stamps.ends_with(stamp_by_time(product))) return false;
   while (!stamps.empty()) {
     std::string_view record = stamps.substr(0, stamps.find('\0') + 1);
     std::string path(record.substr(record.find(' ') + 1));
@@ -54,6 +55,8 @@ bool is_current(const fs::path& product) {
     if (record != (record[0] == 'T' ? stamp_by_time(path) : stamp_by_content(path))) return false;
     stamps.remove_prefix(record.size());
   }
+  // Marks it as used, or a build beside this one could remove it before it is opened.
+  fs::last_write_time(product.string() + kExtension, fs::file_time_type::clock::now(), error);
   return true;
 }
 

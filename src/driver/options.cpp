@@ -139,9 +139,11 @@ Status apply(const Flag& flag, const std::string& value, Options& options) {
 
 int Options::architecture() const {
   if (architectures.empty()) return kDefaultArchitecture;
-  // A newer GPU runs an older one's PTX, so the oldest serves the whole list. Headers choose instructions by
-  // __CUDA_ARCH__, so it must not promise those of compute_90, which the CPU does not run.
-  int oldest = std::max(std::ranges::min(architectures), kDefaultArchitecture);
+  // A newer GPU runs an older one's PTX, so the oldest serves the whole list. But a program that sees a device of 8.0
+  // launches the kernels that it left empty below that, so a list that reaches 8.0 gets at least that.
+  int oldest =
+      std::max(std::ranges::min(architectures), std::ranges::max(architectures) >= 80 ? 80 : kDefaultArchitecture);
+  // Headers choose instructions by __CUDA_ARCH__, so it must not promise those of 9.0, which the CPU does not run.
   return oldest >= 90 || oldest == 88 ? 80 : oldest;
 }
 

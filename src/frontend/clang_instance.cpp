@@ -37,6 +37,9 @@ class MessageCollector : public clang::DiagnosticConsumer {
     DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
     printer_.HandleDiagnostic(level, diagnostic);
     if (level != clang::DiagnosticsEngine::Note || messages_.empty()) messages_.emplace_back();
+    constexpr std::string_view kClangFlag = "-fgpu-rdc";
+    if (size_t place = text_.find(kClangFlag); place != std::string::npos)
+      text_.replace(place, kClangFlag.size(), "-rdc=true");
     messages_.back() += text_;
     text_.clear();
   }

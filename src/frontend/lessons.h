@@ -21,6 +21,8 @@ enum class Lesson : uint8_t {
   BypassedInitializer,
   /// `int a[n] = {0}` becomes `int a[n]; memset(a, 0, sizeof a)`.
   ZeroedVariableArray,
+  /// `T::f<3>(x)` becomes `T::template f<3>(x)`, and likewise after `.` and `->`.
+  DependentTemplate,
 };
 
 using Lessons = std::map<uint64_t, Lesson>;

@@ -71,6 +71,7 @@ class Rewriter {
     if (auto lesson = lessons_.find(in_[next_].getLocation().getRawEncoding()); lesson != lessons_.end()) {
       if (size_t taken = apply_lesson(lesson->second)) return taken;
     }
+    if (next_ == dependent_template_) emit({tok::kw_template});
     switch (in_[next_].getKind()) {
       case tok::identifier: return add_type_of_main();
       case tok::less:
@@ -302,7 +303,19 @@ class Rewriter {
       case Lesson::PointerAgainstZero: return type_null_pointer();
       case Lesson::BypassedInitializer: return split_initializer();
       case Lesson::ZeroedVariableArray: return clear_array();
+      case Lesson::DependentTemplate: return find_dependent_template();
       case Lesson::HostAndDevice: return 0;
+    }
+    return 0;
+  }
+
+  /// The error is at the template's name, or at the start of its qualifier.
+  size_t find_dependent_template() {
+    size_t name = SIZE_MAX;
+    for (size_t i = next_, end = declaration_end(next_); i < end; i++) {
+      bool is_member = at(i - 1).isOneOf(tok::coloncolon, tok::period, tok::arrow) && at(i).is(tok::identifier);
+      if (name == SIZE_MAX && is_member && at(i + 1).is(tok::less)) name = i;
+      if (name != SIZE_MAX && count_greater(at(i)) && at(i + 1).is(tok::l_paren)) dependent_template_ = name;
     }
     return 0;
   }
@@ -375,6 +388,7 @@ class Rewriter {
   std::vector<Token> out_;
   size_t next_ = 0;
   size_t end_of_shared_ = SIZE_MAX;
+  size_t dependent_template_ = SIZE_MAX;
   std::vector<Launch> launches_;
 };
 

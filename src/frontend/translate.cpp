@@ -4,6 +4,7 @@
 #include "frontend/translate.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -172,6 +173,10 @@ class Learner : public ForwardingDiagnosticConsumer {
       case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
         return learn_if(true, Lesson::PointerAgainstZero);
       case diag::err_variable_object_no_init: return learn_if(true, Lesson::ZeroedVariableArray);
+      case diag::err_template_kw_missing:
+      case diag::err_missing_dependent_template_keyword:
+      case diag::err_ovl_unresolvable:
+      case diag::err_bound_member_function: return learn_if(true, Lesson::DependentTemplate);
       case diag::note_protected_by_variable_init:
         return learn_if(on_device && last_error_ == diag::err_switch_into_protected_scope, Lesson::BypassedInitializer);
       default: return;

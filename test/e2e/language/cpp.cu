@@ -1,8 +1,10 @@
 // flags: -std=c++20 --extended-lambda --expt-relaxed-constexpr
 // C++ in device code, and CUDA's additions to it.
 #include <array>
+#include <cassert>
 #include <compare>
 #include <concepts>
+#include <nvfunctional>
 #include <tuple>
 
 #include "Inputs/expect.h"
@@ -52,6 +54,9 @@ __global__ void function_pointers(Function from_host) {
   constexpr int expected[] = {0, -1, 1, -3, 3, -5, 8, -7};
   EXPECT(functions[threadIdx.x % 2](threadIdx.x) == expected[threadIdx.x]);
   EXPECT(from_host(10) == 55);
+  nvstd::function<long(int)> first = negated, second = [&](int n) { return expected[n]; }, copy = second;
+  swap(first, second);
+  EXPECT(first(6) == 8 && second(6) == -6 && copy(4) == 3 && (copy = nullptr) == nullptr);
 }
 
 template <std::integral... Terms>

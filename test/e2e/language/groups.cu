@@ -17,7 +17,7 @@ __device__ void check_collectives(const Group& group) {
   EXPECT(cg::reduce(group, 0.5F * rank, cg::greater<float>()) == 0.5F * (size - 1));
   EXPECT(cg::inclusive_scan(group, rank) == rank * (rank + 1) / 2);
   EXPECT(cg::exclusive_scan(group, 2) == 2 * rank);
-  EXPECT(group.shfl(make_int3(1, 2, rank), size - 1).z == size - 1);
+  EXPECT(group.shfl(make_short3(1, 2, rank), size - 1).z == size - 1);
   EXPECT(group.any(rank == size - 1));
   EXPECT(!group.all(rank > 0));
 }

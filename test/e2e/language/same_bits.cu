@@ -14,12 +14,21 @@ __device__ Wide scramble(Wide x) {
   return x ^ x >> 29;
 }
 
-// A NaN's payload is not promised.
+template <class T>
+__device__ T as(Wide bits) {
+  T value;
+  memcpy(static_cast<void*>(&value), &bits, sizeof value);
+  return value;
+}
+
+// A NaN's payload is not promised. Were this a constant, LLVM would take it for one more NaN.
+__device__ Wide any_nan = ~0ULL;
+
 template <class T>
 __device__ Wide bits_of(T value) {
   Wide bits = 0;
   memcpy(&bits, &value, sizeof value);
-  return value != value ? ~0ULL : bits;
+  return value != value ? any_nan : bits;
 }
 __device__ Wide bits_of(half2 pair) { return bits_of(pair.x) * 3 + bits_of(pair.y); }
 __device__ Wide bits_of(nv_bfloat162 pair) { return bits_of(pair.x) * 3 + bits_of(pair.y); }
@@ -30,15 +39,15 @@ struct Operands {
   Wide first = scramble(scramble(id)), second = scramble(first), third = scramble(second);
   Wide wide = (id & 1 ? first : first & second & third) >> id / 2 % 64 ^ (id & 128 ? ~0ULL : 0);
   unsigned i = first, j = second, k = third;
-  float x = __uint_as_float(id << 16 | (id & 1 ? i >> 16 : 0)), y = __uint_as_float(j), z = int(k) * 0x1p-20F;
-  double u = __longlong_as_double(first), v = (long long)second * 0x1p-40, w = (long long)third * 0x1p-30;
-  half h = __ushort_as_half(id), g = __ushort_as_half(j), f = __ushort_as_half(k);
-  nv_bfloat16 b = __ushort_as_bfloat16(id), c = __ushort_as_bfloat16(j), d = __ushort_as_bfloat16(k);
+  float x = as<float>(id << 16 | (id & 1 ? i >> 16 : 0)), y = as<float>(j), z = int(k) * 0x1p-20F;
+  double u = as<double>(first), v = (long long)second * 0x1p-40, w = (long long)third * 0x1p-30;
+  half h = as<half>(id), g = as<half>(j), f = as<half>(k);
+  nv_bfloat16 b = as<nv_bfloat16>(id), c = as<nv_bfloat16>(j), d = as<nv_bfloat16>(k);
 
   template <class... Results>
   __device__ Wide hash(Results... results) const {
-    Wide sum = id;
-    ((sum = scramble(sum + bits_of(results))), ...);
+    Wide sum = 0, weight = -1;
+    ((sum += (weight += 2) * scramble(scramble(id) + bits_of(results))), ...);
     return sum;
   }
 };
