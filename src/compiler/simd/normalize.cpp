@@ -166,7 +166,7 @@ Status normalize(Function& kernel) {
       hint->eraseFromParent();
   }
   if (pointers.failed) return Status::error("it keeps an array of registers in memory");
-  run_passes(kernel, "adce,loop-simplify,lcssa");
+  run_passes(kernel, "adce,unreachableblockelim,loop-simplify,lcssa");
 
   for (Instruction& instruction : instructions(kernel)) {
     HEDDLE_TRY(check(instruction));
