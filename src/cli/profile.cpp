@@ -142,6 +142,10 @@ Status profile_program(const Arguments& given) {
   bool is_prebuilt = prebuilt.has_value();
   HEDDLE_ASSIGN(Program program,
                 is_prebuilt ? std::move(*prebuilt) : Program::build("profile", arguments, {"--profile-kernels"}));
+  if (!is_prebuilt && program.options().tool != "profile")
+    return Status::error("a program cannot be checked and profiled at once; leave out `--check`");
+  if (program.options().device_debug)
+    std::fputs("heddle: warning: with -G, the counts are those of code that is not optimised\n", stderr);
   HEDDLE_ASSIGN(TemporaryDirectory recordings, TemporaryDirectory::create());
   setenv(kRecordingVariable, fs::absolute(recordings.path()).c_str(), 1);
   Status run = program.run();
@@ -149,7 +153,7 @@ Status profile_program(const Arguments& given) {
   HEDDLE_ASSIGN(Profile profile, read_profile(recordings.path(), request.gpu));
   if (is_prebuilt && run.ok() && profile.processes.empty())
     return Status::error("`" + program.name() +
-                         "` recorded nothing; compile and link it with `heddle-nvcc --profile-kernels`, or give "
+                         "` recorded nothing; compile it with `heddle-nvcc --profile-kernels`, or give "
                          "`heddle profile` its source");
   profile.program = program.name();
   give_registers(request, profile);

@@ -5,6 +5,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/device_image.h"
 #include "driver/relocatable_code.h"
@@ -115,6 +116,13 @@ PassOutput compile_ptx(const Options& options, const std::string& source, const 
   return device_pass(options, source, driver::dependency_flags(options, source, output), false);
 }
 
+/// Build systems link with the host compiler, which would leave the profiler out. It starts before any registration.
+void start_profiler_on_load(llvm::Module& module) {
+  constexpr int kPriority = 100;
+  auto start = module.getOrInsertFunction("__heddle_start_profile", llvm::Type::getVoidTy(module.getContext()));
+  llvm::appendToGlobalCtors(module, llvm::cast<llvm::Function>(start.getCallee()), kPriority);
+}
+
 PassOutput compile_object(const Options& options, const std::string& source, const std::string& output) {
   Arguments dependency_flags = driver::dependency_flags(options, source, output);
   DeviceDependencies device_dependencies(dependency_flags);
@@ -126,6 +134,7 @@ PassOutput compile_object(const Options& options, const std::string& source, con
     Status status = prepare_host_module(host.translation, options.relocatable ? unit_identifier(options, source) : "");
     if (!status.ok()) fail(result, source + ": " + status.message());
   }
+  if (result.succeeded && options.tool == "profile") start_profiler_on_load(*host.translation.module);
   auto optimize = [&] { run_host_backend(host, clang::Backend_EmitNothing); };
   if (result.succeeded && options.tool == "check") {
     instrument_host_code(*host.translation.module, optimize);

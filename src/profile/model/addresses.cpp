@@ -76,6 +76,15 @@ unsigned Addresses::alignment_of_terms(const Sum& sum) const {
   return alignment_of_number(low_bits);
 }
 
+// The optimiser turns `(a ^ 64) + 1` into `a ^ 65`.
+Sum Addresses::flip_bits(const Sum& sum, uint64_t bits) {
+  unsigned alignment = alignment_of_terms(sum);
+  uint64_t low = alignment - 1;
+  auto [term, is_new] = flipped_.try_emplace({sum.terms, sum.constant & ~low, bits & ~low}, alignments_.size());
+  if (is_new) alignments_.push_back(alignment);
+  return {{{term->second, 1}}, (sum.constant ^ bits) & low};
+}
+
 std::optional<Sum> Addresses::expand(const Step& step, int depth) {
   if (!is_integer_arithmetic(step) || step.instruction->guard) return std::nullopt;
   auto is_simple = [&](const ptx::Operand& operand) { return operand.kind == Kind::Register || constant_of(operand); };
@@ -89,6 +98,7 @@ std::optional<Sum> Addresses::expand(const Step& step, int depth) {
   std::optional<uint64_t> number = constant_of(step.operand(2));
   if (!number) return std::nullopt;
   if (step.is("or") && *number < alignment_of(step.operand(1))) return plus(in(1), in(2));
+  if (step.is("xor")) return flip_bits(in(1), *number);
   if (step.is("shl")) return plus({}, in(1), uint64_t{1} << *number % 64);
   if (step.is("mul")) return plus({}, in(1), *number);
   if (step.is("mad")) return plus(in(3), in(1), *number);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "profile/model/code.h"
 
@@ -26,12 +27,15 @@ class Addresses {
   std::optional<uint64_t> constant_of(const ptx::Operand& operand) const;
   unsigned alignment_of(const ptx::Operand& operand) const;
   unsigned alignment_of_result(const Step& step) const;
+  Sum flip_bits(const Sum& sum, uint64_t bits);
   std::optional<Sum> expand(const Step& step, int depth);
 
   const ptx::Function& kernel_;
   std::vector<unsigned> alignments_;          ///< By register.
   std::vector<const Step*> only_definition_;  ///< By register. Null if there are several.
   std::map<uint32_t, Sum> sums_;
+  /// Terms that no register holds: an aligned sum with some high bits flipped.
+  std::map<std::tuple<std::map<uint32_t, uint64_t>, uint64_t, uint64_t>, uint32_t> flipped_;
 };
 
 }  // namespace heddle::profile

@@ -43,8 +43,8 @@ unsigned busiest_bank(Operation operation, uint32_t lanes, const uint64_t* addre
   return most;
 }
 
-/// Lanes are served in phases of as many as 128 bytes hold. Two phases of a load run as one if its lanes come in pairs
-/// and do not conflict.
+/// Lanes are served in phases of as many as 128 bytes hold. Two phases of a load run as one if they do not
+/// conflict, and either their lanes come in pairs or they are the only busy two of four.
 unsigned wavefronts(AccessType type, uint32_t mask, const uint64_t* addresses) {
   auto serve = [&](uint32_t lanes) { return busiest_bank(type.operation, lanes, addresses); };
   if (type.bytes <= kBankBytes) return serve(mask);
@@ -53,8 +53,10 @@ unsigned wavefronts(AccessType type, uint32_t mask, const uint64_t* addresses) {
   unsigned phase = kWavefrontBytes / type.bytes, total = 0;
   for (unsigned first = 0; first < kLanes; first += 2 * phase) {
     uint32_t low = mask & ((1U << phase) - 1) << first, high = mask & ((1U << phase) - 1) << (first + phase);
-    bool is_paired = is_load && (lanes_pair_up(low | high, addresses, 1) || lanes_pair_up(low | high, addresses, 2));
-    total += is_paired && serve(low | high) == 1 ? 1 : serve(low) + serve(high);
+    uint32_t both = low | high;
+    bool is_alone = type.bytes == 16 && both == mask;
+    bool may_join = is_load && (is_alone || lanes_pair_up(both, addresses, 1) || lanes_pair_up(both, addresses, 2));
+    total += may_join && serve(both) == 1 ? 1 : serve(low) + serve(high);
   }
   return total;
 }

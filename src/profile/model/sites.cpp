@@ -1,7 +1,7 @@
 #include "profile/model/sites.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <sstream>
 
 #include "profile/model/machine_accesses.h"
 
@@ -24,10 +24,9 @@ uint64_t matrix_flops(const ptx::Form& form) {
   // In this one shape, each quarter of the warp has matrices of its own.
   uint64_t products = form.has("m8n8k4") && form.types[0] != ptx::Type::F64 ? 4 : 1;
   for (std::string_view modifier : form.modifiers) {
-    unsigned m = 0, n = 0, k = 0;
-    if (std::sscanf(std::string(modifier).c_str(), "m%un%uk%u", &m, &n, &k) ==
-        3)  // NOLINT(bugprone-unchecked-string-to-number-conversion): `decode` has checked it.
-      return 2 * products * m * n * k;
+    std::istringstream shape{std::string(modifier)};  // Such as m16n8k16.
+    uint64_t m = 0, n = 0, k = 0;
+    if (char letter = 0; shape >> letter >> m >> letter >> n >> letter >> k) return 2 * products * m * n * k;
   }
   return 0;
 }

@@ -50,7 +50,8 @@ class BlockCounter final : public cpu::BlockObserver {
   void end_block() override {
     // Workers would contend for the count if tiny blocks each added to it.
     constexpr uint64_t kBlocksReportedSingly = 256;
-    if (++finished_ <= kBlocksReportedSingly || finished_ % kBlocksReportedSingly == 0)
+    ++finished_;
+    if (finished_ <= kBlocksReportedSingly || finished_ % kBlocksReportedSingly == 0)
       session_.progress.blocks_done += finished_ - std::exchange(reported_, finished_);
   }
 

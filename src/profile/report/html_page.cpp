@@ -64,6 +64,7 @@ void write_sample(JsonWriter& json, const Profile& profile, const SampleRecord& 
 /// An unrolled loop gives a line many instructions that cost the same. One stands for them all.
 void write_samples(JsonWriter& json, const Profile& profile, const Activity& activity) {
   std::vector<const SampleRecord*> samples;
+  samples.reserve(activity.samples.size());
   for (const auto& [site, record] : activity.samples) samples.push_back(&record);
   std::ranges::sort(samples, std::greater(), [](const SampleRecord* record) { return record->sample.rank(); });
   std::map<SourceLine, std::set<std::tuple<Memory, Operation, uint8_t, uint8_t>>> shown;

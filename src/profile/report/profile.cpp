@@ -32,7 +32,7 @@ class Reader {
 
   bool read(std::string_view bytes) {
     for (RecordHeader header; bytes.size() >= sizeof header; bytes.remove_prefix(sizeof header + header.bytes)) {
-      std::memcpy(&header, bytes.data(), sizeof header);
+      bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
       if (header.bytes > bytes.size() - sizeof header) break;
       if (!dispatch<KernelRecord, FileRecord, LaunchRecord, ExplanationRecord, RunsRecord, LineRecord, SampleRecord,
                     StreamRecord, CallRecord, DoneRecord>(Tag(header.tag), bytes.substr(sizeof header, header.bytes)))
@@ -53,7 +53,7 @@ class Reader {
   template <class Record, class... Others>
   bool dispatch(Tag tag, std::string_view bytes) {
     if (Record record{}; tag == Record::kTag && bytes.size() >= sizeof record) {
-      std::memcpy(&record, bytes.data(), sizeof record);
+      bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
       if constexpr (requires { record.launch; })
         if (record.launch >= launches_.size() && (tag != Tag::Done || record.launch != kNoLaunch)) return false;
       return add(record, std::string(bytes.substr(sizeof record)));

@@ -1,0 +1,2 @@
+heddle_unit_test(profile_test heddle_profile_model heddle_profile_report)
+target_compile_definitions(profile_test PRIVATE ANSWERS="${CMAKE_CURRENT_SOURCE_DIR}")
