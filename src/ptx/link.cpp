@@ -174,7 +174,8 @@ class Linker {
     auto key = [](std::string_view text) {
       std::string number(text.substr(std::min(text.find_first_of("0123456789"), text.size())));
       size_t dot = number.find('.');
-      return std::tuple(std::atoi(number.c_str()), dot == std::string::npos ? 0 : std::atoi(&number[dot + 1]), number);
+      return std::tuple(std::strtol(number.c_str(), nullptr, 10),
+                        dot == std::string::npos ? 0 : std::strtol(&number[dot + 1], nullptr, 10), number);
     };
     return key(a) < key(b);
   }

@@ -99,6 +99,9 @@ void Parser::instruction_or_label() {
 
   instruction.opcode = mnemonic.text;
   while (lexer_.at(Token::Kind::Directive)) instruction.opcode += lexer_.take().text;
+  // Before sm_20 a float `mad` needed no rounding mode, and today's GPUs round such code to nearest.
+  if (module_.target < 20 && (instruction.opcode == "mad.f32" || instruction.opcode == "mad.f64"))
+    instruction.opcode.insert(3, ".rn");
   lexer_.set_instruction(instruction.opcode);
   operands(mnemonic.text, instruction);
   if (!lexer_.at(';')) lexer_.fail_expecting("`,` or `;`");

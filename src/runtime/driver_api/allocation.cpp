@@ -16,7 +16,7 @@ Status pointer_attribute(Call& call, const Allocation* allocation, Address addre
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: return give(found.pool ? nullptr : found.context);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return give(found.kind >= MemoryKind::Managed ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST);
+      return give(unsigned(found.kind >= MemoryKind::Managed ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST));
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: return give(sides.devicePointer);
     case CU_POINTER_ATTRIBUTE_HOST_POINTER: return store(static_cast<void**>(data), sides.hostPointer);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return give(unsigned(found.kind == MemoryKind::Managed));

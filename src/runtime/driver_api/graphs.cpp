@@ -101,7 +101,8 @@ CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* p
   cudaKernelNodeParams launch{};
   CUfunction function = nullptr;
   CUresult result = params ? as_runtime(cudaGraphKernelNodeGetParams, node, &launch) : CUDA_ERROR_INVALID_VALUE;
-  if (result || (result = as_runtime(cudaGetFuncBySymbol, &function, launch.func))) return result;
+  if (!result) result = as_runtime(cudaGetFuncBySymbol, &function, launch.func);
+  if (result) return result;
   const dim3 &grid = launch.gridDim, &block = launch.blockDim;
   *params = {function, grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.sharedMemBytes, launch.kernelParams};
   return CUDA_SUCCESS;

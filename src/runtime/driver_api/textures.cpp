@@ -143,7 +143,7 @@ CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray arr
 }
 
 CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* descriptor, CUarray array) {
-  CUDA_ARRAY3D_DESCRIPTOR full{};
+  CUDA_ARRAY3D_DESCRIPTOR full{.Format = CU_AD_FORMAT_FLOAT};
   if (CUresult result = cuArray3DGetDescriptor(&full, array)) return result;
   if (!descriptor || full.Depth) return CUDA_ERROR_INVALID_VALUE;
   *descriptor = {full.Width, full.Height, full.Format, full.NumChannels};
