@@ -33,6 +33,10 @@ class Variable {
   bool is_float_;
 };
 
+std::array<Variable, 4> one_for_each_channel(Emitter& emitter, Val initial) {
+  return {{{emitter, initial}, {emitter, initial}, {emitter, initial}, {emitter, initial}}};
+}
+
 class DirectFetch {
  public:
   DirectFetch(Site& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
@@ -57,8 +61,7 @@ class DirectFetch {
     std::vector<Val> positions = find_positions(blends);
     Val corners = select(blends, zero + (1 << positions.size()), 1);
     Variable next(emitter_, zero);
-    std::vector<Variable> sums;
-    for (int channel = 0; channel < 4; ++channel) sums.emplace_back(emitter_, emitter_.integer(64, 0).as_float());
+    std::array<Variable, 4> sums = one_for_each_channel(emitter_, emitter_.integer(64, 0).as_float());
 
     Block loop = emitter_.new_block(), done = emitter_.new_block();
     emitter_.continue_in(loop);
@@ -164,8 +167,7 @@ class DirectFetch {
 
 Texel fetch_directly(Site& site, const PlainFetch& fetch, const std::function<Texel()>& by_service) {
   Emitter& emitter = site.emitter;
-  std::vector<Variable> channels;
-  for (int i = 0; i < 4; ++i) channels.emplace_back(emitter, emitter.word(0));
+  std::array<Variable, 4> channels = one_for_each_channel(emitter, emitter.word(0));
   Block direct = emitter.new_block(), served = emitter.new_block(), done = emitter.new_block();
   auto finish_with = [&](const Texel& texel) {
     for (int i = 0; i < 4; ++i) channels[i].set(texel[i]);

@@ -160,8 +160,12 @@ class PrimitiveWidener {
   }
 
   void shuffle() {
-    if (is_uniform(0)) return scalar(values_.base(operand(0)));
+    auto* members = dyn_cast<Constant>(operand(2));
+    if (is_uniform(0) && members && members->isAllOnesValue()) return scalar(values_.base(operand(0)));
     Value* values = vector_operand(0);
+    // PTX leaves an idle lane's value undefined, but reductions over part of a warp count on a GPU's zero.
+    if (values_.mask != b_.all_lanes())
+      values = b_.blend(values_.mask, values, Constant::getNullValue(values->getType()));
     if (is_uniform(1))
       return scalar(b_.CreateExtractElement(values, b_.CreateAnd(values_.base(operand(1)), b_.width - 1)));
     Value* sources = b_.CreateAnd(vector_operand(1), b_.width - 1);

@@ -22,8 +22,9 @@ def rows(page, heading):
 
 def outcome(example):
     Path("example.cu").write_text(PROGRAM % ((example, "") if example.startswith("#") else ("", example)))
-    for stage, command in [("Build", "heddle-nvcc -arch=sm_80 example.cu"), ("Launch on a CPU", "./a.out")]:
-        done = subprocess.run(f"HEDDLE_DEVICE=cpu {command}", shell=True, capture_output=True, text=True)
+    stages = [("Build", "heddle-nvcc -arch=sm_80 example.cu"), ("Launch on a CPU", "HEDDLE_DEVICE=cpu ./a.out")]
+    for stage, command in stages:
+        done = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             return stage, done.stderr
     return "never", ""

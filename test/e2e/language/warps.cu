@@ -73,6 +73,14 @@ __global__ void only_the_source_is_set(int* counter) {
   EXPECT(ticket >= 0 && ticket < 4);
 }
 
+// NVIDIA's own reduction sample adds in the lanes beyond its mask.
+__global__ void idle_lanes_give_zero() {
+  int sum = threadIdx.x + 1;
+  if (threadIdx.x >= 8) return;
+  for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(0xff, sum, distance);
+  if (threadIdx.x == 0) EXPECT(sum == 36 && __shfl_down_sync(1, blockDim.x, 1) == 0);
+}
+
 __global__ void branches_meet() {
   __shared__ int mail[32];
   int lane = threadIdx.x;
@@ -118,6 +126,7 @@ int main() {
   RUN(matches_and_reductions, 1, 32);
   RUN(volatile_reduction, 3, 64);
   RUN(only_the_source_is_set, 1, 128, managed_zeros<int>());
+  RUN(idle_lanes_give_zero, 1, 32);
   RUN(branches_meet, 1, 32);
   RUN(lock_among_lanes, 2, 96);
 #if defined(__HEDDLE__)
