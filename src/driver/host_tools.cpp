@@ -94,7 +94,8 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
     linked.emplace_back("-lcudart_static");
   }
   if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");
-  bool needs_library_path = names_shared_library(linked);
+  // cuRAND's device code was built before Heddle was installed, so it finds the kernel compiler by this path.
+  bool needs_library_path = names_shared_library(linked) || std::ranges::count(linked, "-lcurand_static");
   if (options.runtime == RuntimeLinkage::Static) std::erase(linked, "-lcuda");  // It holds the driver API too.
   append(command, linked);
   if (needs_library_path) append(command, {"-Xlinker", "-rpath", "-Xlinker", libraries});

@@ -52,7 +52,8 @@ Status open_context(Call& call, Context& context) {
 }
 
 Status synchronize(Call& call, Context& context) {
-  return call.unlocked([backend = context.backend] { return backend->synchronize(); });
+  std::shared_ptr<backend::Context> backend = context.backend;
+  return call.unlocked([&] { return backend->synchronize(); });
 }
 
 void close_context(Call& call, Context& context) {

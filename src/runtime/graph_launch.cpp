@@ -110,7 +110,8 @@ Status launch_graph(Call& call, GraphExec& exec, Stream& stream) {
   }
   HEDDLE_TRY(account_for_memory(call, exec, steps));
   for (const Graph::Condition& condition : exec.graph->conditions) condition.value->last_use = exec.last_launch;
-  return call.unlocked([&, end = exec.last_launch] {
+  std::shared_ptr<backend::Marker> end = exec.last_launch;
+  return call.unlocked([&] {
     for (const backend::Fill& fill : needs.initial_conditions) HEDDLE_TRY(stream.queue->submit(fill));
     HEDDLE_TRY(submit(steps, *stream.queue, false));
     HEDDLE_TRY(hold_until_done(std::move(needs.user_objects), *stream.queue));

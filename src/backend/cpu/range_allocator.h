@@ -27,8 +27,9 @@ class RangeAllocator {
       size += next->second;
       erase(next);
     }
-    if (auto previous = by_start_.lower_bound(start);
-        previous != by_start_.begin() && (--previous, previous->first + previous->second == start)) {
+    auto after = by_start_.lower_bound(start);
+    if (auto previous = after == by_start_.begin() ? by_start_.end() : std::prev(after);
+        previous != by_start_.end() && previous->first + previous->second == start) {
       start = previous->first;
       size += previous->second;
       erase(previous);

@@ -182,11 +182,17 @@ auto as_given(const T& kept) {
   }
 }
 
+template <class T>
+bool is_missing(const T& kept) {
+  if constexpr (FollowsPointerMode<T>) return !kept.raw();
+  return false;
+}
+
 template <class... Kept>
 cublasStatus_t run_kept(const char* symbol, const cublasContext& handle, cublasStatus_t (*routine)(Call&, Kept...),
                         Kept... kept) {
   Call call(symbol, handle);
-  if (((FollowsPointerMode<Kept> && as_given(kept) == decltype(as_given(kept)){}) || ...))
+  if ((is_missing(kept) || ...))
     return call.refuse(CUBLAS_STATUS_INVALID_VALUE, "the pointer to a scalar or a result is null").status();
   cublasStatus_t status = !handle.nvidia ? routine(call, kept...) : hand_over(handle, [=](void* nvidia_handle) {
     return nvidia_cublas().call(symbol, CUBLAS_STATUS_NOT_SUPPORTED, nvidia_handle, as_given(kept)...);

@@ -19,7 +19,7 @@ struct Request {
 
   int rank = 0;
   std::array<long long, 3> sizes{};
-  cufftType type{};
+  cufftType type = CUFFT_C2C;
   long long batch = 1;
   bool has_layouts = false;  ///< Otherwise the data is dense.
   Layout in, out;

@@ -21,8 +21,10 @@ cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t* handle, void* devPtr) {
     const Allocation* found = find_allocation(call, address_of(devPtr));
     if (!handle || !found || found->kind != MemoryKind::Device || found->origin != Allocation::Origin::Program)
       return refuse(cudaErrorInvalidValue, "cudaIpcGetMemHandle shares only memory from cudaMalloc");
-    return store_handle(handle, call.unlocked([owner = found->context->backend, address = found->address,
-                                               bytes = found->bytes] { return owner->export_memory(address, bytes); }));
+    std::shared_ptr<backend::Context> owner = found->context->backend;
+    Address address = found->address;
+    size_t bytes = found->bytes;
+    return store_handle(handle, call.unlocked([&] { return owner->export_memory(address, bytes); }));
   });
 }
 

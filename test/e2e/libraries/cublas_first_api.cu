@@ -3,6 +3,8 @@
 // UNSUPPORTED: gpu
 #include <cublas.h>
 
+#include <cstdio>
+
 int main() {
   const double start[] = {2, 1, 0, 4, 1, -7, 3, 5};
   double *a, end[4];
