@@ -134,7 +134,8 @@ class Rewriter {
   size_t declaration_end(size_t index) const {
     for (int depth = 0; at(index).isNot(tok::eof); index++) {
       if (depth == 0 && at(index).isOneOf(tok::semi, tok::l_brace)) break;
-      if ((depth += nesting_change(at(index))) < 0) break;
+      depth += nesting_change(at(index));
+      if (depth < 0) break;
     }
     return index;
   }
@@ -235,7 +236,8 @@ class Rewriter {
     end_of_shared_ = next_;
     for (int depth = 0; at(end_of_shared_).isNot(tok::eof) && (depth > 0 || at(end_of_shared_).isNot(tok::semi));
          end_of_shared_++) {
-      if ((depth += nesting_change(at(end_of_shared_))) < 0) break;
+      depth += nesting_change(at(end_of_shared_));
+      if (depth < 0) break;
     }
     return 0;
   }
