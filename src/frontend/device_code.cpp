@@ -292,6 +292,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   if (externals == Externals::Refused) hide_all_but_kernels(module);
   set_target(module, cpu);
   spread_denormal_mode(module);
+  keep_vector_stores_whole(module);
   optimize(module, *machine, options.device_debug);
   widen_small_copies(module);
   make_rounding_explicit(module);

@@ -40,7 +40,35 @@ void widen(MemIntrinsic& copy) {
   copy.eraseFromParent();
 }
 
+/// The vector type for a structure of two or four like numbers that is aligned to its size.
+Type* vector_stored_by(const MemCpyInst& copy) {
+  auto* variable = dyn_cast<AllocaInst>(copy.getSource());
+  auto* record = variable ? dyn_cast<StructType>(variable->getAllocatedType()) : nullptr;
+  auto* length = dyn_cast<ConstantInt>(copy.getLength());
+  if (!record || !length || copy.isVolatile() || isa<AllocaInst>(copy.getDest()) || !all_equal(record->elements()) ||
+      (record->getNumElements() != 2 && record->getNumElements() != 4))
+    return nullptr;
+  Type* element = record->getElementType(0);
+  if (!element->isIntegerTy() && !element->isFloatTy() && !element->isDoubleTy()) return nullptr;
+  uint64_t bytes = copy.getDataLayout().getTypeAllocSize(record);
+  bool is_one_access = length->equalsInt(bytes) && bytes <= kPiece && copy.getDestAlign().valueOrOne() >= bytes;
+  return is_one_access ? FixedVectorType::get(element, record->getNumElements()) : nullptr;
+}
+
 }  // namespace
+
+void keep_vector_stores_whole(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      auto* copy = dyn_cast<MemCpyInst>(&instruction);
+      Type* type = copy ? vector_stored_by(*copy) : nullptr;
+      if (!type) continue;
+      IRBuilder<> builder(copy);
+      Value* whole = builder.CreateAlignedLoad(type, copy->getRawSource(), copy->getSourceAlign());
+      builder.CreateAlignedStore(whole, copy->getRawDest(), copy->getDestAlign());
+      copy->eraseFromParent();
+    }
+}
 
 void widen_small_copies(Module& module) {
   for (Function& function : module)

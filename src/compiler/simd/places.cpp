@@ -44,6 +44,10 @@ Value* take_uniform_terms(GangValues& values, Value* sum, Value*& pointer) {
 
 }  // namespace
 
+Value* StridedPlace::at(LaneBuilder& b, unsigned lane, unsigned segment) const {
+  return b.CreatePtrAdd(starts[lane / segment], b.getInt64(stride * (lane % segment)));
+}
+
 Value* IndexedPlace::at(LaneBuilder& b, Value* indices) const {
   // Frozen, or LLVM lifts the indices out of a loop as 64-bit pointers, and adds the base to those.
   Value* start = indices->getType()->isVectorTy() ? b.CreateFreeze(base) : base;

@@ -11,6 +11,8 @@ struct StridedPlace {
   Values starts;
   int64_t stride;
   llvm::Value* guard;
+
+  llvm::Value* at(LaneBuilder& builder, unsigned lane, unsigned segment) const;
 };
 
 /// Lane `i` goes to `base + index[i] * scale`. The indices are signed, and of 32 bits wherever that is possible.

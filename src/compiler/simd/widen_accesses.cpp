@@ -42,7 +42,7 @@ class Accessor {
       if (place->stride == 0)
         return Values{by_segment(
             [&](unsigned s) { return b_.CreateVectorSplat(segment_, load_plain(access_.type, place->starts[s])); })};
-      if (step == 0) return Values{load_lanes([&](unsigned lane) { return lane_pointer(*place, lane); })};
+      if (step == 0) return Values{load_lanes([&](unsigned lane) { return place->at(b_, lane, segment_); })};
       return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })};
     };
     auto masked = [&] { return Values{by_segment([&](unsigned s) { return load_masked(place->starts[s], s); })}; };
@@ -149,7 +149,7 @@ class Accessor {
     for (unsigned row = 0; row < kQuad; row++) {
       Values records;
       for (unsigned lane = row; lane < b_.width; lane += kQuad)
-        records.push_back(load_plain(part_type(kQuad), lane_pointer(place, lane)));
+        records.push_back(load_plain(part_type(kQuad), place.at(b_, lane, segment_)));
       rows.push_back(b_.concatenate(records));
     }
     return b_.transpose_quads(rows);
@@ -158,7 +158,7 @@ class Accessor {
   Values store_quads(const StridedPlace& place, const Values& fields) {
     Values rows = b_.transpose_quads(fields);
     for (unsigned lane = 0; lane < b_.width; lane++)
-      store_one(b_.slice(rows[lane % kQuad], lane / kQuad * kQuad, kQuad), lane_pointer(place, lane));
+      store_one(b_.slice(rows[lane % kQuad], lane / kQuad * kQuad, kQuad), place.at(b_, lane, segment_));
     return {};
   }
 
@@ -313,10 +313,6 @@ class Accessor {
     return tagged(b_.CreateMaskedLoad(type, start, Align(1), part_predicate(segment), Constant::getNullValue(type)));
   }
 
-  Value* lane_pointer(const StridedPlace& place, unsigned lane) {
-    return b_.CreatePtrAdd(place.starts[lane / segment_], b_.getInt64(place.stride * (lane % segment_)));
-  }
-
   Value* load_lanes(function_ref<Value*(unsigned lane)> pointer) {
     Value* loaded = PoisonValue::get(b_.vector_type(access_.type));
     for (unsigned lane = 0; lane < b_.width; lane++)
@@ -367,7 +363,7 @@ class Accessor {
 
   Values store_apart(const StridedPlace& place, Value* stored) {
     for (unsigned lane = 0; lane < b_.width; lane++)
-      store_one(b_.CreateExtractElement(stored, lane), lane_pointer(place, lane));
+      store_one(b_.CreateExtractElement(stored, lane), place.at(b_, lane, segment_));
     return {};
   }
 

@@ -3,7 +3,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-#include "compiler/simd/places.h"
+#include "compiler/simd/lane_scalars.h"
 #include "compiler/simd/reductions.h"
 
 namespace heddle::compiler::simd {
@@ -61,6 +61,7 @@ class Updater {
       return (void)update(pointer, {combined});
     }
     if (can_wait && has_room_for_table()) return defer_lanes();
+    if (!at_one_address && update_from_scalars()) return;
     Values operands;
     for (Value* operand : drop_begin(access_.instruction->operands())) operands.push_back(values_.vector(operand));
     Value* old =
@@ -94,16 +95,36 @@ class Updater {
                 : exchange(pointer, operands[0], operands[1]);
   }
 
-  Value* update_lanes(Values vectors) {
+  Value* update_lanes(Values vectors, bool is_hot = true) {
     IndexedPlace place = indexed_place(values_, access_);
     vectors.push_back(place.index);
     auto one = [&](Value*, ArrayRef<Value*> lane) { return kept(update(place.at(b_, lane.back()), lane.drop_back())); };
     auto listed = [](Value* old) { return old ? Values{old} : Values{}; };
     Values old = b_.choose(
-        access_.is_private() ? b_.is_full(values_.mask) : b_.getFalse(),
+        access_.is_private() && is_hot ? b_.is_full(values_.mask) : b_.getFalse(),
         [&] { return listed(b_.for_all_lanes(vectors, one)); },
         [&] { return listed(b_.for_each_lane(values_.mask, vectors, one)); });
     return old.empty() ? nullptr : old[0];
+  }
+
+  bool update_from_scalars() {
+    LaneScalars scalars(values_, access_);
+    if (access_.space() != Space::Shared || !rmw_ || !rmw_->use_empty() || !scalars.can_compute(access_.address()) ||
+        !scalars.can_compute(rmw_->getValOperand()))
+      return false;
+    auto whole = [&] {
+      for (unsigned lane = 0; lane < b_.width; lane++) {
+        Value* offset = b_.CreateSExt(scalars.compute(access_.address(), lane), b_.getInt64Ty());
+        update(b_.CreatePtrAdd(values_.gang.argument(GangArgument::Shared), offset),
+               {scalars.compute(rmw_->getValOperand(), lane)});
+      }
+      return Values{};
+    };
+    b_.choose(b_.both(scalars.guard(), b_.is_full(values_.mask)), whole, [&] {
+      update_lanes({values_.vector(rmw_->getValOperand())}, /*is_hot=*/false);
+      return Values{};
+    });
+    return true;
   }
 
   /// Takes the lanes in order on a copy of the value, and publishes the outcome if nobody came between.

@@ -1,5 +1,11 @@
 extern "C" __global__ void copy_quads(const float4* from, float4* to) { to[threadIdx.x] = from[threadIdx.x]; }
 
+extern "C" __global__ void change_one_element(float4* quads) {
+  float4 quad = quads[threadIdx.x];
+  quad.y += 1;
+  quads[threadIdx.x] = quad;
+}
+
 extern "C" __global__ void sum(const float* terms, float* total, int count) {
   float running = 0;
   for (int i = 0; i < count; i++) running += terms[i];

@@ -300,7 +300,12 @@ void Generator::atomic(const Context& context) {
   uint32_t counters = allocate(false, 8 * kCounters);
   switch (below(6)) {
     case 0: {
-      if (uses_shared_) emit({"red.shared.add.u32", shared_address(index, 4, shared_counters_offset_), value(context)});
+      if (one_in(2)) {  // A histogram.
+        Text byte = compute('r', {"ld.global.u8", address("%input", input_index(context), 1, kPermutationBytes)});
+        index = compute('r', {"and.b32", byte, kCounters - 1});
+      }
+      Text amount = one_in(2) ? uniform_value(context) : value(context);
+      if (uses_shared_) emit({"red.shared.add.u32", shared_address(index, 4, shared_counters_offset_), amount});
       return;
     }
     case 1: {  // Who gets which ticket is open, but not which tickets there are.

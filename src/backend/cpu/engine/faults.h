@@ -9,6 +9,7 @@
 namespace heddle::cpu {
 
 struct Abandonment {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
   Fault fault{};                     ///< None if the reason has been recorded elsewhere.
   std::optional<uintptr_t> address;  ///< Of an illegal access, as the CPU saw it.
 };
