@@ -41,6 +41,8 @@ constexpr const char* kLlvmFlags[] = {
     "-expand-div-rem-bits=64",
     "-expand-fp-convert-bits=64",
     "-enable-memcpyopt-without-libcalls",
+    // It would undo `keep_vector_stores_whole`.
+    "-disable-vector-combine",
     // Like nvcc, unroll fixed-count loops generously: that keeps their arrays in registers.
     "-unroll-threshold=1200",
     "-pragma-unroll-threshold=200000",

@@ -236,7 +236,7 @@ std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_
   unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
   Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
   if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
-  width = lines_are_contiguous ? fragment.register_width() : fragment.width;
+  width = lines_are_contiguous || fragment.width < 8 ? fragment.register_width() : fragment.width;
   unsigned per_access = width / fragment.width;
   std::vector<Access> accesses(fragment.elements() / per_access);
   for (unsigned line = 0; line < fragment.lines; ++line) {

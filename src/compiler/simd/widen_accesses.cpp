@@ -133,9 +133,18 @@ class Accessor {
   std::pair<std::optional<StridedPlace>, std::optional<IndexedPlace>> locate() {
     std::optional<StridedPlace> place = strided_place(values_, access_);
     if (access_.is_ordered() && b_.width > 1) return {};
-    if (place || !may_be_consecutive(values_.plan, access_.address())) return {place, std::nullopt};
+    if (place || is_for_a_few_lanes() || !may_be_consecutive(values_.plan, access_.address())) return {place, std::nullopt};
     IndexedPlace indexed = indexed_place(values_, access_);
     return {guess_consecutive(values_, access_, indexed), indexed};
+  }
+
+  /// As under `if (lane == 0)`.
+  bool is_for_a_few_lanes() const {
+    BasicBlock *block = access_.instruction->getParent(), *before = block->getSinglePredecessor();
+    auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
+    auto* test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+    return access_.is_store() && test && test->isEquality() && !values_.shape(test).is_flat() &&
+           branch->getSuccessor(test->getPredicate() == CmpInst::ICMP_NE) == block;
   }
 
   /// Records of four words. Without AVX-512, LLVM takes three times the shuffles to sort their fields.

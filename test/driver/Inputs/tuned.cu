@@ -1,8 +1,9 @@
 extern "C" __global__ void copy_quads(const float4* from, float4* to) { to[threadIdx.x] = from[threadIdx.x]; }
 
-extern "C" __global__ void change_one_element(float4* quads) {
+extern "C" __global__ void change_two_elements(float4* quads) {
   float4 quad = quads[threadIdx.x];
-  quad.y += 1;
+  quad.x += 1;
+  quad.z += 1;
   quads[threadIdx.x] = quad;
 }
 
