@@ -92,7 +92,7 @@ class DeviceDependencies {
     if (device_file_.empty()) return;
     Result<std::string> host = read_file(host_file_);
     Result<std::string> device = read_file(device_file_);
-    llvm::sys::fs::remove(device_file_);
+    std::ignore = llvm::sys::fs::remove(device_file_);
     if (host.ok() && device.ok() && *host != *device) (void)write_file_atomically(host_file_, *host + *device);
   }
 

@@ -22,7 +22,9 @@ std::string unescape(std::string_view token) {
   auto is_octal = [](char c) { return c >= '0' && c <= '7'; };
   std::string text;
   for (size_t i = 1; i + 1 < token.size(); ++i) {
-    if (token[i] == '\\' && is_octal(token[++i])) {
+    bool is_escaped = token[i] == '\\';
+    if (is_escaped) ++i;
+    if (is_escaped && is_octal(token[i])) {
       int code = 0;
       for (int digits = 0; digits < 3 && is_octal(token[i]); ++digits) code = code * 8 + token[i++] - '0';
       text += char(code);

@@ -41,7 +41,7 @@ inline void* pointer_to(Address address) { return reinterpret_cast<void*>(addres
 template <class T, class Value>
 Status store(T* out, Value value) {
   if (!out) return fail(cudaErrorInvalidValue);
-  *out = T(value);
+  *out = T(std::move(value));
   return {};
 }
 

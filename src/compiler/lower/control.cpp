@@ -19,7 +19,7 @@ Block block_of(Site& site, uint32_t label_index) {
 
 std::optional<abi::Service> service_named(std::string_view function) {
 #define HEDDLE_SERVICE(name, ptx_function) \
-  if (function == ptx_function) return abi::Service::name;
+  if (function == std::string_view(ptx_function)) return abi::Service::name;
 #include "abi/services.def"
   return std::nullopt;
 }

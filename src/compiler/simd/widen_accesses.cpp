@@ -133,7 +133,8 @@ class Accessor {
   std::pair<std::optional<StridedPlace>, std::optional<IndexedPlace>> locate() {
     std::optional<StridedPlace> place = strided_place(values_, access_);
     if (access_.is_ordered() && b_.width > 1) return {};
-    if (place || is_for_a_few_lanes() || !may_be_consecutive(values_.plan, access_.address())) return {place, std::nullopt};
+    if (place || is_for_a_few_lanes() || !may_be_consecutive(values_.plan, access_.address()))
+      return {place, std::nullopt};
     IndexedPlace indexed = indexed_place(values_, access_);
     return {guess_consecutive(values_, access_, indexed), indexed};
   }

@@ -61,7 +61,8 @@ Program Generator::run() {
   .reg .f32 %real;
   .local .align 16 .b32 local_memory[8];
 )";
-  for (auto [kind, type] : std::map<char, Text>{{'p', "pred"}, {'r', "b32"}, {'l', "b64"}, {'f', "f32"}, {'d', "f64"}})
+  for (const auto& [kind, type] :
+       std::map<char, Text>{{'p', "pred"}, {'r', "b32"}, {'l', "b64"}, {'f', "f32"}, {'d', "f64"}})
     text += "  .reg ." + type + " %" + kind + "<" + std::to_string(registers_[kind] + 1) + ">;\n";
   text += prologue.text[0];
   return program_;
