@@ -1,7 +1,8 @@
 // What a kernel compiled for the CPU and the runtime that loads it agree on.
 //
 // A compiled kernel is a shared object that exports `heddle_kernel_info` and one entry point. It lives only in the
-// kernel cache, so the layouts here may change; raise `kKernelAbiVersion` when a release changes them.
+// kernel cache. But a program that links the runtime statically asks whichever compiler is installed for its own
+// `kKernelAbiVersion`, so a release that changes anything in abi/ must raise that, and still serve the earlier ones.
 #pragma once
 
 #include <cstddef>
