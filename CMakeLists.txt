@@ -17,7 +17,7 @@ add_subdirectory(src/check)
 add_subdirectory(src/profile)
 add_subdirectory(src/devicelib)
 add_subdirectory(src/frontend)
-add_subdirectory(src/driver)
+add_subdirectory(src/nvcc)
 add_subdirectory(src/cli)
 add_subdirectory(src/libraries)
 

@@ -9,8 +9,8 @@
 #include "check/finding.h"
 #include "cli/commands.h"
 #include "cli/program.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::cli {
 namespace {
@@ -22,7 +22,7 @@ bool is_command(const std::string& word) {
   constexpr std::string_view kInputs[] = {".cu", ".cpp", ".cc", ".cxx", ".c", ".ptx", ".o", ".a", ".so"};
   if (word.starts_with('-') || std::ranges::count(kInputs, fs::path(word).extension().string())) return false;
   std::error_code error;
-  if (word.find('/') == std::string::npos && !fs::exists(word, error)) return driver::find_on_path(word).has_value();
+  if (word.find('/') == std::string::npos && !fs::exists(word, error)) return nvcc::find_on_path(word).has_value();
   return fs::is_regular_file(word, error) && access(word.c_str(), X_OK) == 0;
 }
 
@@ -31,7 +31,7 @@ Status run_command(Arguments command) {
   std::error_code error;
   if (command[0].find('/') == std::string::npos && fs::exists(command[0], error)) command[0].insert(0, "./");
   std::signal(SIGINT, [](int) {});  // Ctrl-C ends the command, and the report is still written.
-  return driver::run_process(command);
+  return nvcc::run_process(command);
 }
 
 struct Results {
@@ -64,7 +64,7 @@ Status disable_kinds(const Arguments& lists) {
 }
 
 Status write_sarif(const std::string& path, const Results& results, bool ran_to_end) {
-  std::string log = check::sarif_log(results.findings, driver::heddle_version(), ran_to_end);
+  std::string log = check::sarif_log(results.findings, nvcc::heddle_version(), ran_to_end);
   std::error_code error;
   if (!path.starts_with("/dev/") && !fs::is_other(path, error)) return write_file_atomically(path, log);
   FILE* stream = std::fopen(path.c_str(), "a");

@@ -1,11 +1,11 @@
 // The subcommands of `heddle`. Each gets the arguments after its name.
 #pragma once
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
 namespace heddle::cli {
 
-using driver::Arguments;
+using nvcc::Arguments;
 
 /// Builds a program, unless the cache has it, and becomes it. The arguments after `--` are the program's.
 Status run(const Arguments& arguments);

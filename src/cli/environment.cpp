@@ -2,18 +2,18 @@
 #include <cstdio>
 
 #include "cli/commands.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::cli {
 namespace {
 
 void set(const char* variable, const std::string& value) {
-  std::printf("export %s=%s\n", variable, driver::shell_quote(value).c_str());
+  std::printf("export %s=%s\n", variable, nvcc::shell_quote(value).c_str());
 }
 
 void prepend(const char* variable, const std::string& folder) {
-  std::printf("export %s=%s\"${%s:+:$%s}\"\n", variable, driver::shell_quote(folder).c_str(), variable, variable);
+  std::printf("export %s=%s\"${%s:+:$%s}\"\n", variable, nvcc::shell_quote(folder).c_str(), variable, variable);
 }
 
 std::string yaml_quote(const std::string& text) {
@@ -26,24 +26,24 @@ std::string yaml_quote(const std::string& text) {
 
 Status print_environment(const Arguments& arguments) {
   if (!arguments.empty()) return Status::error("`heddle env` takes no arguments; use it as: eval \"$(heddle env)\"");
-  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(variable, driver::home());
-  set("CUDACXX", driver::home() / "bin/nvcc");
-  prepend("PATH", driver::home() / "bin");
-  prepend("LIBRARY_PATH", driver::home() / "lib/heddle/link");
-  prepend("LD_LIBRARY_PATH", driver::home() / "lib64");
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"}) set(variable, nvcc::home());
+  set("CUDACXX", nvcc::home() / "bin/nvcc");
+  prepend("PATH", nvcc::home() / "bin");
+  prepend("LIBRARY_PATH", nvcc::home() / "lib/heddle/link");
+  prepend("LD_LIBRARY_PATH", nvcc::home() / "lib64");
   return {};
 }
 
 Status print_clangd_configuration(const Arguments& arguments) {
-  HEDDLE_ASSIGN(driver::Options options, driver::parse_options(arguments));
-  Arguments flags = driver::clang_cuda_flags(options);
+  HEDDLE_ASSIGN(nvcc::Options options, nvcc::parse_options(arguments));
+  Arguments flags = nvcc::clang_cuda_flags(options);
   // These concern only code generation, and an older clangd does not know them.
   std::erase_if(flags, [](const std::string& flag) {
     return flag == "--no-offload-new-driver" || flag.starts_with("--cuda-feature");
   });
-  driver::append(flags, {"--cuda-host-only", "-include", driver::home() / "include/heddle/prelude.h"});
-  driver::append(flags, options.macros);
-  driver::append(flags, driver::user_include_flags(options));
+  nvcc::append(flags, {"--cuda-host-only", "-include", nvcc::home() / "include/heddle/prelude.h"});
+  nvcc::append(flags, options.macros);
+  nvcc::append(flags, nvcc::user_include_flags(options));
   std::printf("If:\n  PathMatch: .*\\.cuh?\nCompileFlags:\n");
   // What build systems put in compile_commands.json for nvcc.
   std::printf(

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "cli/commands.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::cli {
 namespace {
@@ -35,7 +35,7 @@ Status execute(const Arguments& arguments) {
   Arguments command(arguments.begin() + has_separator, arguments.end());
   if (command.empty() || (!has_separator && command[0].starts_with('-')))
     return Status::error("`heddle exec` needs a command; try `heddle exec -- python script.py`", kUsageStatus);
-  const std::filesystem::path& home = driver::home();
+  const std::filesystem::path& home = nvcc::home();
   if (home.string().find_first_of(":;") != std::string::npos)
     return Status::error("a search path cannot hold `" + home.string() +
                          "`; move Heddle to a folder with no `:` or `;`");
@@ -45,9 +45,9 @@ Status execute(const Arguments& arguments) {
   prepend("LD_LIBRARY_PATH", home / "lib/heddle/exec");
   prepend("PYTHONPATH", home / "share/heddle/python");
   std::optional<std::string> program =
-      command[0].find('/') == std::string::npos ? driver::find_on_path(command[0]) : command[0];
+      command[0].find('/') == std::string::npos ? nvcc::find_on_path(command[0]) : command[0];
   if (!program) return Status::error("there is no `" + command[0] + "` on PATH", kNotFoundStatus);
-  return driver::replace_process(*program, command);
+  return nvcc::replace_process(*program, command);
 }
 
 }  // namespace heddle::cli

@@ -2,8 +2,8 @@
 #include <cstdio>
 
 #include "cli/commands.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::cli {
 namespace {
@@ -60,9 +60,9 @@ Status dispatch(const Arguments& arguments) {
   if (asks_for_help(name) || name == "help") {
     print_help(stdout);
   } else if (name == "--version") {
-    std::printf("Heddle %s (CUDA %d.%d)\n", driver::heddle_version().c_str(), driver::kCudaMajor, driver::kCudaMinor);
+    std::printf("Heddle %s (CUDA %d.%d)\n", nvcc::heddle_version().c_str(), nvcc::kCudaMajor, nvcc::kCudaMinor);
   } else {
-    std::string advice = name.ends_with(".cu") ? "heddle run " + driver::shell_quote(name) : "heddle --help";
+    std::string advice = name.ends_with(".cu") ? "heddle run " + nvcc::shell_quote(name) : "heddle --help";
     return Status::error("unknown command `" + name + "`; try `" + advice + "`", kUsageStatus);
   }
   return {};
@@ -72,5 +72,5 @@ Status dispatch(const Arguments& arguments) {
 }  // namespace heddle::cli
 
 int main(int argc, char** argv) {
-  return heddle::driver::exit_status("heddle", heddle::cli::dispatch({argv + 1, argv + argc}));
+  return heddle::nvcc::exit_status("heddle", heddle::cli::dispatch({argv + 1, argv + argc}));
 }

@@ -7,18 +7,18 @@
 #include <csignal>
 #include <set>
 
-#include "driver/build.h"
-#include "driver/file_stamps.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/build.h"
+#include "nvcc/file_stamps.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 #include "support/hash.h"
 
 namespace heddle::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using driver::append;
-using driver::Options;
+using nvcc::append;
+using nvcc::Options;
 
 constexpr size_t kMaxCachedPrograms = 128;
 
@@ -44,7 +44,7 @@ std::set<std::string> files_behind(const Options& options, const fs::path& depen
   for (const fs::directory_entry& entry : fs::directory_iterator(dependency_folder, error)) {
     if (Result<std::string> rules = read_file(entry.path()); rules.ok()) add_prerequisites(*rules, files);
   }
-  for (const driver::Input& input : options.inputs) {
+  for (const nvcc::Input& input : options.inputs) {
     if (!input.path.starts_with('-')) files.insert(input.path);
     if (!input.path.starts_with("-l")) continue;
     for (const std::string& folder : options.library_directories)
@@ -52,20 +52,20 @@ std::set<std::string> files_behind(const Options& options, const fs::path& depen
   }
   for (const char* part :
        {"bin/heddle", "libexec/heddle/heddle-frontend", "lib/heddle/devicelib.bc", "lib/libcudart_static.a"}) {
-    files.insert(driver::home() / part);
+    files.insert(nvcc::home() / part);
   }
   return files;
 }
 
 bool is_installed(const std::string& path) {
-  return path.starts_with("/usr/") || path.starts_with(driver::home().string() + "/");
+  return path.starts_with("/usr/") || path.starts_with(nvcc::home().string() + "/");
 }
 
 /// Fails if a file changed during the build, since the program may hold either version.
 Result<std::string> stamp_files(const std::set<std::string>& files, fs::file_time_type build_start) {
   std::string stamps;
   for (const std::string& path : files) {
-    stamps += is_installed(path) ? driver::stamp_by_time(path) : driver::stamp_by_content(path);
+    stamps += is_installed(path) ? nvcc::stamp_by_time(path) : nvcc::stamp_by_content(path);
     std::error_code error;
     fs::file_time_type written = fs::last_write_time(path, error);
     if (written > build_start && written <= fs::file_time_type::clock::now()) return Status::error(path + " changed");
@@ -76,8 +76,8 @@ Result<std::string> stamp_files(const std::set<std::string>& files, fs::file_tim
 Status build_into(const fs::path& program, Arguments flags, const Arguments& more_flags = {}) {
   append(flags, more_flags);
   append(flags, {"-o", program});
-  HEDDLE_ASSIGN(Options options, driver::parse_options(flags));
-  return driver::build(options);
+  HEDDLE_ASSIGN(Options options, nvcc::parse_options(flags));
+  return nvcc::build(options);
 }
 
 Status build_into_cache(const fs::path& program, const Options& options) {
@@ -90,7 +90,7 @@ Status build_into_cache(const fs::path& program, const Options& options) {
   if (error) return Status::error("cannot write `" + program.string() + "`: " + error.message());
   Result<std::string> stamps = stamp_files(files_behind(options, dependencies.path()), start);
   // Without records the program is only built again next time.
-  if (stamps.ok()) (void)driver::record_sources(program, *stamps, kMaxCachedPrograms);
+  if (stamps.ok()) (void)nvcc::record_sources(program, *stamps, kMaxCachedPrograms);
   return {};
 }
 
@@ -99,7 +99,7 @@ fs::path cached_program(const Options& options) {
   if (cache_directory().empty()) return {};
   std::error_code error;
   Hasher key;
-  key.add(driver::home().string()).add(fs::current_path(error).string());
+  key.add(nvcc::home().string()).add(fs::current_path(error).string());
   for (const std::string& flag : options.flags) key.add(flag);
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_CCBIN"}) {
     key.add(std::getenv(variable) ? std::getenv(variable) : "");
@@ -132,13 +132,13 @@ Result<Arguments> take_option(Arguments& arguments, const std::string& name) {
 Result<Program> Program::build(const std::string& command, const Arguments& arguments, const Arguments& more_flags) {
   auto separator = std::ranges::find(arguments, "--");
   Arguments flags = more_flags;
-  append(flags, driver::with_environment_flags({arguments.begin(), separator}));
-  Result<Options> options = driver::parse_options(flags);
+  append(flags, nvcc::with_environment_flags({arguments.begin(), separator}));
+  Result<Options> options = nvcc::parse_options(flags);
   if (!options.ok())
     return Status::error(options.status().message() + "\nhelp: the program's own arguments go after `--`");
   if (options->inputs.empty())
     return Status::error("no file to " + command + "; try `heddle " + command + " program.cu`");
-  if (options->phase != driver::Phase::Link || !options->output.empty() || options->shared || options->dry_run ||
+  if (options->phase != nvcc::Phase::Link || !options->output.empty() || options->shared || options->dry_run ||
       options->run) {
     return Status::error("`heddle " + command + "` chooses its own output; to keep one, use heddle-nvcc");
   }
@@ -152,7 +152,7 @@ Result<Program> Program::build(const std::string& command, const Arguments& argu
     HEDDLE_ASSIGN(TemporaryDirectory folder, TemporaryDirectory::create());
     program.path_ = program.folder_.emplace(std::move(folder)).path() / "program";
     HEDDLE_TRY(build_into(program.path_, options->flags));
-  } else if (!driver::is_current(program.path_)) {
+  } else if (!nvcc::is_current(program.path_)) {
     HEDDLE_TRY(build_into_cache(program.path_, *options));
   }
   return program;
@@ -166,8 +166,7 @@ std::optional<Program> Program::prebuilt(const Arguments& arguments) {
   std::error_code error;
   bool is_file = fs::is_regular_file(arguments[0], error) && access(arguments[0].c_str(), X_OK) == 0;
   Program program;
-  program.path_ =
-      is_file ? fs::absolute(arguments[0], error).string() : driver::find_on_path(arguments[0]).value_or("");
+  program.path_ = is_file ? fs::absolute(arguments[0], error).string() : nvcc::find_on_path(arguments[0]).value_or("");
   if (!fs::is_regular_file(program.path_, error)) return std::nullopt;
   program.command_ = arguments;
   if (arguments.size() > 1) program.command_.erase(program.command_.begin() + 1);
@@ -178,11 +177,11 @@ Status Program::run() const {
   // Unlike an ignored signal, a caught one has its default effect in the child.
   auto previous = std::signal(SIGINT, [](int) {});
   if (previous == SIG_IGN) std::signal(SIGINT, SIG_IGN);
-  Status status = driver::run_process(path_, command_);
+  Status status = nvcc::run_process(path_, command_);
   std::signal(SIGINT, previous);
   return status;
 }
 
-Status Program::become() const { return folder_ ? run() : driver::replace_process(path_, command_); }
+Status Program::become() const { return folder_ ? run() : nvcc::replace_process(path_, command_); }
 
 }  // namespace heddle::cli

@@ -5,12 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 #include "support/files.h"
 
 namespace heddle::cli {
 
-using driver::Arguments;
+using nvcc::Arguments;
 
 /// Removes each `NAME VALUE` and `NAME=VALUE` that comes before `--`, and gives the values in order.
 Result<Arguments> take_option(Arguments& arguments, const std::string& name);
@@ -24,16 +24,16 @@ class Program {
   /// Nothing unless `arguments` are `EXECUTABLE [-- arguments]`, by its path or on PATH.
   static std::optional<Program> prebuilt(const Arguments& arguments);
 
-  /// Runs it to its end, as `driver::run_process` does. Ctrl-C ends the program but not the caller, which can report.
+  /// Runs it to its end, as `nvcc::run_process` does. Ctrl-C ends the program but not the caller, which can report.
   Status run() const;
   /// Replaces this process with it, unless there is a temporary folder to remove afterwards.
   Status become() const;
 
   const std::string& name() const { return command_[0]; }
-  const driver::Options& options() const { return options_; }
+  const nvcc::Options& options() const { return options_; }
 
  private:
-  driver::Options options_;
+  nvcc::Options options_;
   std::filesystem::path path_;
   Arguments command_;
   std::optional<TemporaryDirectory> folder_;

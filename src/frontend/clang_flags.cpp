@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "driver/toolkit.h"
+#include "nvcc/toolkit.h"
 #include "support/hash.h"
 
 namespace heddle::frontend {
 namespace {
 
-using driver::append;
+using nvcc::append;
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
@@ -96,20 +96,20 @@ ClangFlags clang_flags(const Options& options, Side side, const std::string& sou
   }
   add_host_compiler_flags(options, side, flags);
   // After the user's -Wall, which would turn on again what the dialect allows.
-  for (const std::string& flag : driver::clang_cuda_flags(options)) {
+  for (const std::string& flag : nvcc::clang_cuda_flags(options)) {
     (flag.starts_with("-W") ? flags.file : flags.language).push_back(flag);
   }
   if (options.relocatable) flags.language.emplace_back("-fgpu-rdc");
   for (const std::string& macro : options.macros)
     (configures_prelude(macro) ? flags.language : flags.file).push_back(macro);
-  append(flags.file, driver::user_include_flags(options));
+  append(flags.file, nvcc::user_include_flags(options));
   flags.file.push_back("-cuid=" + unit_identifier(options, source));
   if (options.no_warnings) flags.file.emplace_back("-w");
   if (options.warnings_are_errors) flags.file.emplace_back("-Werror");
   return flags;
 }
 
-std::string prelude_path() { return driver::home() / "include/heddle/prelude.h"; }
+std::string prelude_path() { return nvcc::home() / "include/heddle/prelude.h"; }
 
 std::string unit_identifier(const Options& options, const std::string& source) {
   Hasher hasher;

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
 namespace heddle::frontend {
 
-using driver::Arguments;
-using driver::Options;
+using nvcc::Arguments;
+using nvcc::Options;
 
 enum class Side : uint8_t { Host, Device };
 

@@ -8,8 +8,8 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
-#include "driver/file_stamps.h"
-#include "driver/toolkit.h"
+#include "nvcc/file_stamps.h"
+#include "nvcc/toolkit.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -106,7 +106,7 @@ struct FlagListener : clang::DiagnosticConsumer {
 
 std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, const std::string& source,
                                                              Messages& messages) {
-  std::string program = driver::llvm_programs() / "clang++";
+  std::string program = nvcc::llvm_programs() / "clang++";
   std::vector<const char*> arguments = {program.c_str()};
   for (const std::string& flag : flags) arguments.push_back(flag.c_str());
   arguments.push_back(source.c_str());
@@ -123,7 +123,7 @@ std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, co
     dropped += std::erase(flags, flag);
   }
   if (dropped) return create_invocation(flags, source, messages);
-  driver::append(messages, listener.errors);
+  nvcc::append(messages, listener.errors);
   return listener.errors.empty() ? invocation : nullptr;
 }
 
@@ -146,9 +146,9 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   std::string stamps;
   const clang::SourceManager& sources = compiler->getSourceManager();
   for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
-    stamps += driver::stamp_by_time(file.getName().str());
+    stamps += nvcc::stamp_by_time(file.getName().str());
   }
-  return driver::record_sources(precompiled, stamps, kMaxCachedPreludes).ok();
+  return nvcc::record_sources(precompiled, stamps, kMaxCachedPreludes).ok();
 }
 
 }  // namespace
@@ -178,22 +178,22 @@ bool preprocess(const Arguments& flags, const std::string& source, const std::st
 
 Arguments prelude_flags(const Arguments& language_flags) {
   Hasher key;
-  key.add(driver::heddle_version())
+  key.add(nvcc::heddle_version())
       .add(clang::getClangFullVersion())
-      .add(driver::stamp_by_time(driver::llvm_libraries() / "libclang-cpp.so"));
+      .add(nvcc::stamp_by_time(nvcc::llvm_libraries() / "libclang-cpp.so"));
   for (const std::string& flag : language_flags) key.add(flag);
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     key.add(std::getenv(variable) ? std::getenv(variable) : "");
   std::string name = key.finish() + ".pch";
 
-  fs::path installed = driver::home() / "lib/heddle/preludes" / name;
+  fs::path installed = nvcc::home() / "lib/heddle/preludes" / name;
   bool in_place = std::getenv("HEDDLE_PRECOMPILE_IN_PLACE") != nullptr;
   // A home folder may be shared with machines of other kinds.
   bool for_this_cpu = std::ranges::any_of(language_flags, [](const auto& flag) { return flag.ends_with("=native"); });
-  if (driver::is_current(installed)) return {"-include-pch", installed};
+  if (nvcc::is_current(installed)) return {"-include-pch", installed};
   if (!for_this_cpu && (in_place || !cache_directory().empty())) {
     fs::path cached = in_place ? installed : cache_directory() / "preludes" / name;
-    if (driver::is_current(cached) || precompile(language_flags, cached)) return {"-include-pch", cached};
+    if (nvcc::is_current(cached) || precompile(language_flags, cached)) return {"-include-pch", cached};
   }
   return {"-include", prelude_path()};
 }

@@ -8,19 +8,19 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/device_image.h"
-#include "driver/relocatable_code.h"
-#include "driver/toolkit.h"
 #include "frontend/check/instrument.h"
 #include "frontend/device_code.h"
 #include "frontend/device_link.h"
 #include "frontend/registration.h"
+#include "nvcc/relocatable_code.h"
+#include "nvcc/toolkit.h"
 #include "support/files.h"
 
 namespace heddle::frontend {
 namespace {
 
 namespace fs = std::filesystem;
-using driver::append;
+using nvcc::append;
 
 void fail(PassOutput& output, const std::string& message) {
   output.succeeded = false;
@@ -113,7 +113,7 @@ void keep_ptx(const Options& options, const std::string& source, const std::stri
 }  // namespace
 
 PassOutput compile_ptx(const Options& options, const std::string& source, const std::string& output) {
-  return device_pass(options, source, driver::dependency_flags(options, source, output), false);
+  return device_pass(options, source, nvcc::dependency_flags(options, source, output), false);
 }
 
 /// Build systems link with the host compiler, which would leave the profiler out. It starts before any registration.
@@ -124,7 +124,7 @@ void start_profiler_on_load(llvm::Module& module) {
 }
 
 PassOutput compile_object(const Options& options, const std::string& source, const std::string& output) {
-  Arguments dependency_flags = driver::dependency_flags(options, source, output);
+  Arguments dependency_flags = nvcc::dependency_flags(options, source, output);
   DeviceDependencies device_dependencies(dependency_flags);
   ChildProcess child([&] { return device_pass(options, source, device_dependencies.flags(), true); });
 
@@ -150,7 +150,7 @@ PassOutput compile_object(const Options& options, const std::string& source, con
   if (!result.succeeded) return result;
 
   if (options.relocatable) {
-    embed_in_section(*host.translation.module, driver::kRelocatableSection, device.bytes);
+    embed_in_section(*host.translation.module, nvcc::kRelocatableSection, device.bytes);
   } else {
     embed_image(*host.translation.module, make_image(device.bytes, image_flags(options)));
     if (options.keep) keep_ptx(options, source, device.bytes.substr(0, device.bytes.find('\0')), result);

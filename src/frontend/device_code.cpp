@@ -15,7 +15,6 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "driver/toolkit.h"
 #include "frontend/check/instrument.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
@@ -23,6 +22,7 @@
 #include "frontend/matrix_loops.h"
 #include "frontend/user_lines.h"
 #include "frontend/wide_copies.h"
+#include "nvcc/toolkit.h"
 #include "ptx/parser.h"
 
 namespace heddle::frontend {
@@ -141,7 +141,7 @@ void define_language_support(Module& module) {
 }
 
 Status link_device_library(Module& module) {
-  std::string path = driver::home() / "lib/heddle/devicelib.bc";
+  std::string path = nvcc::home() / "lib/heddle/devicelib.bc";
   SMDiagnostic error;
   std::unique_ptr<Module> library = getLazyIRFileModule(path, error, module.getContext());
   if (!library) return Status::error("cannot read the device library `" + path + "`: " + error.getMessage().str());
@@ -299,7 +299,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   widen_small_copies(module);
   make_rounding_explicit(module);
   if (options.tool == "profile") move_to_user_lines(module);
-  if (externals == Externals::Refused && options.phase != driver::Phase::Ptx)
+  if (externals == Externals::Refused && options.phase != nvcc::Phase::Ptx)
     HEDDLE_TRY(check_all_defined(module, options));
 
   HEDDLE_TRY(check_device_limits(module));
@@ -307,7 +307,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   bool is_tuned = texts == Texts::AlsoForGpus && !options.device_debug && options.tool.empty();
   std::unique_ptr<Module> tuned = is_tuned ? CloneModule(module) : nullptr;
   std::string ptx = print_ptx(module, *machine);
-  if (options.phase != driver::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(ptx));
+  if (options.phase != nvcc::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(ptx));
   if (!tuned) return ptx;
   tune_for_gpus(*tuned, *machine);
   HEDDLE_ASSIGN(machine, create_machine(*tuned, cpu, options));  // It reads LLVM's options once.

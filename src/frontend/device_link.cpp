@@ -17,16 +17,16 @@
 #include <set>
 
 #include "abi/device_image.h"
-#include "driver/relocatable_code.h"
 #include "frontend/device_code.h"
 #include "frontend/registration.h"
+#include "nvcc/relocatable_code.h"
 #include "support/files.h"
 
 namespace heddle::frontend {
 namespace {
 
 using namespace llvm;
-using driver::RelocatableHeader;
+using nvcc::RelocatableHeader;
 
 constexpr size_t kIdentifierBytes = sizeof(RelocatableHeader::identifier);
 
@@ -52,11 +52,11 @@ Status read_records(StringRef section, StringRef file, bool in_archive, Contents
     RelocatableHeader header = {};
     std::memcpy(&header, section.data(), std::min(sizeof header, section.size()));
     section = section.substr(sizeof header);
-    if (std::memcmp(header.magic, driver::kRelocatableMagic, sizeof header.magic) != 0 ||
+    if (std::memcmp(header.magic, nvcc::kRelocatableMagic, sizeof header.magic) != 0 ||
         header.bitcode_bytes > section.size()) {
       return file_error(file, "its relocatable device code is damaged; compile it again");
     }
-    if (header.version > driver::kRelocatableVersion) {
+    if (header.version > nvcc::kRelocatableVersion) {
       return file_error(file, "it was compiled by a newer Heddle; compile it again, or link with that one");
     }
     contents.records.push_back({file.str(), std::string(header.identifier, kIdentifierBytes),
@@ -81,8 +81,8 @@ Status read_binary(const object::Binary& binary, StringRef file, bool in_archive
   for (const object::SectionRef& section : object->sections()) {
     std::string_view name = expectedToOptional(section.getName()).value_or("");
     StringRef bytes = expectedToOptional(section.getContents()).value_or("");
-    if (name == driver::kRelocatableSection) HEDDLE_TRY(read_records(bytes, file, in_archive, contents));
-    for (; name == driver::kLinkedSection && !bytes.empty(); bytes = bytes.substr(kIdentifierBytes)) {
+    if (name == nvcc::kRelocatableSection) HEDDLE_TRY(read_records(bytes, file, in_archive, contents));
+    for (; name == nvcc::kLinkedSection && !bytes.empty(); bytes = bytes.substr(kIdentifierBytes)) {
       contents.already_linked.insert(bytes.take_front(kIdentifierBytes).str());
     }
   }
@@ -145,8 +145,8 @@ std::string make_relocatable_record(const Module& module, const std::string& ide
   std::string bitcode;
   raw_string_ostream stream(bitcode);
   WriteBitcodeToFile(module, stream);
-  RelocatableHeader header = {{}, driver::kRelocatableVersion, image_flags, {}, bitcode.size()};
-  std::memcpy(header.magic, driver::kRelocatableMagic, sizeof header.magic);
+  RelocatableHeader header = {{}, nvcc::kRelocatableVersion, image_flags, {}, bitcode.size()};
+  std::memcpy(header.magic, nvcc::kRelocatableMagic, sizeof header.magic);
   identifier.copy(header.identifier, kIdentifierBytes);
   bitcode.resize(alignTo(bitcode.size(), 8));
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + bitcode;
@@ -181,7 +181,7 @@ Result<std::string> link_device_code(const Arguments& files, Options options, LL
 
   define_linked_registration(host, identifiers);
   embed_image(host, make_image(ptx, image_flags));
-  embed_in_section(host, driver::kLinkedSection, join(identifiers, ""));
+  embed_in_section(host, nvcc::kLinkedSection, join(identifiers, ""));
   return emit_host_object(host);
 }
 

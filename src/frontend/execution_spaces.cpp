@@ -88,7 +88,7 @@ bool is_plain_host(const FunctionDecl* function) {
 
 class ExecutionSpaces::State {
  public:
-  State(Sema& sema, const driver::Options& options, Lessons& lessons)
+  State(Sema& sema, const nvcc::Options& options, Lessons& lessons)
       : sema_(sema), options_(options), lessons_(lessons) {}
 
   void push_hook() {
@@ -357,7 +357,7 @@ class ExecutionSpaces::State {
   }
 
   Sema& sema_;
-  const driver::Options& options_;
+  const nvcc::Options& options_;
   Lessons& lessons_;
   AttributeFactory attribute_factory_;
   AttributePool attribute_pool_{attribute_factory_};
@@ -389,7 +389,7 @@ const ParsedAttrInfoRegistry::Add<DeclarationHook> kHookRegistration(kHookName, 
 
 }  // namespace
 
-ExecutionSpaces::ExecutionSpaces(Sema& sema, const driver::Options& options, Lessons& lessons)
+ExecutionSpaces::ExecutionSpaces(Sema& sema, const nvcc::Options& options, Lessons& lessons)
     : state_(std::make_unique<State>(sema, options, lessons)) {
   current_state = state_.get();
   state_->push_hook();

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "driver/options.h"
 #include "frontend/lessons.h"
+#include "nvcc/options.h"
 
 namespace clang {
 class Decl;
@@ -35,7 +35,7 @@ class ExecutionSpaces {
     bool operator==(const Space&) const = default;
   };
 
-  ExecutionSpaces(clang::Sema& sema, const driver::Options& options, Lessons& lessons);
+  ExecutionSpaces(clang::Sema& sema, const nvcc::Options& options, Lessons& lessons);
   ~ExecutionSpaces();
 
   /// The space of the last function template that was declared with this name; all false if there is none.

@@ -84,7 +84,7 @@ void approximate(Instruction& instruction) {
 
 }  // namespace
 
-void mark_float_modes(Module& module, const driver::Options& options) {
+void mark_float_modes(Module& module, const nvcc::Options& options) {
   // When files that disagree are linked, the more exact mode wins.
   auto set_flag = [&](StringRef name, bool value) { module.setModuleFlag(Module::Min, name, uint32_t{value}); };
   if (NamedMDNode* flags = module.getModuleFlagsMetadata()) {

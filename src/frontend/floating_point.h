@@ -1,7 +1,7 @@
 // The floating-point flags, and PTX that gives the same bits on a GPU and on the CPU.
 #pragma once
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
 namespace llvm {
 class Module;
@@ -11,7 +11,7 @@ namespace heddle::frontend {
 
 /// Records -ftz, -prec-div and -prec-sqrt in a file's own code, before the device library joins it: the library's
 /// error bounds need exact division.
-void mark_float_modes(llvm::Module& module, const driver::Options& options);
+void mark_float_modes(llvm::Module& module, const nvcc::Options& options);
 
 /// Gives every function the module's denormal mode, the library's included.
 void spread_denormal_mode(llvm::Module& module);

@@ -12,11 +12,11 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "driver/process.h"
-#include "driver/toolkit.h"
 #include "frontend/compile.h"
 #include "frontend/device_link.h"
 #include "frontend/registration.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 #include "support/files.h"
 
 namespace heddle::frontend {
@@ -44,12 +44,12 @@ void enlarge_stack() {
 PassOutput run_preprocessor(const Options& options, const std::string& source, const std::string& output) {
   ClangFlags flags = clang_flags(options, Side::Device, source);
   Arguments all = flags.language;
-  driver::append(all, {"-include", prelude_path()});
-  driver::append(all, flags.file);
-  driver::append(all, driver::dependency_flags(options, source, output));
+  nvcc::append(all, {"-include", prelude_path()});
+  nvcc::append(all, flags.file);
+  nvcc::append(all, nvcc::dependency_flags(options, source, output));
   PassOutput result;
   result.succeeded =
-      preprocess(all, source, options.phase == driver::Phase::Dependencies ? "/dev/null" : output, result.messages);
+      preprocess(all, source, options.phase == nvcc::Phase::Dependencies ? "/dev/null" : output, result.messages);
   return result;
 }
 
@@ -87,7 +87,7 @@ Status run(const Arguments& arguments) {
   if (separator == arguments.end() || separator - arguments.begin() < (arguments[0] == "link" ? 2 : 3)) {
     return Status::error("heddle-frontend is run by heddle-nvcc; `heddle-nvcc --dryrun` shows how");
   }
-  HEDDLE_ASSIGN(Options options, driver::parse_options({separator + 1, arguments.end()}));
+  HEDDLE_ASSIGN(Options options, nvcc::parse_options({separator + 1, arguments.end()}));
   initialize_targets();
   enlarge_stack();
   const std::string& action = arguments[0];
@@ -102,5 +102,5 @@ Status run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   // Without running LLVM's destructors, which would take longer than some compilations.
-  std::_Exit(heddle::driver::exit_status("heddle-nvcc", heddle::frontend::run({argv + 1, argv + argc})));
+  std::_Exit(heddle::nvcc::exit_status("heddle-nvcc", heddle::frontend::run({argv + 1, argv + argc})));
 }

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "abi/device_image.h"
-#include "driver/toolkit.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::frontend {
 namespace {
@@ -168,7 +168,7 @@ void abort_on_call(Function& device_function) {
 }  // namespace
 
 std::string make_image(std::string_view ptx, uint32_t flags) {
-  std::string home = driver::home();
+  std::string home = nvcc::home();
   abi::ImageHeader header = {{}, abi::kImageVersion, flags, home.size(), ptx.size()};
   std::memcpy(header.magic, abi::kImageMagic, sizeof header.magic);
   return std::string(reinterpret_cast<const char*>(&header), sizeof header) + home + '\0' + std::string(ptx) + '\0';

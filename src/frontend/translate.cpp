@@ -307,7 +307,7 @@ class TranslateAction : public ASTFrontendAction {
   void generate_code(CompilerInstance& compiler) {
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, getCurrentFile(), context_);
     generator->Initialize(compiler.getASTContext());
-    bool is_for_loading = options_.phase == driver::Phase::Ptx || options_.phase == driver::Phase::Image;
+    bool is_for_loading = options_.phase == nvcc::Phase::Ptx || options_.phase == nvcc::Phase::Image;
     if (is_for_loading)
       expose_static_variables(*compiler.getASTContext().getTranslationUnitDecl(), compiler.getASTContext());
     recorder_->replay(*generator);

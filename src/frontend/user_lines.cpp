@@ -4,13 +4,13 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "driver/toolkit.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::frontend {
 
 void move_to_user_lines(llvm::Module& module) {
   namespace fs = std::filesystem;
-  const std::string folders[] = {driver::home() / "include/", driver::llvm_libraries() / "clang/", "/usr/include/",
+  const std::string folders[] = {nvcc::home() / "include/", nvcc::llvm_libraries() / "clang/", "/usr/include/",
                                  "/usr/lib/"};
   llvm::DenseMap<const llvm::DIFile*, bool> known;
   auto is_library = [&](const llvm::DIFile* file) {

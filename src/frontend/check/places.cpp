@@ -2,7 +2,7 @@
 
 #include <llvm/IR/Instruction.h>
 
-#include "driver/toolkit.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::frontend::check {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace llvm;
 
 bool is_library_path(StringRef path) {
-  for (const std::string& folder : driver::toolkit_include_directories())
+  for (const std::string& folder : nvcc::toolkit_include_directories())
     if (path.starts_with(folder + "/")) return true;
   // A project may bring its own copy of CCCL.
   constexpr const char* kFolders[] = {"/usr/include/",   "/include/c++/",    "/lib/clang/",     "/cub/agent/",

@@ -127,22 +127,22 @@ Status run_frontend(Program& program, const Settings& settings, const Names& cla
   for (const Source& header : program.headers) HEDDLE_TRY(write_inside(scratch.path(), header.name, with_name(header)));
 
   // The shell only keeps the warnings of a compilation that succeeds.
-  driver::Arguments command = {"/bin/sh",
-                               "-c",
-                               R"(exec "$@" 2>"$0")",
-                               log,
-                               home() / "libexec/heddle/heddle-frontend",
-                               "ptx",
-                               "-",
-                               folder / source,
-                               "--",
-                               "-ptx",
-                               "-Xcompiler=-Wno-macro-redefined",
-                               "-I",
-                               folder};
+  nvcc::Arguments command = {"/bin/sh",
+                             "-c",
+                             R"(exec "$@" 2>"$0")",
+                             log,
+                             home() / "libexec/heddle/heddle-frontend",
+                             "ptx",
+                             "-",
+                             folder / source,
+                             "--",
+                             "-ptx",
+                             "-Xcompiler=-Wno-macro-redefined",
+                             "-I",
+                             folder};
   fs::path source_folder = fs::path(program.source.name).parent_path();
-  if (settings.searches_source_folder) driver::append(command, {"-I", source_folder.empty() ? "." : source_folder});
-  driver::append(command, settings.flags);
+  if (settings.searches_source_folder) nvcc::append(command, {"-I", source_folder.empty() ? "." : source_folder});
+  nvcc::append(command, settings.flags);
   Result<std::string> ptx = run_filter(command, "");
   if (Result<std::string> messages = read_file(log); messages.ok()) program.log = *messages;
   if (!ptx.ok()) return Status::error(program.log.empty() ? ptx.status().message() : "");

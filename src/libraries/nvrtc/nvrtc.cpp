@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "driver/toolkit.h"
 #include "libraries/nvrtc/program.h"
+#include "nvcc/toolkit.h"
 
 namespace heddle::nvrtc {
 namespace {
@@ -52,8 +52,8 @@ const char* nvrtcGetErrorString(nvrtcResult result) {
 }
 
 nvrtcResult nvrtcVersion(int* major, int* minor) {
-  nvrtcResult result = store(major, driver::kCudaMajor);
-  return result ? result : store(minor, driver::kCudaMinor);
+  nvrtcResult result = store(major, nvcc::kCudaMajor);
+  return result ? result : store(minor, nvcc::kCudaMinor);
 }
 
 nvrtcResult nvrtcGetNumSupportedArchs(int* count) { return store(count, int(std::size(kArchitectures))); }

@@ -33,7 +33,7 @@ std::string_view name_of(std::string_view option) {
 }
 
 /// NVRTC takes `-I path` and `--std c++17` as one string too.
-void append_option(driver::Arguments& flags, const std::string& option) {
+void append_option(nvcc::Arguments& flags, const std::string& option) {
   size_t gap = option.find(' ');
   if (gap == std::string::npos || gap > option.find('=') ||
       (option.size() > 2 && gap > 2 && (option[1] == 'I' || option[1] == 'D')))
@@ -45,7 +45,7 @@ void append_option(driver::Arguments& flags, const std::string& option) {
 
 }  // namespace
 
-Result<Settings> read_options(const driver::Arguments& options) {
+Result<Settings> read_options(const nvcc::Arguments& options) {
   Settings settings;
   for (const std::string& option : options) {
     std::string_view name = option.starts_with('-') ? name_of(option) : "";
@@ -68,9 +68,9 @@ Result<Settings> read_options(const driver::Arguments& options) {
   for (std::string& flag : settings.flags)
     for (size_t at = 0; flag.starts_with("-D") && (at = flag.find(',', at)) != std::string::npos; at += 2)
       flag.insert(at, "\\");
-  HEDDLE_ASSIGN(driver::Options parsed, driver::parse_options(settings.flags));
+  HEDDLE_ASSIGN(nvcc::Options parsed, nvcc::parse_options(settings.flags));
   if (!parsed.inputs.empty()) return Status::error("`" + parsed.inputs[0].path + "` is not an option");
-  if (parsed.phase != driver::Phase::Link || parsed.query != driver::Query::None || !parsed.output.empty())
+  if (parsed.phase != nvcc::Phase::Link || parsed.query != nvcc::Query::None || !parsed.output.empty())
     return Status::error("nvcc's flags for phases and output files are not options of NVRTC");
   settings.debug = parsed.device_debug;
   settings.wants_cubin = std::ranges::any_of(settings.flags, [](const std::string& flag) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
 namespace heddle::nvrtc {
 
@@ -25,14 +25,14 @@ struct Program {
 
 /// NVRTC's options, in the front end's terms.
 struct Settings {
-  driver::Arguments flags;
+  nvcc::Arguments flags;
   bool wants_cubin = false;  ///< The architecture is a real one.
   bool debug = false;
   bool functions_default_to_device = false;
   bool searches_source_folder = true;
 };
 
-Result<Settings> read_options(const driver::Arguments& options);
+Result<Settings> read_options(const nvcc::Arguments& options);
 
 /// Fills in the program's results, or its log.
 nvrtcResult compile(Program& program, const Settings& settings);

@@ -1,11 +1,11 @@
-#include "driver/relocatable_code.h"
+#include "nvcc/relocatable_code.h"
 
 #include <algorithm>
 #include <filesystem>
 
 #include "support/files.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 std::string static_library_for(const std::string& flag, const Arguments& directories) {
@@ -37,4 +37,4 @@ Arguments find_relocatable_code(const Arguments& linker_inputs, const Arguments&
   return files;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

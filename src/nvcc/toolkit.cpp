@@ -1,8 +1,8 @@
-#include "driver/toolkit.h"
+#include "nvcc/toolkit.h"
 
 #include "support/hash.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 namespace fs = std::filesystem;
 
@@ -55,7 +55,7 @@ Arguments clang_cuda_flags(const Options& options) {
                      "-Xclang", "-target-sdk-version=12.8", "-std=gnu++" + standard};
 #define ALLOWED(warning) flags.emplace_back("-Wno-" warning);
 #define ONLY_WARNS(warning) flags.emplace_back("-Wno-error=" warning);
-#include "driver/warnings.def"
+#include "nvcc/warnings.def"
   append(flags, nvcc_macros(options, true));
   for (const std::string& directory : toolkit_include_directories()) append(flags, {"-isystem", directory});
   return flags;
@@ -85,4 +85,4 @@ Arguments dependency_flags(const Options& options, const std::string& input, con
   return flags;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

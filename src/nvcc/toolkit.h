@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 inline constexpr int kCudaMajor = 13;
 inline constexpr int kCudaMinor = 0;
@@ -37,4 +37,4 @@ Arguments user_include_flags(const Options& options);
 /// The flags that make a compiler write the dependency file for `output`, if the options ask for one.
 Arguments dependency_flags(const Options& options, const std::string& input, const std::string& output);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -8,7 +8,7 @@
 
 #include "support/status.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 using Arguments = std::vector<std::string>;
 
@@ -107,4 +107,4 @@ std::string describe_flags();
 /// Splits text as a shell would: at blanks, outside quotes.
 Arguments split_words(std::string_view text);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -1,13 +1,13 @@
 // heddle-nvcc: nvcc's command line over Heddle's front end and runtime.
 #include <cstdio>
 
-#include "driver/build.h"
-#include "driver/flag_values.h"
-#include "driver/host_tools.h"
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/build.h"
+#include "nvcc/flag_values.h"
+#include "nvcc/host_tools.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 /// Build systems match the wording of the last two lines.
@@ -42,8 +42,8 @@ Status run(const Arguments& arguments) {
 }
 
 }  // namespace
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc
 
 int main(int argc, char** argv) {
-  return heddle::driver::exit_status("heddle-nvcc", heddle::driver::run({argv + 1, argv + argc}));
+  return heddle::nvcc::exit_status("heddle-nvcc", heddle::nvcc::run({argv + 1, argv + argc}));
 }

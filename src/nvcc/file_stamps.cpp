@@ -1,5 +1,5 @@
 // A record is a letter for its kind, a value, a blank, the path and a NUL.
-#include "driver/file_stamps.h"
+#include "nvcc/file_stamps.h"
 
 #include <sys/stat.h>
 
@@ -9,7 +9,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 namespace fs = std::filesystem;
 
@@ -60,4 +60,4 @@ bool is_current(const fs::path& product) {
   return true;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -1,13 +1,13 @@
-#include "driver/options.h"
+#include "nvcc/options.h"
 
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
 
-#include "driver/flag_values.h"
+#include "nvcc/flag_values.h"
 #include "support/files.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 constexpr int kMaxOptionFileDepth = 16;
@@ -37,7 +37,7 @@ struct Flag {
 #define IGNORED_VALUE(long_name, short_name) FLAG(long_name, short_name, Value, "", )
 #define REFUSED(long_name, short_name, reason) FLAG(long_name, short_name, Switch, "", return Status::error(reason))
 constexpr Flag kFlags[] = {
-#include "driver/flags.def"
+#include "nvcc/flags.def"
 };
 
 /// A flag, and its value if that is part of the same argument.
@@ -245,4 +245,4 @@ Arguments split_words(std::string_view text) {
   return words;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

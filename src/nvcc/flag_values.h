@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 /// The compute capabilities that `-arch` knows, from retired ones to ones newer than Heddle's device language.
 inline constexpr int kKnownArchitectures[] = {10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61, 62,
@@ -34,4 +34,4 @@ void add_linker_flags(Options& options, const std::string& value);
 /// Leaves out a folder of NVIDIA's toolkit, which Makefiles name from habit: its files do not mix with Heddle's.
 void add_directory(Arguments& directories, const std::string& value);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

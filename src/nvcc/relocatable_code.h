@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 /// The ELF section. It holds one record for each source file: a header, LLVM bitcode, and zeros to a multiple of 8.
 inline constexpr std::string_view kRelocatableSection = ".heddle.relocatable";
@@ -27,4 +27,4 @@ struct RelocatableHeader {
 /// The object files and static libraries among a link's inputs (files and `-l` flags) that name either section.
 Arguments find_relocatable_code(const Arguments& linker_inputs, const Arguments& library_directories);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -1,10 +1,10 @@
-#include "driver/flag_values.h"
+#include "nvcc/flag_values.h"
 
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 Status expected(const std::string& what) { return Status::error("expected " + what); }
@@ -178,4 +178,4 @@ void add_directory(Arguments& directories, const std::string& value) {
   if (!is_in_nvidia_toolkit(directory)) directories.push_back(directory);
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 /// The `-I` and `-D` flags that the host's compiler adds if it is MPI's wrapper, as in `-ccbin mpicxx`.
 Arguments mpi_wrapper_flags(const Options& options);
@@ -16,4 +16,4 @@ Arguments host_compile_command(const Options& options, const Input& input, const
 /// Links a program or a shared library with Heddle's runtime. `inputs` are files and linker flags, in order.
 Arguments link_command(const Options& options, const Arguments& inputs, const std::string& output);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

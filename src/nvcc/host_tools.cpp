@@ -1,12 +1,12 @@
-#include "driver/host_tools.h"
+#include "nvcc/host_tools.h"
 
 #include <algorithm>
 
-#include "driver/process.h"
-#include "driver/toolkit.h"
+#include "nvcc/process.h"
+#include "nvcc/toolkit.h"
 #include "support/filter.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   return command;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

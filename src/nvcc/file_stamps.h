@@ -6,7 +6,7 @@
 
 #include "support/status.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 /// A record of the file's size and time. Quick, and right for files that only a package manager changes.
 std::string stamp_by_time(const std::string& path);
@@ -20,4 +20,4 @@ Status record_sources(const std::filesystem::path& product, const std::string& s
 /// Whether `product` and all that it was built from are as recorded. Damaged or missing records mean no.
 bool is_current(const std::filesystem::path& product);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

@@ -1,4 +1,4 @@
-#include "driver/build.h"
+#include "nvcc/build.h"
 
 #include <unistd.h>
 
@@ -7,13 +7,13 @@
 #include <cstdio>
 #include <cstring>
 
-#include "driver/host_tools.h"
-#include "driver/process.h"
-#include "driver/relocatable_code.h"
-#include "driver/toolkit.h"
+#include "nvcc/host_tools.h"
+#include "nvcc/process.h"
+#include "nvcc/relocatable_code.h"
+#include "nvcc/toolkit.h"
 #include "support/files.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 namespace fs = std::filesystem;
@@ -177,4 +177,4 @@ Status build(const Options& options) {
   return Build(options, scratch.path()).run();
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

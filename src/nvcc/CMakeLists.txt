@@ -1,10 +1,10 @@
-add_library(heddle_driver STATIC build.cpp file_stamps.cpp flag_values.cpp host_tools.cpp options.cpp process.cpp
+add_library(heddle_nvcc STATIC build.cpp file_stamps.cpp flag_values.cpp host_tools.cpp options.cpp process.cpp
                                  relocatable_code.cpp toolkit.cpp)
-target_link_libraries(heddle_driver PUBLIC heddle_support)
+target_link_libraries(heddle_nvcc PUBLIC heddle_support)
 set_source_files_properties(toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_VERSION=\"${PROJECT_VERSION}\";HEDDLE_LLVM_PROGRAMS=\"${LLVM_TOOLS_BINARY_DIR}\";HEDDLE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
 
 add_executable(heddle-nvcc main.cpp)
-target_link_libraries(heddle-nvcc PRIVATE heddle_driver)
+target_link_libraries(heddle-nvcc PRIVATE heddle_nvcc)
 set_target_properties(heddle-nvcc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(heddle-nvcc heddle-frontend heddle_devicelib)

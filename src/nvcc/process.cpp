@@ -1,4 +1,4 @@
-#include "driver/process.h"
+#include "nvcc/process.h"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -10,7 +10,7 @@
 #include <cstring>
 #include <sstream>
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 namespace {
 
 std::vector<char*> to_argv(const Arguments& arguments) {
@@ -72,4 +72,4 @@ int exit_status(const char* program, const Status& status) {
   return status.code() ? status.code() : 1;
 }
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc

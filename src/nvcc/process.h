@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "driver/options.h"
+#include "nvcc/options.h"
 
-namespace heddle::driver {
+namespace heddle::nvcc {
 
 /// Runs a command to its end. If it fails, the error's code is its exit status, and the message is empty when the
 /// program has had the chance to say why.
@@ -25,4 +25,4 @@ std::string shell_quote(const std::string& word);
 /// Prints a failure's message after the program's name, and returns the exit status for `status`.
 int exit_status(const char* program, const Status& status);
 
-}  // namespace heddle::driver
+}  // namespace heddle::nvcc
