@@ -28,3 +28,6 @@ if(HEDDLE_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+include(cmake/PrecompiledHeaders.cmake)
+heddle_precompile_below(${PROJECT_SOURCE_DIR})

@@ -4,7 +4,6 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,6 +20,7 @@ set(HEDDLE_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/heddle)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_INSTALL_MESSAGE NEVER)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+# -fPIC for programs too, since a precompiled header serves only sources with the same flags.
+add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR}/src)
