@@ -17,7 +17,7 @@ bool is_plain_copy(std::string_view function) {
   return function == "cudaMemcpy" || function == "cudaMemcpyAsync";
 }
 
-std::string quoted(std::string_view name) { return "`" + std::string(name) + "`"; }
+std::string backquoted(std::string_view name) { return "`" + std::string(name) + "`"; }
 
 /// A fault that makes every later call fail.
 bool is_sticky(int code) {
@@ -43,9 +43,10 @@ void HostCalls::check_transfer() {
   for (uint64_t pointer : {call.arguments[0], has_source ? call.arguments[1] : is_pitched ? call.arguments[2] : 0}) {
     const Object* object = checker_.objects.holding(pointer);
     if (!object || !object->freed_at_tick) continue;
-    return report({Kind::UseAfterFree,
-                   {quoted(call.function) + " was given " + object->noun() + " after it was freed", current_place()},
-                   {{"it was freed here", object->freed_at}, object->description()}});
+    return report(
+        {Kind::UseAfterFree,
+         {backquoted(call.function) + " was given " + object->noun() + " after it was freed", current_place()},
+         {{"it was freed here", object->freed_at}, object->description()}});
   }
   if (is_plain_copy(call.function) && call.arguments[2] > 0) check_direction(call);
   for (unsigned argument = 0; has_source && argument < 2 && !call.has_finding; ++argument)
@@ -68,13 +69,13 @@ void HostCalls::check_direction(const HostCall& call) {
   }
   if (actual == stated) return;
   auto side = [&](unsigned end) { return actual >> end & 1 ? "device" : "host"; };
-  report(
-      {Kind::Api,
-       {quoted(call.function) + " was given the wrong direction", current_place(),
-        quoted(kNames[stated]) + ", but the source is " + side(1) + " memory and the target is " + side(0) + " memory"},
-       {},
-       "use " + quoted(kNames[actual]) +
-           (actual + stated == 3 && actual % 3 ? ", or swap the pointers: the target comes first" : "")});
+  report({Kind::Api,
+          {backquoted(call.function) + " was given the wrong direction", current_place(),
+           backquoted(kNames[stated]) + ", but the source is " + side(1) + " memory and the target is " + side(0) +
+               " memory"},
+          {},
+          "use " + backquoted(kNames[actual]) +
+              (actual + stated == 3 && actual % 3 ? ", or swap the pointers: the target comes first" : "")});
 }
 
 void HostCalls::check_host_room(const HostCall& call, unsigned argument) {
@@ -86,7 +87,7 @@ void HostCalls::check_host_room(const HostCall& call, unsigned argument) {
   }
   if (bytes <= room) return;
   report({Kind::Api,
-          {quoted(call.function) + (argument == 0 ? " writes" : " reads") + " past the end of host memory",
+          {backquoted(call.function) + (argument == 0 ? " writes" : " reads") + " past the end of host memory",
            current_place(),
            std::string(argument == 0 ? "the target" : "the source") + " has room for " + counted(room, "byte") +
                ", not " + std::to_string(bytes)}});
@@ -95,8 +96,8 @@ void HostCalls::check_host_room(const HostCall& call, unsigned argument) {
 Finding HostCalls::describe_failure(const Status& status) const {
   const abi::HostSite* site = __heddle_check_site;
   const HostCall& call = current();
-  std::string what =
-      !site ? quoted(call.function) : (site->flags & abi::kLaunch ? "the launch of " : "") + quoted(site->callee);
+  std::string what = !site ? backquoted(call.function)
+                           : (site->flags & abi::kLaunch ? "the launch of " : "") + backquoted(site->callee);
   const char *name = error_name(status.code()), *text = error_text(status.code());
   Finding finding{Kind::Api, {what + " failed with " + (name ? name : "an error"), current_place(), status.message()}};
   if (finding.what.label.empty() && text) finding.what.label = text;

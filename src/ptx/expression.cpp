@@ -49,7 +49,7 @@ Constant literal(Lexer& lexer) {
   if (lexer.accept("WARP_SZ")) return {Kind::Integer, 32};
   Token token = lexer.expect(Token::Kind::Number, "a number");
   std::optional<Constant> number = read_number(token.text);
-  if (!number) lexer.fail_at(token.line, quoted(token.text) + " is not a number of at most 64 bits");
+  if (!number) lexer.fail_at(token.line, backquoted(token.text) + " is not a number of at most 64 bits");
   return number.value_or(Constant{});
 }
 
@@ -108,7 +108,7 @@ Constant apply_to_doubles(Lexer& lexer, std::string_view op, double a, double b)
   if (op == "-") return from_double(a - b);
   if (op == "*") return from_double(a * b);
   if (op == "/") return from_double(a / b);
-  lexer.fail(quoted(op) + " needs integers");
+  lexer.fail(backquoted(op) + " needs integers");
   return {};
 }
 

@@ -89,7 +89,8 @@ Status explain_mismatch(const std::vector<uint32_t>& rows, const std::vector<std
       return offers(kRows[row].modifiers, words[i]) || offers(kRows[row].types, words[i]);
     };
     if (std::none_of(rows.begin(), rows.end(), knows))
-      return Status::error(quoted("." + std::string(words[i])) + " is not supported here; the CPU runs PTX for sm_80");
+      return Status::error(backquoted("." + std::string(words[i])) +
+                           " is not supported here; the CPU runs PTX for sm_80");
   }
   return Status::error("this combination of modifiers and types is not supported; the CPU runs PTX for sm_80");
 }

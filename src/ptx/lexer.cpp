@@ -26,7 +26,7 @@ bool is_two_character_symbol(char first, char second) {
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string backquoted(std::string_view text) {
   constexpr size_t kLongest = 120;
   constexpr char kHex[] = "0123456789abcdef";
   std::string result = "`";
@@ -54,7 +54,7 @@ Token Lexer::take() {
 }
 
 void Lexer::expect(char symbol) {
-  if (!accept(symbol)) fail_expecting(quoted({&symbol, 1}));
+  if (!accept(symbol)) fail_expecting(backquoted({&symbol, 1}));
 }
 
 Token Lexer::expect(Token::Kind kind, std::string_view what) {
@@ -64,7 +64,7 @@ Token Lexer::expect(Token::Kind kind, std::string_view what) {
 
 void Lexer::fail_at(uint32_t line, const std::string& message) {
   if (status_.ok()) {
-    std::string subject = instruction_.empty() ? "" : quoted(instruction_) + ": ";
+    std::string subject = instruction_.empty() ? "" : backquoted(instruction_) + ": ";
     status_ = Status::error("line " + std::to_string(line) + ": " + subject + message);
   }
   next_ = end_;
@@ -72,7 +72,7 @@ void Lexer::fail_at(uint32_t line, const std::string& message) {
 }
 
 void Lexer::fail_expecting(std::string_view what) {
-  fail("expected " + std::string(what) + ", found " + (at_end() ? "the end of the text" : quoted(token_.text)));
+  fail("expected " + std::string(what) + ", found " + (at_end() ? "the end of the text" : backquoted(token_.text)));
 }
 
 Lexer::Nested::Nested(Lexer& lexer) : lexer_(lexer) {

@@ -81,6 +81,6 @@ class Lexer {
 };
 
 /// `text` in backticks for a message: shortened, and with unprintable bytes escaped.
-std::string quoted(std::string_view text);
+std::string backquoted(std::string_view text);
 
 }  // namespace heddle::ptx

@@ -87,14 +87,14 @@ void Parser::instruction_or_label() {
     if (keeps_bodies_) {
       std::optional<Symbol> symbol = scopes_.find(name.text);
       if (!symbol || symbol->kind != Kind::Register || function_.registers[symbol->index] != Type::Pred)
-        return lexer_.fail_at(name.line, quoted(name.text) + " is not a predicate register");
+        return lexer_.fail_at(name.line, backquoted(name.text) + " is not a predicate register");
       instruction.guard = symbol->index;
     }
   }
   Token mnemonic = lexer_.expect(Token::Kind::Name, "an instruction");
   if (!is_guarded && lexer_.accept(':')) return labelled(mnemonic);
   if (!is_mnemonic(mnemonic.text))
-    return lexer_.fail_at(mnemonic.line, quoted(mnemonic.text) + " is not a PTX instruction");
+    return lexer_.fail_at(mnemonic.line, backquoted(mnemonic.text) + " is not a PTX instruction");
   if (!keeps_bodies_) return skim_operands(mnemonic.text);
 
   instruction.opcode = mnemonic.text;
@@ -203,7 +203,8 @@ Operand Parser::named_operand() {
     if (lexer_.at(Token::Kind::Directive)) special.text += lexer_.take().text;
     return special;
   }
-  if (!symbol && (name.text[0] == '%' || is_callee)) lexer_.fail_at(name.line, quoted(name.text) + " is not declared");
+  if (!symbol && (name.text[0] == '%' || is_callee))
+    lexer_.fail_at(name.line, backquoted(name.text) + " is not declared");
   if (!symbol) return {.kind = Kind::Label, .index = scopes_.use_label(name)};
   note_use(*symbol, is_callee);
   if (symbol->kind == Kind::Register) return register_operand(*symbol);

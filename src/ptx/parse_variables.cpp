@@ -63,7 +63,7 @@ Parser::Specifiers Parser::specifiers(StateSpace space) {
       variable.type = *type;
       has_type = true;
     } else {
-      lexer_.fail_at(word.line, quoted(word.text) + " is not a type that a variable can have");
+      lexer_.fail_at(word.line, backquoted(word.text) + " is not a type that a variable can have");
     }
   }
   if (!has_type || (space == StateSpace::Register && variable.type == Type::None)) lexer_.fail_expecting("a type");
@@ -85,7 +85,7 @@ std::vector<uint64_t> Parser::array_shape(const Specifiers& specifiers, Variable
   uint64_t bytes = element_bytes(variable);
   for (uint64_t count : shape) {
     if (count > limit / bytes) {
-      lexer_.fail(quoted(variable.name) + " is past the limit of " + std::to_string(limit) + " bytes");
+      lexer_.fail(backquoted(variable.name) + " is past the limit of " + std::to_string(limit) + " bytes");
       return {};
     }
     bytes *= std::max<uint64_t>(count, 1);
@@ -159,7 +159,7 @@ uint64_t Parser::initializer(Variable& variable, std::span<const uint64_t> shape
   lexer_.expect('{');
   if (lexer_.accept('}')) return 0;
   do {
-    if (count == capacity || !stride) lexer_.fail(quoted(variable.name) + " has more initial values than elements");
+    if (count == capacity || !stride) lexer_.fail(backquoted(variable.name) + " has more initial values than elements");
     initializer(variable, shape.subspan(1), offset + stride * count++);
   } while (lexer_.accept(','));
   lexer_.expect('}');
@@ -200,7 +200,8 @@ void Parser::initial_address(Variable& variable, Relocation relocation) {
   relocation.addend = uint64_t(relocation.addend) + displacement();
   std::optional<Symbol> symbol = scopes_.find(name.text);
   if (!symbol || (symbol->kind != Operand::Kind::Variable && symbol->kind != Operand::Kind::Function))
-    return lexer_.fail_at(name.line, quoted(name.text) + " is not a declared function, global or constant variable");
+    return lexer_.fail_at(name.line,
+                          backquoted(name.text) + " is not a declared function, global or constant variable");
   if (symbol->kind == Operand::Kind::Function) relocation.target = Relocation::Target::Function;
   relocation.index = symbol->index;
   note_use(*symbol, false);

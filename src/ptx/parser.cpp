@@ -138,7 +138,7 @@ void Parser::alias() {
     std::optional<Symbol> symbol = scopes_.find(name.text);
     if (symbol && symbol->kind == Operand::Kind::Function && !module_.functions[symbol->index].is_kernel)
       return symbol->index;
-    lexer_.fail_at(name.line, quoted(name.text) + " is not a declared function");
+    lexer_.fail_at(name.line, backquoted(name.text) + " is not a declared function");
     return 0u;
   };
   uint32_t alias = declared_function();
@@ -184,7 +184,7 @@ void Parser::function(Linkage linkage) {
 
   Function& known = module_.functions[index];
   if (known.is_defined && function_.is_defined && linkage != Linkage::Weak && known.linkage != Linkage::Weak)
-    lexer_.fail_at(name.line, quoted(name.text) + " is defined twice");
+    lexer_.fail_at(name.line, backquoted(name.text) + " is defined twice");
   if (known.is_defined && (!function_.is_defined || linkage == Linkage::Weak)) return;
   function_.is_address_taken = known.is_address_taken;
   known = std::move(function_);

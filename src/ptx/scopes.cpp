@@ -12,7 +12,8 @@ void Scopes::leave_function() {
   for (const auto& [name, use] : scopes_.back().labels)
     if (!use.is_defined && (!first_undefined || use.line < first_undefined->line)) first_undefined = &use;
   if (first_undefined)
-    lexer_.fail_at(first_undefined->line, quoted(function_->labels[first_undefined->index].name) + " is not declared");
+    lexer_.fail_at(first_undefined->line,
+                   backquoted(function_->labels[first_undefined->index].name) + " is not declared");
   scopes_.pop_back();
   // Outer scopes closed last, so going backwards finds each outer label already settled.
   for (; !forwarded_labels_.empty(); forwarded_labels_.pop_back()) {
@@ -32,7 +33,7 @@ void Scopes::close() {
 void Scopes::declare(const Token& name, Symbol symbol) {
   if (symbol.kind != Operand::Kind::Register && name.text.starts_with('%')) memory_has_register_name_ = true;
   if (!scopes_.back().symbols.emplace(name.text, symbol).second && name.text != "_")
-    lexer_.fail_at(name.line, quoted(name.text) + " is declared twice");
+    lexer_.fail_at(name.line, backquoted(name.text) + " is declared twice");
 }
 
 Symbol Scopes::add_registers(Type type, uint32_t lanes) {
@@ -44,7 +45,7 @@ Symbol Scopes::add_registers(Type type, uint32_t lanes) {
 void Scopes::declare_registers(const Token& name, Type type, uint32_t lanes, std::optional<uint64_t> count) {
   if (!count) return declare(name, add_registers(type, lanes));
   if (!scopes_.back().ranges.emplace(name.text, RegisterRange{type, lanes, *count}).second)
-    lexer_.fail_at(name.line, quoted(name.text) + " is declared twice");
+    lexer_.fail_at(name.line, backquoted(name.text) + " is declared twice");
 }
 
 std::optional<Symbol> Scopes::find_in_ranges(Scope& scope, std::string_view name) {
@@ -83,7 +84,7 @@ uint32_t Scopes::use_label(const Token& name) { return label_use(name.text, name
 
 Label& Scopes::define_label(const Token& name) {
   LabelUse& use = label_use(name.text, name.line);
-  if (use.is_defined) lexer_.fail_at(name.line, "label " + quoted(name.text) + " is defined twice");
+  if (use.is_defined) lexer_.fail_at(name.line, "label " + backquoted(name.text) + " is defined twice");
   use.is_defined = true;
   return function_->labels[use.index];
 }

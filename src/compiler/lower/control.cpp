@@ -13,7 +13,7 @@ using Kind = Operand::Kind;
 Block block_of(Site& site, uint32_t label_index) {
   const ptx::Label& label = site.frame.function.labels[label_index];
   if (label.kind == ptx::Label::Kind::Code) return site.frame.block_at(label.instruction);
-  site.fail(ptx::quoted(label.name) + " does not label an instruction");
+  site.fail(ptx::backquoted(label.name) + " does not label an instruction");
   return site.emitter.new_block();
 }
 
@@ -41,10 +41,11 @@ class Call {
     if (target_->kind == Kind::Register) return lower_indirect();
     if (target_->kind != Kind::Function) return site_.fail("the target must be a function or a register");
     const ptx::Function& callee = function(target_->index);
-    if (callee.is_kernel) return site_.fail("kernel " + ptx::quoted(callee.name) + " cannot be called");
+    if (callee.is_kernel) return site_.fail("kernel " + ptx::backquoted(callee.name) + " cannot be called");
     if (!is_available(callee))
-      return site_.fail("function " + ptx::quoted(callee.name) + " is declared but not defined");
-    if (!suits(callee)) return site_.fail("the arguments or results do not match those of " + ptx::quoted(callee.name));
+      return site_.fail("function " + ptx::backquoted(callee.name) + " is declared but not defined");
+    if (!suits(callee))
+      return site_.fail("the arguments or results do not match those of " + ptx::backquoted(callee.name));
     lower_direct(target_->index);
   }
 

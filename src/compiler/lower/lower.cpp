@@ -28,7 +28,7 @@ constexpr Row kRows[] = {
 };
 
 Status error_at(uint32_t line, std::string_view subject, const std::string& message) {
-  return Status::error("line " + std::to_string(line) + ": " + ptx::quoted(subject) + ": " + message);
+  return Status::error("line " + std::to_string(line) + ": " + ptx::backquoted(subject) + ": " + message);
 }
 
 llvm::Function* declare(const ptx::Function& source, llvm::Module& module) {
@@ -132,7 +132,7 @@ class KernelLowering {
 Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, const Options& options,
                                                    llvm::LLVMContext& context) {
   const ptx::Function* kernel = module.find_kernel(options.kernel);
-  if (!kernel) return Status::error("the module has no kernel named " + ptx::quoted(options.kernel));
+  if (!kernel) return Status::error("the module has no kernel named " + ptx::backquoted(options.kernel));
   if (kernel->uses_clusters)
     return lower::error_at(kernel->line, kernel->name,
                            "clusters are not supported on the CPU, which runs PTX for sm_80");

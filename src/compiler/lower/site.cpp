@@ -36,7 +36,7 @@ bool Site::fits(const Operand& operand, Type type) {
   unsigned held = frame.registers.width(operand.index), needed = ptx::bits_of(type);
   bool may_be_wider = is("ld") || is("ldu") || is("st") || is("cvt") || is("suld") || is("sust") || is("call");
   if (!operand.text.empty() && !(form.mnemonic.starts_with('v') && !is("vote")))
-    fail(ptx::quoted("." + operand.text) + " cannot follow a register here");
+    fail(ptx::backquoted("." + operand.text) + " cannot follow a register here");
   if (held == needed || (held > needed && needed > 1 && may_be_wider)) return true;
   fail("a `." + std::string(ptx::name_of(frame.function.registers[operand.index])) + "` register cannot be a `." +
        std::string(ptx::name_of(type)) + "` operand");
@@ -80,7 +80,7 @@ Val Site::read_bits(const Operand& operand, Type type) {
     }
     case Kind::Special:
       if (std::optional<Val> value = special_register(frame, operand.text)) return value->resize(width);
-      fail(ptx::quoted(operand.text) + " is not supported on the CPU");
+      fail(ptx::backquoted(operand.text) + " is not supported on the CPU");
       break;
     default: fail("expected a register, a constant or a variable as an operand");
   }
@@ -137,7 +137,7 @@ Access Site::variable(const Operand& operand) {
     return {Space::Shared, emitter.integer(64, frame.program.shared_offsets.at(operand.index) + operand.value)};
   const ptx::Variable& variable = frame.program.module.variables[operand.index];
   if (variable.linkage == ptx::Linkage::Extern)
-    fail("variable " + ptx::quoted(variable.name) + " is declared but not defined");
+    fail("variable " + ptx::backquoted(variable.name) + " is declared but not defined");
   return {variable.space == ptx::StateSpace::Constant ? Space::Constant : Space::Global,
           emitter.primitive(Primitive::VariableAddress, {emitter.word(operand.index)}) + operand.value};
 }
