@@ -1,5 +1,8 @@
-add_library(heddle_thread_ir STATIC run_passes.cpp thread_ir.cpp)
-target_link_libraries(heddle_thread_ir PUBLIC heddle_llvm heddle_support)
+add_library(heddle_run_passes STATIC run_passes.cpp)
+target_link_libraries(heddle_run_passes PUBLIC heddle_llvm)
+
+add_library(heddle_thread_ir STATIC thread_ir.cpp)
+target_link_libraries(heddle_thread_ir PUBLIC heddle_run_passes heddle_support)
 
 add_subdirectory(lower)
 add_subdirectory(coroutine)

@@ -1,10 +1,11 @@
 #include "frontend/gpu_tuning.h"
 
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/CommandLine.h>
+
+#include "compiler/run_passes.h"
 
 namespace heddle::frontend {
 namespace {
@@ -33,9 +34,7 @@ void unroll_loops(Module& module, TargetMachine& machine) {
   };
   SmallPtrSet<MDNode*, 16> programs_own;
   for_each_end([&](Instruction& end) { programs_own.insert(end.getMetadata(LLVMContext::MD_loop)); });
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  cantFail(unwrap(LLVMRunPasses(wrap(&module), kPasses, reinterpret_cast<LLVMTargetMachineRef>(&machine), options)));
-  LLVMDisposePassBuilderOptions(options);
+  compiler::run_passes(module, kPasses, &machine);
   for_each_end([&](Instruction& end) {
     if (!programs_own.contains(end.getMetadata(LLVMContext::MD_loop))) end.setMetadata(LLVMContext::MD_loop, nullptr);
   });

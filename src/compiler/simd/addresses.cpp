@@ -5,8 +5,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/simd/access.h"
 #include "compiler/simd/plan.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -33,8 +33,8 @@ bool collect_steps(const Plan& plan, Value* next, PHINode& phi, SmallVectorImpl<
   while (next != &phi) {
     if (!is_addition(next)) return false;
     Value *rest = cast<User>(next)->getOperand(0), *step = cast<User>(next)->getOperand(1);
-    if (!plan.shape(step).is_uniform()) std::swap(rest, step);
-    if (!plan.shape(step).is_uniform()) return false;
+    if (!plan.pattern(step).is_uniform()) std::swap(rest, step);
+    if (!plan.pattern(step).is_uniform()) return false;
     steps.push_back(step);
     next = rest;
   }
@@ -77,18 +77,18 @@ class Narrower {
 
 Frame lay_out_frame(Function& kernel) {
   SmallVector<CallInst*> addresses;
-  SmallVector<Access> accesses;
+  SmallVector<ThreadAccess> accesses;
   Frame frame;
   for (Instruction& instruction : instructions(kernel)) {
     if (primitive_of(&instruction) == Primitive::LocalAddress) addresses.push_back(cast<CallInst>(&instruction));
-    if (auto access = Access::of(instruction); access && access->space() == Space::Local) {
+    if (auto access = ThreadAccess::of(instruction); access && access->space() == Space::Local) {
       accesses.push_back(*access);
       frame.granule = std::max(frame.granule, access->bytes());
     }
   }
   if (addresses.empty() || escape(addresses)) frame.granule = 0;
   if (frame.granule == 0)
-    for (const Access& access : accesses) access.redirect(access.address(), Space::Generic);
+    for (const ThreadAccess& access : accesses) access.redirect(access.address(), Space::Generic);
 
   DenseMap<AllocaInst*, int64_t> offsets;
   for (CallInst* address : addresses) {
@@ -114,7 +114,7 @@ void separate_inductions(const Plan& plan) {
     BasicBlock *header = loop->getHeader(), *latch = loop->getLoopLatch(), *preheader = loop->getLoopPreheader();
     for (PHINode* phi : to_vector(make_pointer_range(header->phis()))) {
       SmallVector<Value*> steps;
-      if (plan.shape(phi).is_uniform() || !collect_steps(plan, phi->getIncomingValueForBlock(latch), *phi, steps))
+      if (plan.pattern(phi).is_uniform() || !collect_steps(plan, phi->getIncomingValueForBlock(latch), *phi, steps))
         continue;
       IRBuilder<> builder(phi);
       PHINode* offset = builder.CreatePHI(phi->getType(), 2);
@@ -132,7 +132,7 @@ void separate_inductions(const Plan& plan) {
 void narrow_offsets(Function& kernel) {
   Narrower narrower;
   for (Instruction& instruction : instructions(kernel))
-    if (auto access = Access::of(instruction); access && access->is_private())
+    if (auto access = ThreadAccess::of(instruction); access && access->is_private())
       access->redirect(narrower.narrow(access->address(), &instruction), access->space());
 }
 

@@ -72,8 +72,8 @@ double instruction_cost(const Plan& plan, Instruction& instruction, Isa isa) {
   auto registers = [&](Type* type) {
     return std::ceil(static_cast<double>(layout.width * type->getScalarSizeInBits()) / register_bits(isa));
   };
-  if (auto access = Access::of(instruction)) {
-    Shape address = plan.shape(access->address());
+  if (auto access = ThreadAccess::of(instruction)) {
+    LanePattern address = plan.pattern(access->address());
     if (access->is_update() && !address.is_uniform()) return kLaneOfAGather * layout.width;
     if (address.is_uniform() && access->space() != Space::Local) return 2 * kScalar;
     if (is_dense(address, *access)) return 2 * kVector * std::max<double>(registers(access->type), layout.segments());
@@ -83,9 +83,9 @@ double instruction_cost(const Plan& plan, Instruction& instruction, Isa isa) {
   }
   if (llvm::isa<PHINode, IntToPtrInst, BitCastInst>(instruction) || instruction.getType()->isVoidTy()) return 0;
   double slowness = instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
-  Shape shape = plan.shape(&instruction);
-  if (shape.is_varying()) return slowness * kVector * registers(instruction.getType());
-  return slowness * kScalar * (shape.is_uniform() ? 1 : layout.segments());
+  LanePattern pattern = plan.pattern(&instruction);
+  if (pattern.is_varying()) return slowness * kVector * registers(instruction.getType());
+  return slowness * kScalar * (pattern.is_uniform() ? 1 : layout.segments());
 }
 
 double cost_per_thread(const Plan& plan, Isa isa) {
@@ -110,7 +110,7 @@ Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, const Fr
   double least = 0;
   Status refusal;
   for (const Layout& layout : candidates(order, options)) {
-    auto plan = std::make_unique<Plan>(order, ShapeContext{layout, frame.bytes});
+    auto plan = std::make_unique<Plan>(order, PatternContext{layout, frame.bytes});
     if (Status fit = check_lockstep(*plan); !fit.ok()) {
       if (refusal.ok()) refusal = fit;
       continue;

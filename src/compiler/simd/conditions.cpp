@@ -22,8 +22,8 @@ struct Comparison {
     auto* compare = dyn_cast<ICmpInst>(condition);
     if (!compare || compare->isEquality()) return std::nullopt;
     Comparison result{compare->getOperand(0), compare->getOperand(1), compare->getPredicate()};
-    if (plan.shape(result.index).is_flat()) result = {result.bound, result.index, compare->getSwappedPredicate()};
-    return plan.shape(result.bound).is_flat() ? std::optional(result) : std::nullopt;
+    if (plan.pattern(result.index).is_flat()) result = {result.bound, result.index, compare->getSwappedPredicate()};
+    return plan.pattern(result.bound).is_flat() ? std::optional(result) : std::nullopt;
   }
 
   bool is_signed() const { return CmpInst::isSigned(predicate); }
@@ -52,11 +52,11 @@ struct Comparison {
     Values found, work = {index};
     while (!work.empty() && found.size() < kDeepestLogic) {
       Value* value = work.pop_back_val();
-      Shape shape = plan.shape(value);
-      if (!shape.is_flat() && is_merged(value)) {
+      LanePattern pattern = plan.pattern(value);
+      if (!pattern.is_flat() && is_merged(value)) {
         work.append({cast<User>(value)->getOperand(0), cast<User>(value)->getOperand(1)});
-      } else if (shape.is_flat() ||
-                 (shape.kind == Shape::Affine && shape.stride > 0 && depends_on(value, Special::BlockX))) {
+      } else if (pattern.is_flat() ||
+                 (pattern.kind == LanePattern::Affine && pattern.stride > 0 && depends_on(value, Special::BlockX))) {
         found.push_back(value);
       } else {
         return {};
@@ -72,7 +72,7 @@ class Evaluator {
 
   /// Null if it takes a vector.
   Value* lanes(Value* condition, unsigned depth) {
-    if (values_.shape(condition).is_flat()) return whole_segments(condition);
+    if (values_.pattern(condition).is_flat()) return whole_segments(condition);
     if (auto comparison = Comparison::of(values_.plan, condition)) {
       Values parts = comparison->parts(values_.plan);
       return parts.empty() ? count_below_bound(*comparison) : away_from_edge(condition, *comparison, parts);
@@ -86,7 +86,7 @@ class Evaluator {
 
  private:
   Value* whole_segments(Value* condition) {
-    if (values_.shape(condition).is_uniform()) return b_.CreateSExt(values_.base(condition), b_.mask_type());
+    if (values_.pattern(condition).is_uniform()) return b_.CreateSExt(values_.base(condition), b_.mask_type());
     Value* lanes = b_.no_lanes();
     for (unsigned segment = 0; segment < layout_.segments(); segment++) {
       APInt bits = APInt::getBitsSet(layout_.width, segment * layout_.segment, (segment + 1) * layout_.segment);
@@ -98,7 +98,7 @@ class Evaluator {
   /// Whether every lane of a segment has the likely relation. In 64 bits, a last lane that wrapped is past any bound.
   Value* is_as_likely(const Comparison& comparison, Value* part, unsigned segment) {
     Value *first = values_.base(part, segment), *bound = values_.base(comparison.bound, segment);
-    int64_t span = values_.shape(part).stride * (layout_.segment - 1);
+    int64_t span = values_.pattern(part).stride * (layout_.segment - 1);
     if (span == 0) return b_.CreateICmp(comparison.likely(), first, bound);
     unsigned bits = first->getType()->getIntegerBitWidth();
     if (comparison.is_likely_below() && bits == 32) {
@@ -126,14 +126,15 @@ class Evaluator {
     }
     Value* usual = comparison.likely() == comparison.predicate ? b_.all_lanes() : b_.no_lanes();
     auto at_edge = [&] { return Values{b_.to_mask(values_.vector_again(*cast<Instruction>(condition)))}; };
-    return b_.choose(inside, [&] { return Values{usual}; }, at_edge)[0];
+    return b_.choose(
+        inside, [&] { return Values{usual}; }, at_edge)[0];
   }
 
   /// `threadIdx.x < n` holds in a gang's first `n - base` lanes. Null for other comparisons.
   Value* count_below_bound(const Comparison& comparison) {
-    Shape shape = values_.shape(comparison.index);
+    LanePattern pattern = values_.pattern(comparison.index);
     if (b_.target == Isa::Avx512 || layout_.segments() > 1 || !comparison.index->getType()->isIntegerTy(32) ||
-        shape.is_varying() || shape.is_guarded() || shape.stride != 1 || shape.zeros < Log2_32(layout_.width))
+        pattern.is_varying() || pattern.is_guarded() || pattern.stride != 1 || pattern.zeros < Log2_32(layout_.width))
       return nullptr;
     auto wide = [&](Value* value) {
       return b_.CreateIntCast(values_.base(value), b_.getInt64Ty(), comparison.is_signed());
@@ -151,7 +152,7 @@ class Evaluator {
 };
 
 bool is_edge_test(const Plan& plan, Value* condition, unsigned depth) {
-  if (plan.shape(condition).is_uniform()) return true;
+  if (plan.pattern(condition).is_uniform()) return true;
   if (auto comparison = Comparison::of(plan, condition)) return !comparison->parts(plan).empty();
   Value *left = nullptr, *right = nullptr;
   return depth > 0 && match(condition, m_LogicalOp(m_Value(left), m_Value(right))) &&

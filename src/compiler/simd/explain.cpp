@@ -16,7 +16,7 @@ void keep_lines_of_accesses(llvm::Function& kernel) {
   llvm::LLVMContext& context = kernel.getContext();
   for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
     const llvm::DILocation* location = instruction.getDebugLoc().get();
-    if (!location || location->getLine() == 0 || !Access::of(instruction)) continue;
+    if (!location || location->getLine() == 0 || !ThreadAccess::of(instruction)) continue;
     std::string place = std::to_string(location->getLine()) + " " + location->getFilename().str();
     instruction.setMetadata(kLineMetadata, llvm::MDNode::get(context, llvm::MDString::get(context, place)));
   }
@@ -27,10 +27,10 @@ std::string explain(const Plan& plan) {
   std::set<std::string> lines;
   for (unsigned position = 0; lanes > 1 && position < plan.order.end(); position++) {
     for (llvm::Instruction& instruction : *plan.order.block(position)) {
-      std::optional<Access> access = Access::of(instruction);
+      std::optional<ThreadAccess> access = ThreadAccess::of(instruction);
       const llvm::MDNode* place = instruction.getMetadata(kLineMetadata);
       if (!access || access->is_update() || !place) continue;
-      Shape address = plan.shape(access->address());
+      LanePattern address = plan.pattern(access->address());
       if (is_dense(address, *access)) continue;
       bool is_guessed = address.is_varying() && may_be_consecutive(plan, access->address());
       lines.insert((access->is_load() ? "gather" : "scatter") + std::string(is_guessed ? "? " : " ") +

@@ -26,7 +26,7 @@ Value* GangValues::base(Value* value, unsigned segment) {
   return bases[bases.size() == 1 ? 0 : segment];
 }
 
-Value* GangValues::guard(Value* value) { return shape(value).is_guarded() ? forms_.at(value).guard : b.getTrue(); }
+Value* GangValues::guard(Value* value) { return pattern(value).is_guarded() ? forms_.at(value).guard : b.getTrue(); }
 
 Value* GangValues::vector(Value* value) {
   Recomputed recomputed;
@@ -34,7 +34,7 @@ Value* GangValues::vector(Value* value) {
 }
 
 Value* GangValues::vector(Value* value, Recomputed& recomputed) {
-  Shape known = shape(value);
+  LanePattern known = pattern(value);
   if (known.is_uniform()) return b.splat(base(value));
   if (known.is_varying()) return forms_.at(value).vector;
   if (known.is_guarded()) {
@@ -59,17 +59,18 @@ Value* GangValues::segment_mask(unsigned segment) {
 }
 
 void GangValues::define_vector(Instruction& instruction, Value* vector) {
-  if (shape(&instruction).is_uniform()) return define_bases(instruction, {b.CreateExtractElement(vector, uint64_t{0})});
+  if (pattern(&instruction).is_uniform())
+    return define_bases(instruction, {b.CreateExtractElement(vector, uint64_t{0})});
   forms_[&instruction].vector = vector;
 }
 
 void GangValues::define_scalar(Instruction& instruction, Value* scalar) {
-  if (shape(&instruction).is_varying()) return define_vector(instruction, b.splat(scalar));
+  if (pattern(&instruction).is_varying()) return define_vector(instruction, b.splat(scalar));
   define_bases(instruction, {scalar});
 }
 
 void GangValues::widen_arithmetic(Instruction& instruction) {
-  Shape known = shape(&instruction);
+  LanePattern known = pattern(&instruction);
   if (known.is_varying()) return define_vector(instruction, vector_again(instruction));
 
   Form form;
@@ -81,11 +82,11 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
     for (unsigned segment = 0; segment < layout.segments(); segment++) {
       if (auto* clamp = dyn_cast<MinMaxIntrinsic>(&instruction); clamp && known.stride != 0)
         form.guard = b.both(form.guard, is_not_clamped(*clamp, segment));
-      if (instruction.isIntDivRem() && shape(instruction.getOperand(0)).stride != 0)
+      if (instruction.isIntDivRem() && pattern(instruction.getOperand(0)).stride != 0)
         form.guard = b.both(form.guard, stays_in_row(instruction, segment));
-      if (auto arm = usual_arm(instruction, [&](const Value* value) { return shape(value); }))
+      if (auto arm = usual_arm(instruction, [&](const Value* value) { return pattern(value); }))
         form.guard = b.both(form.guard, b.CreateICmpEQ(base(instruction.getOperand(0), segment), b.getInt1(*arm == 1)));
-      if (needs_wrap_test(instruction, shape(instruction.getOperand(0)), layout))
+      if (needs_wrap_test(instruction, pattern(instruction.getOperand(0)), layout))
         form.guard = b.both(form.guard, does_not_wrap(instruction, segment));
     }
   }
@@ -96,8 +97,8 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
 Value* GangValues::compute_base(Instruction& instruction, unsigned segment) {
   auto operand = [&](unsigned index) { return base(instruction.getOperand(index), segment); };
   if (is_addition(&instruction)) return b.CreateAdd(operand(0), operand(1));
-  if (isa<MinMaxIntrinsic>(instruction) && shape(&instruction).stride != 0)
-    return operand(shape(instruction.getOperand(0)).is_flat());
+  if (isa<MinMaxIntrinsic>(instruction) && pattern(&instruction).stride != 0)
+    return operand(pattern(instruction.getOperand(0)).is_flat());
   if (is_sign_extension(&instruction)) return b.CreateSExt(operand(0), instruction.getType());
   Instruction* copy = instruction.clone();
   for (unsigned index = 0; index < copy->getNumOperands(); index++) copy->setOperand(index, operand(index));
@@ -108,9 +109,9 @@ Value* GangValues::compute_base(Instruction& instruction, unsigned segment) {
 // If neither end of a segment is past the bound, and they are in order, no lane between them is.
 Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
   Value *index = clamp.getLHS(), *bound = clamp.getRHS();
-  if (shape(index).is_flat()) std::swap(index, bound);
+  if (pattern(index).is_flat()) std::swap(index, bound);
   Value* first = base(index, segment);
-  Value* last = b.CreateAdd(first, ConstantInt::get(first->getType(), shape(index).stride * (layout.segment - 1)));
+  Value* last = b.CreateAdd(first, ConstantInt::get(first->getType(), pattern(index).stride * (layout.segment - 1)));
   Value* in_order = clamp.isSigned() ? b.CreateICmpSLT(first, last) : b.CreateICmpULT(first, last);
   return b.CreateAnd(in_order, b.CreateICmp(ICmpInst::getNonStrictPredicate(clamp.getPredicate()),
                                             clamp.isMin() ? last : first, base(bound, segment)));
@@ -119,7 +120,7 @@ Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
 // Where neither number is negative, signed and unsigned division agree.
 Value* GangValues::stays_in_row(Instruction& division, unsigned segment) {
   Value *first = base(division.getOperand(0), segment), *row = base(division.getOperand(1));
-  Constant* span = ConstantInt::get(first->getType(), shape(division.getOperand(0)).stride * (layout.segment - 1));
+  Constant* span = ConstantInt::get(first->getType(), pattern(division.getOperand(0)).stride * (layout.segment - 1));
   bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
   Value* column = is_signed ? b.CreateSRem(first, row) : b.CreateURem(first, row);
   return b.CreateAnd(b.CreateIsNotNeg(b.CreateOr(b.CreateOr(first, row), b.CreateAdd(first, span))),
@@ -129,7 +130,7 @@ Value* GangValues::stays_in_row(Instruction& division, unsigned segment) {
 Value* GangValues::does_not_wrap(Instruction& instruction, unsigned segment) {
   Value* first = base(instruction.getOperand(0), segment);
   unsigned bits = first->getType()->getIntegerBitWidth();
-  APInt span(bits, shape(instruction.getOperand(0)).stride * (layout.segment - 1), /*isSigned=*/true);
+  APInt span(bits, pattern(instruction.getOperand(0)).stride * (layout.segment - 1), /*isSigned=*/true);
   if (instruction.getOpcode() == Instruction::And) {
     auto* kept = cast<ConstantInt>(instruction.getOperand(1));
     return b.CreateICmpULE(b.CreateAnd(first, kept), b.getInt(kept->getValue() - span));
@@ -147,7 +148,7 @@ Value* GangValues::compute_vector(Instruction& instruction, Recomputed& recomput
   for (Use& use : call ? call->args() : instruction.operands()) {
     bool stays_scalar = call ? isVectorIntrinsicWithScalarOpAtArg(call->getIntrinsicID(), use.getOperandNo(), nullptr)
                              : isa<SelectInst>(instruction) && use.getOperandNo() == 0;
-    operands.push_back(stays_scalar && shape(use).is_uniform() ? base(use) : vector(use, recomputed));
+    operands.push_back(stays_scalar && pattern(use).is_uniform() ? base(use) : vector(use, recomputed));
   }
   return folded(emit_vector_arithmetic(b, instruction, operands, mask));
 }

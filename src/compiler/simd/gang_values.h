@@ -21,7 +21,7 @@ class GangValues {
         gang(gang),
         b(*gang.function, layout.width, isa) {}
 
-  Shape shape(const llvm::Value* value) const { return plan.shape(value); }
+  LanePattern pattern(const llvm::Value* value) const { return plan.pattern(value); }
   /// A uniform value, or what an affine one would be in the first lane of a segment.
   llvm::Value* base(llvm::Value* value, unsigned segment = 0);
   /// Whether an affine value really has its stride this time.

@@ -4,8 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "compiler/simd/access.h"
-#include "compiler/simd/shape.h"
+#include "compiler/simd/lane_pattern.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -42,7 +42,7 @@ bool can_join_blocks(Function& kernel, std::array<uint32_t, 3> block) {
   if (!isPowerOf2_32(block[0]) || block[1] == 0 || block[2] == 0) return false;
   bool has_position = false;
   for (Instruction& instruction : instructions(kernel)) {
-    if (auto access = Access::of(instruction); access && access->space() == Space::Shared) return false;
+    if (auto access = ThreadAccess::of(instruction); access && access->space() == Space::Shared) return false;
     if (auto primitive = primitive_of(&instruction); primitive && !is_contained(kHarmless, *primitive)) return false;
     if (!is_special(&instruction, Special::BlockX) && !is_special(&instruction, Special::ThreadX)) continue;
     if (!ends_in_position(&instruction, block[0])) return false;

@@ -5,14 +5,14 @@ namespace heddle::compiler::simd {
 using namespace llvm;
 
 bool LaneScalars::can_compute(Value* value, unsigned steps) {
-  if (values_.shape(value).is_uniform()) return true;
+  if (values_.pattern(value).is_uniform()) return true;
   auto* instruction = cast<Instruction>(value);
-  if (auto load = Access::of(*instruction)) {
+  if (auto load = ThreadAccess::of(*instruction)) {
     auto may_change_it = [](Instruction& later) {
-      auto access = Access::of(later);
+      auto access = ThreadAccess::of(later);
       return access ? access->is_ordered() || (!access->is_load() && !access->is_private()) : later.mayWriteToMemory();
     };
-    if (!load->is_load() || load->space() != Space::Global || values_.shape(load->address()).is_varying() ||
+    if (!load->is_load() || load->space() != Space::Global || values_.pattern(load->address()).is_varying() ||
         instruction->getParent() != update_.instruction->getParent() ||
         std::any_of(instruction->getIterator(), update_.instruction->getIterator(), may_change_it))
       return false;
@@ -30,7 +30,7 @@ Value* LaneScalars::guard() const {
 }
 
 Value* LaneScalars::compute(Value* value, unsigned lane) const {
-  if (values_.shape(value).is_uniform()) return values_.base(value);
+  if (values_.pattern(value).is_uniform()) return values_.base(value);
   LaneBuilder& b = values_.b;
   if (const auto* load = loads_.find(value); load != loads_.end()) {
     Value* pointer = load->second.at(b, lane, values_.layout.segment);

@@ -11,7 +11,7 @@ namespace heddle::compiler::simd {
 /// Computes values for single lanes of a full gang, at an update of shared memory.
 class LaneScalars {
  public:
-  LaneScalars(GangValues& values, const Access& update) : values_(values), update_(update) {}
+  LaneScalars(GangValues& values, const ThreadAccess& update) : values_(values), update_(update) {}
 
   /// Whether `value` is a few steps from uniform values and from global arrays that nothing has written since.
   bool can_compute(llvm::Value* value, unsigned steps = kMostSteps);
@@ -23,7 +23,7 @@ class LaneScalars {
   static constexpr unsigned kMostSteps = 4;
 
   GangValues& values_;
-  const Access& update_;
+  const ThreadAccess& update_;
   llvm::SmallMapVector<llvm::Value*, StridedPlace, 2> loads_;
 };
 

@@ -4,8 +4,8 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/kernel_abi.h"
-#include "compiler/simd/access.h"
 #include "compiler/simd/own_columns.h"
+#include "compiler/simd/thread_access.h"
 #include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
@@ -29,13 +29,13 @@ bool waits_for_members(Instruction& instruction) {
 bool is_poll(Instruction& instruction) { return primitive_of(&instruction) == Primitive::Poll; }
 
 bool writes_memory(Instruction& instruction) {
-  auto access = Access::of(instruction);
+  auto access = ThreadAccess::of(instruction);
   return access ? !access->is_load() && access->space() != Space::Local
                 : primitive_of(&instruction) == Primitive::Service;
 }
 
 bool writes_shared(Instruction& instruction) {
-  auto access = Access::of(instruction);
+  auto access = ThreadAccess::of(instruction);
   return access && !access->is_load() && access->space() == Space::Shared;
 }
 
@@ -106,7 +106,7 @@ Status check_lockstep(const Plan& plan) {
   return {};
 }
 
-bool barriers_are_convergent(const BlockOrder& order, ShapeContext context) {
+bool barriers_are_convergent(const BlockOrder& order, PatternContext context) {
   context.across_gangs = true;
   context.layout = Layout();
   Plan plan(order, context);

@@ -13,6 +13,6 @@ bool needs_whole_warps(llvm::Function& kernel);
 Status check_lockstep(const Plan& plan);
 
 /// Whether every thread of a batch of blocks is sure to meet the same barriers in the same order.
-bool barriers_are_convergent(const BlockOrder& order, ShapeContext context);
+bool barriers_are_convergent(const BlockOrder& order, PatternContext context);
 
 }  // namespace heddle::compiler::simd

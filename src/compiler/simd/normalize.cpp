@@ -10,7 +10,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/run_passes.h"
-#include "compiler/simd/access.h"
+#include "compiler/simd/thread_access.h"
 #include "compiler/simd/warp_functions.h"
 #include "compiler/warp_function.h"
 
@@ -134,7 +134,7 @@ Status check(Instruction& instruction) {
   Type* type = instruction.getType();
   bool is_scalar = type->isVoidTy() || type->isIntegerTy() || type->isFloatingPointTy();
   bool is_known = isa<IntToPtrInst, AtomicCmpXchgInst>(instruction) || (is_scalar && !isa<PtrToIntInst>(instruction));
-  if (auto access = Access::of(instruction)) is_known &= access->bytes() > 0 && !access->type->isVectorTy();
+  if (auto access = ThreadAccess::of(instruction)) is_known &= access->bytes() > 0 && !access->type->isVectorTy();
   if (is_known) return {};
   return Status::error(std::string("`") + instruction.getOpcodeName() + "` on this type has no vector form");
 }
@@ -157,7 +157,7 @@ Status normalize(Function& kernel) {
   split_warp_results(kernel);
   PointerRemover pointers;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
-    if (auto access = Access::of(*instruction))
+    if (auto access = ThreadAccess::of(*instruction))
       access->redirect(pointers.integer(access->pointer->get()), access->space());
     if (auto* operation = dyn_cast<WithOverflowInst>(instruction)) expand_overflow_test(*operation);
     if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(instruction)) expand_success_flag(*exchange);

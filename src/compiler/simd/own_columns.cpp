@@ -8,7 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "compiler/simd/access.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -27,10 +27,11 @@ class Columns {
         evolution_(kernel, library_info_, assumptions_, dominators_, loops_) {}
 
   /// Null unless the gang's lanes access consecutive elements of global memory, each in one column at all times.
-  const SCEV* of(const Access& access) {
+  const SCEV* of(const ThreadAccess& access) {
     const Layout& layout = plan_.context.layout;
-    Shape shape = plan_.shape(access.address());
-    if (access.is_private() || shape.kind != Shape::Affine || shape.stride != access.bytes() || layout.segments() != 1)
+    LanePattern pattern = plan_.pattern(access.address());
+    if (access.is_private() || pattern.kind != LanePattern::Affine || pattern.stride != access.bytes() ||
+        layout.segments() != 1)
       return nullptr;
     Type* within_row = IntegerType::get(access.type->getContext(), Log2_64(layout.width * access.bytes()));
     const SCEV* column = evolution_.getTruncateExpr(evolution_.getSCEV(access.address()), within_row);
@@ -52,11 +53,11 @@ class Columns {
 };
 
 /// The one access of a loop that does nothing else with memory.
-std::optional<Access> only_load(const Loop& loop) {
-  std::optional<Access> found;
+std::optional<ThreadAccess> only_load(const Loop& loop) {
+  std::optional<ThreadAccess> found;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
-      auto access = Access::of(instruction);
+      auto access = ThreadAccess::of(instruction);
       if (access && (found || !access->is_load())) return std::nullopt;
       if (access) found = access;
     }
@@ -67,7 +68,7 @@ std::optional<Access> only_load(const Loop& loop) {
 }  // namespace
 
 SmallPtrSet<const Instruction*, 8> writes_that_cannot_release(const Plan& plan, const Loop& loop) {
-  std::optional<Access> watch = only_load(loop);
+  std::optional<ThreadAccess> watch = only_load(loop);
   if (!watch) return {};
   Function& kernel = *loop.getHeader()->getParent();
   Columns columns(plan, kernel);
@@ -77,7 +78,7 @@ SmallPtrSet<const Instruction*, 8> writes_that_cannot_release(const Plan& plan, 
   SmallPtrSet<const Instruction*, 8> harmless;
   bool publishes = false;
   for (Instruction& instruction : instructions(kernel)) {
-    auto access = Access::of(instruction);
+    auto access = ThreadAccess::of(instruction);
     if (!access || !access->is_store()) continue;
     bool is_plain = !instruction.isVolatile() && !instruction.isAtomic();
     if (!is_plain && columns.of(*access) != watched) continue;

@@ -22,7 +22,7 @@ Value* advance(LaneBuilder& b, Value* pointer, Value* bytes) {
 }
 
 /// Where lane 0's byte at `offset` lies in interleaved frames. Works on scalars and vectors.
-Value* interleave(GangValues& values, const Access& access, Value* offset) {
+Value* interleave(GangValues& values, const ThreadAccess& access, Value* offset) {
   LaneBuilder& b = values.b;
   Constant* width = ConstantInt::get(offset->getType(), b.width);
   if (access.bytes() == values.frame.granule) return b.CreateMul(offset, width);
@@ -32,10 +32,10 @@ Value* interleave(GangValues& values, const Access& access, Value* offset) {
 
 /// The only term of a sum that is not uniform, or else the sum itself. The uniform terms are added to `pointer`.
 Value* take_uniform_terms(GangValues& values, Value* sum, Value*& pointer) {
-  while (is_addition(sum) && !values.shape(sum).is_uniform()) {
+  while (is_addition(sum) && !values.pattern(sum).is_uniform()) {
     Value *rest = cast<User>(sum)->getOperand(0), *term = cast<User>(sum)->getOperand(1);
-    if (!values.shape(term).is_uniform()) std::swap(rest, term);
-    if (!values.shape(term).is_uniform()) break;
+    if (!values.pattern(term).is_uniform()) std::swap(rest, term);
+    if (!values.pattern(term).is_uniform()) break;
     pointer = advance(values.b, pointer, values.base(term));
     sum = rest;
   }
@@ -54,13 +54,13 @@ Value* IndexedPlace::at(LaneBuilder& b, Value* indices) const {
   return b.CreateGEP(ArrayType::get(b.getInt8Ty(), scale), start, indices);
 }
 
-std::optional<StridedPlace> strided_place(GangValues& values, const Access& access) {
+std::optional<StridedPlace> strided_place(GangValues& values, const ThreadAccess& access) {
   LaneBuilder& b = values.b;
-  Shape shape = values.shape(access.address());
+  LanePattern pattern = values.pattern(access.address());
   bool interleaved = access.space() == Space::Local;
-  if (shape.is_varying() || (interleaved && !shape.is_flat())) return std::nullopt;
+  if (pattern.is_varying() || (interleaved && !pattern.is_flat())) return std::nullopt;
   auto [root, offset] = interleaved ? std::pair(access.address(), int64_t{0}) : split_constant(access.address());
-  StridedPlace place{{}, interleaved ? values.frame.granule : shape.stride, values.guard(root)};
+  StridedPlace place{{}, interleaved ? values.frame.granule : pattern.stride, values.guard(root)};
   for (unsigned segment = 0; segment < values.layout.segments(); segment++) {
     Value* start = values.base(root, segment);
     if (interleaved) {
@@ -72,7 +72,7 @@ std::optional<StridedPlace> strided_place(GangValues& values, const Access& acce
   return place;
 }
 
-IndexedPlace indexed_place(GangValues& values, const Access& access) {
+IndexedPlace indexed_place(GangValues& values, const ThreadAccess& access) {
   using namespace PatternMatch;
   LaneBuilder& b = values.b;
   Value* base = origin(values, access.space());
@@ -102,7 +102,8 @@ IndexedPlace indexed_place(GangValues& values, const Access& access) {
   return {b.CreatePtrAdd(base, b.getInt64(scale << 31)), b.CreateXor(narrow, uint64_t{1} << 31), signed_scale};
 }
 
-std::optional<StridedPlace> guess_consecutive(GangValues& values, const Access& access, const IndexedPlace& place) {
+std::optional<StridedPlace> guess_consecutive(GangValues& values, const ThreadAccess& access,
+                                              const IndexedPlace& place) {
   if (access.bytes() % place.scale != 0 || access.space() == Space::Local) return std::nullopt;
   LaneBuilder& b = values.b;
   unsigned segment = values.layout.segment;
@@ -129,14 +130,14 @@ bool may_be_consecutive(const Plan& plan, Value* address) {
   sources.insert(address);
   for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
     auto* instruction = dyn_cast<Instruction>(sources[next]);
-    if (!instruction || !plan.shape(instruction).is_varying()) continue;
+    if (!instruction || !plan.pattern(instruction).is_varying()) continue;
     if (instruction->mayReadOrWriteMemory() || instruction->getType()->isFloatingPointTy()) return false;
     sources.insert(instruction->value_op_begin(), instruction->value_op_end());
   }
   return true;
 }
 
-Memory memory_of(const Access& access) {
+Memory memory_of(const ThreadAccess& access) {
   switch (access.space()) {
     case Space::Shared: return Memory::Shared;
     case Space::Local: return Memory::Frame;

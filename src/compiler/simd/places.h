@@ -1,8 +1,8 @@
 // Where the lanes of an access go, as real pointers.
 #pragma once
 
-#include "compiler/simd/access.h"
 #include "compiler/simd/gang_values.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 
@@ -26,14 +26,15 @@ struct IndexedPlace {
 };
 
 /// Nothing if the address is varying.
-std::optional<StridedPlace> strided_place(GangValues& values, const Access& access);
-IndexedPlace indexed_place(GangValues& values, const Access& access);
+std::optional<StridedPlace> strided_place(GangValues& values, const ThreadAccess& access);
+IndexedPlace indexed_place(GangValues& values, const ThreadAccess& access);
 /// A place whose guard tests whether the active lanes' indices happen to be consecutive, as they nearly always are
 /// after a clamp, a `%` or a stride given at run time.
-std::optional<StridedPlace> guess_consecutive(GangValues& values, const Access& access, const IndexedPlace& place);
+std::optional<StridedPlace> guess_consecutive(GangValues& values, const ThreadAccess& access,
+                                              const IndexedPlace& place);
 /// Whether an address has nothing to do with varying data, so that `guess_consecutive` is worth its test.
 bool may_be_consecutive(const Plan& plan, llvm::Value* address);
 
-Memory memory_of(const Access& access);
+Memory memory_of(const ThreadAccess& access);
 
 }  // namespace heddle::compiler::simd

@@ -36,13 +36,13 @@ Positions with(Positions positions, unsigned position) {
   return positions;
 }
 
-Plan::Plan(const BlockOrder& order, const ShapeContext& context)
+Plan::Plan(const BlockOrder& order, const PatternContext& context)
     : order(order), context(context), carried_waiting_(order.end()), loses_lanes_(order.end()) {
   while (sweep()) continue;
 }
 
-Shape Plan::shape(const Value* value) const {
-  return isa<Instruction>(value) ? shapes_.lookup(value) : constant_shape(*value);
+LanePattern Plan::pattern(const Value* value) const {
+  return isa<Instruction>(value) ? patterns_.lookup(value) : constant_pattern(*value);
 }
 
 bool Plan::sweep() {
@@ -52,7 +52,7 @@ bool Plan::sweep() {
   for (unsigned position = 0; position < order.end(); position++) {
     for (unsigned exit : carried_waiting_[position]) blocks_[position].waiting = with(at(position).waiting, exit);
     choose_mask(position);
-    infer_shapes(position);
+    infer_patterns(position);
     leave(position);
   }
   return changed_;
@@ -72,11 +72,12 @@ void Plan::choose_mask(unsigned position) {
   if (plan.skippable) go_to_first(plan.waiting, std::nullopt);
 }
 
-void Plan::infer_shapes(unsigned position) {
+void Plan::infer_patterns(unsigned position) {
   for (Instruction& instruction : *order.block(position)) {
     if (isa<PHINode>(instruction) || instruction.getType()->isVoidTy()) continue;
-    Shape inferred = infer_shape(instruction, [&](const Value* value) { return shape(value); }, context);
-    shapes_[&instruction] = inferred;
+    LanePattern inferred = infer_pattern(
+        instruction, [&](const Value* value) { return pattern(value); }, context);
+    patterns_[&instruction] = inferred;
   }
 }
 
@@ -84,9 +85,9 @@ void Plan::flow_into(BasicBlock* from, BasicBlock* to) {
   unsigned source = order.position(from), target = order.position(to);
   bool joins_others = is_contained(at(source).waiting, target);
   for (PHINode& phi : to->phis()) {
-    Shape incoming = joins_others ? Shape::varying() : shape(phi.getIncomingValueForBlock(from));
-    Shape& known = shapes_.try_emplace(&phi, incoming).first->second;
-    Shape merged = either(known, incoming);
+    LanePattern incoming = joins_others ? LanePattern::varying() : pattern(phi.getIncomingValueForBlock(from));
+    LanePattern& known = patterns_.try_emplace(&phi, incoming).first->second;
+    LanePattern merged = either(known, incoming);
     changed_ |= target <= source && merged != known;
     known = merged;
   }
@@ -106,7 +107,7 @@ void Plan::leave(unsigned position) {
   BasicBlock* block = order.block(position);
   auto* branch = dyn_cast<BranchInst>(block->getTerminator());
   if (!branch) return go_to_first(plan.waiting, std::nullopt);
-  plan.diverges = !block->getUniqueSuccessor() && !shape(branch->getCondition()).is_uniform();
+  plan.diverges = !block->getUniqueSuccessor() && !pattern(branch->getCondition()).is_uniform();
 
   Positions after_divergence = plan.waiting;
   for (BasicBlock* successor : successors(block)) {

@@ -1,10 +1,10 @@
-// Decides, for one layout, the shape of every value and the path of a gang through the kernel.
+// Decides, for one layout, the pattern of every value and the path of a gang through the kernel.
 #pragma once
 
 #include <llvm/ADT/SmallVector.h>
 
 #include "compiler/simd/block_order.h"
-#include "compiler/simd/shape.h"
+#include "compiler/simd/lane_pattern.h"
 
 namespace heddle::compiler::simd {
 
@@ -25,26 +25,26 @@ struct BlockPlan {
 
 class Plan {
  public:
-  Plan(const BlockOrder& order, const ShapeContext& context);
+  Plan(const BlockOrder& order, const PatternContext& context);
 
-  Shape shape(const llvm::Value* value) const;
+  LanePattern pattern(const llvm::Value* value) const;
   const BlockPlan& at(unsigned position) const { return blocks_[position]; }
   /// Whether all the lanes that started the kernel are active in the block.
   bool has_all_lanes(unsigned position) const { return at(position).mask_source == 0; }
 
   const BlockOrder& order;
-  const ShapeContext context;
+  const PatternContext context;
 
  private:
   bool sweep();
   void choose_mask(unsigned position);
-  void infer_shapes(unsigned position);
+  void infer_patterns(unsigned position);
   void leave(unsigned position);
   void flow_into(llvm::BasicBlock* from, llvm::BasicBlock* to);
   void go_to_first(const Positions& waiting, std::optional<unsigned> mask_source);
 
   std::vector<BlockPlan> blocks_;
-  llvm::DenseMap<const llvm::Value*, Shape> shapes_;
+  llvm::DenseMap<const llvm::Value*, LanePattern> patterns_;
   /// For each block, the mask source that all ways into it have agreed on so far.
   std::vector<std::optional<unsigned>> arriving_masks_;
   /// For each loop header, what its back edge has brought in the sweeps so far.

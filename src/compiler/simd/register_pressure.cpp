@@ -12,7 +12,7 @@ using namespace llvm;
 /// Addresses do not count: they are mostly folded into their accesses.
 int words_of(const Plan& plan, const Value* value) {
   Type* type = value->getType();
-  if (!plan.shape(value).is_varying() || type->isIntegerTy(1)) return 0;
+  if (!plan.pattern(value).is_varying() || type->isIntegerTy(1)) return 0;
   return type->isDoubleTy() ? 2 : type->isIntegerTy() || type->isFloatingPointTy();
 }
 

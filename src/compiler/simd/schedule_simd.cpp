@@ -48,7 +48,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   if (options.explanation) *options.explanation = explain(*plan);
 
   Traversal traversal = choose_traversal(*plan);
-  ShapeContext batch_context = plan->context;
+  PatternContext batch_context = plan->context;
   batch_context.batched = traversal.batch > 1;
   SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch,
                       barriers_are_convergent(order, batch_context)};

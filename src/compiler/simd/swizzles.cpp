@@ -12,27 +12,27 @@ constexpr int64_t kWord = 4;
 /// The stride that `value` would have without its one `xor` with a flat value, or 0.
 int64_t stride_under_xor(const Plan& plan, Value* value) {
   auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || !plan.shape(value).is_varying() || !isa<BinaryOperator, ZExtInst, SExtInst>(value)) return 0;
+  if (!instruction || !plan.pattern(value).is_varying() || !isa<BinaryOperator, ZExtInst, SExtInst>(value)) return 0;
   Value* rest = instruction->getOperand(0);
   if (isa<CastInst>(value)) return stride_under_xor(plan, rest);
   Value* other = instruction->getOperand(1);
   if (auto* count = dyn_cast<ConstantInt>(other); count && instruction->getOpcode() == Instruction::Shl)
     return count->getZExtValue() < 8 ? stride_under_xor(plan, rest) << count->getZExtValue() : 0;
-  if (plan.shape(rest).is_flat()) std::swap(rest, other);
-  if (!plan.shape(other).is_flat()) return 0;
+  if (plan.pattern(rest).is_flat()) std::swap(rest, other);
+  if (!plan.pattern(other).is_flat()) return 0;
   if (is_addition(value)) return stride_under_xor(plan, rest);
-  return instruction->getOpcode() == Instruction::Xor ? plan.shape(rest).stride : 0;
+  return instruction->getOpcode() == Instruction::Xor ? plan.pattern(rest).stride : 0;
 }
 
 }  // namespace
 
-bool may_be_swizzled(const Plan& plan, const Access& access, Isa isa) {
+bool may_be_swizzled(const Plan& plan, const ThreadAccess& access, Isa isa) {
   return (isa == Isa::Avx2 || isa == Isa::Avx512) && access.bytes() == kWord && !access.is_update() &&
          !access.is_ordered() && access.space() != Space::Local &&
          plan.context.layout.segment >= register_bits(isa) / 32 && stride_under_xor(plan, access.address()) == kWord;
 }
 
-SwizzledPlace::SwizzledPlace(LaneBuilder& b, const IndexedPlace& place, const Access& access, Value* mask)
+SwizzledPlace::SwizzledPlace(LaneBuilder& b, const IndexedPlace& place, const ThreadAccess& access, Value* mask)
     : lanes(register_bits(b.target) / 32), b_(b), mask_(mask) {
   Type* type = place.index->getType()->getScalarType();
   int64_t step = std::max<int64_t>(access.bytes() / place.scale, 1), within_run = (lanes - 1) * step;

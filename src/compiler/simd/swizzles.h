@@ -7,13 +7,13 @@
 namespace heddle::compiler::simd {
 
 /// Whether the address is a consecutive index with some bits flipped, so that a `SwizzledPlace` is worth its test.
-bool may_be_swizzled(const Plan& plan, const Access& access, Isa isa);
+bool may_be_swizzled(const Plan& plan, const ThreadAccess& access, Isa isa);
 
 /// The gang is cut into *parts* of one register each. If `guard` holds, lane `i` of a part goes to element `i ^ k` of
 /// the run at its start, for some `k`.
 class SwizzledPlace {
  public:
-  SwizzledPlace(LaneBuilder& builder, const IndexedPlace& place, const Access& access, llvm::Value* mask);
+  SwizzledPlace(LaneBuilder& builder, const IndexedPlace& place, const ThreadAccess& access, llvm::Value* mask);
 
   /// Turns a part from the order of lanes into that of memory, or back.
   llvm::Value* swizzle(unsigned part, llvm::Value* elements) const;

@@ -67,9 +67,9 @@ Traversal choose_traversal(const Plan& plan) {
     return any_instruction(blocks, [&](Instruction& i) { return primitive_of(&i) == primitive; });
   };
   auto is_global = [&](Instruction& instruction, bool dense) {
-    auto access = Access::of(instruction);
+    auto access = ThreadAccess::of(instruction);
     if (!access || access->is_private()) return false;
-    Shape address = plan.shape(access->address());
+    LanePattern address = plan.pattern(access->address());
     return !address.is_flat() && is_dense(address, *access) == dense;
   };
 

@@ -53,10 +53,10 @@ class Widener {
     bool has_own_mask = position != 0 && plan_.at(position).mask_source == position;
     blocks_.push_back({b_.new_block(block->getName()), has_own_mask ? b_.variable(b_.mask_type()) : nullptr});
     for (PHINode& phi : block->phis()) {
-      Shape shape = plan_.shape(&phi);
+      LanePattern pattern = plan_.pattern(&phi);
       Type* type = phi.getType();
-      if (shape.is_varying()) type = type->isIntegerTy(1) ? static_cast<Type*>(b_.mask_type()) : b_.vector_type(type);
-      for (unsigned i = 0; i < (shape.kind == Shape::Affine ? values_.layout.segments() : 1); i++)
+      if (pattern.is_varying()) type = type->isIntegerTy(1) ? static_cast<Type*>(b_.mask_type()) : b_.vector_type(type);
+      for (unsigned i = 0; i < (pattern.kind == LanePattern::Affine ? values_.layout.segments() : 1); i++)
         phi_variables_[&phi].push_back(b_.variable(type));
     }
   }
@@ -66,11 +66,13 @@ class Widener {
     Block& block = blocks_[position];
     b_.SetInsertPoint(block.start);
     values_.mask = block.mask = block.mask_variable ? read(block.mask_variable) : blocks_[plan.mask_source].mask;
-    if (plan.skippable) branch(b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
+    if (plan.skippable)
+      branch(
+          b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
     for (PHINode& phi : order_.block(position)->phis()) {
       Values parts;
       for (AllocaInst* variable : phi_variables_[&phi]) parts.push_back(read(variable));
-      if (!plan_.shape(&phi).is_varying())
+      if (!plan_.pattern(&phi).is_varying())
         values_.define_bases(phi, parts);
       else
         values_.define_vector(phi, phi.getType()->isIntegerTy(1) ? b_.to_predicate(parts[0]) : parts[0]);
@@ -78,11 +80,11 @@ class Widener {
   }
 
   /// A record is loaded with its first field, and stored with its last.
-  void widen_access(const Access& access) {
+  void widen_access(const ThreadAccess& access) {
     if (access.is_update()) return widen_update(values_, access);
     if (!later_fields_.contains(access.instruction)) {
       record_ = whole_record(plan_, access);
-      for (const Access& field : record_) later_fields_.insert(field.instruction);
+      for (const ThreadAccess& field : record_) later_fields_.insert(field.instruction);
       if (access.is_load()) widen_load(values_, record_);
     }
     later_fields_.erase(access.instruction);
@@ -92,7 +94,7 @@ class Widener {
   void widen_instructions(BasicBlock& block) {
     for (Instruction& instruction : block) {
       if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
-      if (auto access = Access::of(instruction)) {
+      if (auto access = ThreadAccess::of(instruction)) {
         widen_access(*access);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
@@ -134,7 +136,8 @@ class Widener {
     blocks_[target].is_seldom_partial &= is_steady;
     // Without mask registers, a merge costs more than a test that skips it.
     if (joins_others && is_steady && b_.target != Isa::Avx512 && !to->phis().empty())
-      b_.choose(b_.is_full(lanes), [&] { return assign(false); }, [&] { return assign(true); });
+      b_.choose(
+          b_.is_full(lanes), [&] { return assign(false); }, [&] { return assign(true); });
     else
       assign(joins_others);
     if (target > position) waiting = with(waiting, target);
@@ -147,7 +150,7 @@ class Widener {
       Value* incoming = phi.getIncomingValueForBlock(order_.block(position));
       for (auto [segment, variable] : enumerate(phi_variables_[&phi])) {
         Value* value = nullptr;
-        if (!plan_.shape(&phi).is_varying()) {
+        if (!plan_.pattern(&phi).is_varying()) {
           value = values_.base(incoming, segment);
         } else if (phi.getType()->isIntegerTy(1)) {
           value = lanes_where(values_, incoming);
@@ -196,7 +199,8 @@ class Widener {
     };
     if (block->getUniqueSuccessor()) return take(0);
     if (!plan_.at(position).diverges)
-      return branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
+      return branch(
+          values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
 
     Value* taken = lanes_where(values_, end->getCondition());
     Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
@@ -220,7 +224,7 @@ class Widener {
   GangValues values_;
   LaneBuilder& b_;
   std::vector<Block> blocks_;
-  SmallVector<Access, 4> record_;
+  SmallVector<ThreadAccess, 4> record_;
   SmallPtrSet<Instruction*, 8> later_fields_;
   DenseMap<PHINode*, SmallVector<AllocaInst*, 1>> phi_variables_;
 };

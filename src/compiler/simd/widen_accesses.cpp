@@ -18,18 +18,18 @@ constexpr unsigned kQuad = 4;
 constexpr int kRecordWindow = 96;  ///< Instructions within which the fields of a record are looked for.
 
 /// The elements from one lane to the next, if a few; -1 for a reversed array; else 0.
-int64_t short_stride(int64_t stride, const Access& access) {
+int64_t short_stride(int64_t stride, const ThreadAccess& access) {
   int64_t elements = stride % access.bytes() == 0 ? stride / access.bytes() : 0;
   return elements >= -1 && elements <= kMostFields ? elements : 0;
 }
 
 class Accessor {
  public:
-  Accessor(GangValues& values, const Access& access)
+  Accessor(GangValues& values, const ThreadAccess& access)
       : values_(values), b_(values.b), access_(access), segment_(values.layout.segment) {}
 
   void load() {
-    if (values_.shape(access_.instruction).is_flat()) return load_scalars();
+    if (values_.pattern(access_.instruction).is_flat()) return load_scalars();
     if (may_be_swizzled(values_.plan, access_, b_.target)) return load_swizzled();
     auto [place, indexed] = locate();
     auto general = [&] {
@@ -52,7 +52,7 @@ class Accessor {
   void store() {
     if (may_be_swizzled(values_.plan, access_, b_.target)) return store_swizzled();
     auto [place, indexed] = locate();
-    if (place && values_.shape(access_.address()).is_flat() && place->stride == 0 && !access_.is_ordered())
+    if (place && values_.pattern(access_.address()).is_flat() && place->stride == 0 && !access_.is_ordered())
       return store_scalars(*place);
     Value* stored = values_.vector(access_.instruction->getOperand(0));
     int64_t step = place ? short_stride(place->stride, access_) : 0;
@@ -75,7 +75,7 @@ class Accessor {
     dispatch(*place, step == 1, whole, masked, general);
   }
 
-  void load_record(ArrayRef<Access> fields) {
+  void load_record(ArrayRef<ThreadAccess> fields) {
     StridedPlace place = *strided_place(values_, access_);
     auto whole = [&] {
       if (suits_transposition(fields.size())) return load_quads(place);
@@ -98,10 +98,10 @@ class Accessor {
       values_.define_vector(*field.instruction, b_.CreateBitCast(loaded, b_.vector_type(field.type)));
   }
 
-  void store_record(ArrayRef<Access> fields) {
+  void store_record(ArrayRef<ThreadAccess> fields) {
     StridedPlace place = *strided_place(values_, access_);
     Values stored;
-    for (const Access& field : fields)
+    for (const ThreadAccess& field : fields)
       stored.push_back(
           b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), b_.vector_type(access_.type)));
     auto whole = [&] {
@@ -144,7 +144,7 @@ class Accessor {
     BasicBlock *block = access_.instruction->getParent(), *before = block->getSinglePredecessor();
     auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
     auto* test = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-    return access_.is_store() && test && test->isEquality() && !values_.shape(test).is_flat() &&
+    return access_.is_store() && test && test->isEquality() && !values_.pattern(test).is_flat() &&
            branch->getSuccessor(test->getPredicate() == CmpInst::ICMP_NE) == block;
   }
 
@@ -186,7 +186,8 @@ class Accessor {
       return Values{b_.concatenate(parts)};
     };
     auto fitting = [&] {
-      return b_.choose(b_.is_full(values_.mask), [&] { return load(false); }, [&] { return load(true); });
+      return b_.choose(
+          b_.is_full(values_.mask), [&] { return load(false); }, [&] { return load(true); });
     };
     values_.define_vector(*access_.instruction,
                           b_.choose(place.guard, fitting, [&] { return Values{gather(indexed, true)}; })[0]);
@@ -205,7 +206,8 @@ class Accessor {
       return Values{};
     };
     auto fitting = [&] {
-      return b_.choose(b_.is_full(values_.mask), [&] { return store(false); }, [&] { return store(true); });
+      return b_.choose(
+          b_.is_full(values_.mask), [&] { return store(false); }, [&] { return store(true); });
     };
     b_.choose(place.guard, fitting, [&] {
       scatter(indexed, stored, true);
@@ -272,7 +274,7 @@ class Accessor {
 
   void load_scalars() {
     StridedPlace place = *strided_place(values_, access_);
-    if (values_.shape(access_.instruction).is_uniform())
+    if (values_.pattern(access_.instruction).is_uniform())
       return values_.define_bases(*access_.instruction, {load_plain(access_.type, place.starts[0])});
     Values loaded;
     for (auto [segment, start] : enumerate(place.starts))
@@ -356,10 +358,10 @@ class Accessor {
   void store_scalars(const StridedPlace& place) {
     Value* value = access_.instruction->getOperand(0);
     auto last_of = [&](Value* lanes) {
-      if (values_.shape(value).is_uniform()) return values_.base(value);
+      if (values_.pattern(value).is_uniform()) return values_.base(value);
       return b_.CreateExtractElement(values_.vector(value), b_.last_lane(lanes));
     };
-    if (values_.shape(access_.address()).is_uniform()) return store_one(last_of(values_.mask), place.starts[0]);
+    if (values_.pattern(access_.address()).is_uniform()) return store_one(last_of(values_.mask), place.starts[0]);
     for (unsigned s = 0; s < place.starts.size(); s++) {
       Value* lanes = b_.CreateAnd(values_.mask, APInt::getBitsSet(b_.width, s * segment_, (s + 1) * segment_));
       b_.when(b_.CreateIsNotNull(lanes), [&] { store_one(last_of(lanes), place.starts[s]); });
@@ -405,48 +407,48 @@ class Accessor {
 
   GangValues& values_;
   LaneBuilder& b_;
-  const Access& access_;
+  const ThreadAccess& access_;
   const unsigned segment_;
 };
 
 }  // namespace
 
-void widen_load(GangValues& values, ArrayRef<Access> fields) {
+void widen_load(GangValues& values, ArrayRef<ThreadAccess> fields) {
   Accessor accessor(values, fields[0]);
   fields.size() == 1 ? accessor.load() : accessor.load_record(fields);
 }
 
-void widen_store(GangValues& values, ArrayRef<Access> fields) {
+void widen_store(GangValues& values, ArrayRef<ThreadAccess> fields) {
   Accessor accessor(values, fields[0]);
   fields.size() == 1 ? accessor.store() : accessor.store_record(fields);
 }
 
-SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first) {
-  Shape shape = plan.shape(first.address());
-  int64_t count = shape.is_varying() || first.space() == Space::Local ? 0 : short_stride(shape.stride, first);
+SmallVector<ThreadAccess, 4> whole_record(const Plan& plan, const ThreadAccess& first) {
+  LanePattern pattern = plan.pattern(first.address());
+  int64_t count = pattern.is_varying() || first.space() == Space::Local ? 0 : short_stride(pattern.stride, first);
   if (count < 2) return {first};
-  auto offset = [](const Access& access) { return split_constant(access.address()).second; };
-  SmallVector<Access, 4> fields;
+  auto offset = [](const ThreadAccess& access) { return split_constant(access.address()).second; };
+  SmallVector<ThreadAccess, 4> fields;
   Instruction* next = first.instruction;
   for (int seen = 0; next && seen < kRecordWindow && std::ssize(fields) < count; next = next->getNextNode(), seen++) {
     if (!next->mayReadOrWriteMemory()) continue;
-    auto field = Access::of(*next);
+    auto field = ThreadAccess::of(*next);
     if (!field || next->getOpcode() != first.instruction->getOpcode() || field->is_update() || field->is_ordered())
       break;
     bool is_neighbour = field->space() == first.space() && field->bytes() == first.bytes() &&
                         split_constant(field->address()).first == split_constant(first.address()).first &&
-                        std::abs(offset(*field) - offset(first)) < shape.stride;
+                        std::abs(offset(*field) - offset(first)) < pattern.stride;
     if (!is_neighbour && field->is_store()) break;
     if (is_neighbour) fields.push_back(*field);
   }
-  sort(fields, [&](const Access& a, const Access& b) { return offset(a) < offset(b); });
+  sort(fields, [&](const ThreadAccess& a, const ThreadAccess& b) { return offset(a) < offset(b); });
   for (int64_t index = 0; index < count; index++)
     if (index == std::ssize(fields) || offset(fields[index]) != offset(fields[0]) + index * first.bytes())
       return {first};
   return fields;
 }
 
-bool is_dense(Shape address, const Access& access) {
+bool is_dense(LanePattern address, const ThreadAccess& access) {
   if (access.space() == Space::Local) return address.is_flat();
   return !address.is_varying() && (address.stride == 0 || short_stride(address.stride, access) != 0);
 }

@@ -1,8 +1,8 @@
 // Loads and stores.
 #pragma once
 
-#include "compiler/simd/access.h"
 #include "compiler/simd/gang_values.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 
@@ -15,17 +15,17 @@ namespace heddle::compiler::simd {
 /// Ensures: an inactive lane touches no global memory, so `if (i < n) a[i]` is safe at a page's end. It may touch
 /// shared and local memory within a vector's length of an active lane.
 /// `fields` is a result of `whole_record`.
-void widen_load(GangValues& values, llvm::ArrayRef<Access> fields);
+void widen_load(GangValues& values, llvm::ArrayRef<ThreadAccess> fields);
 
 /// The same for stores. Where lanes store to one address, the highest wins.
-void widen_store(GangValues& values, llvm::ArrayRef<Access> fields);
+void widen_store(GangValues& values, llvm::ArrayRef<ThreadAccess> fields);
 
 /// The loads or stores, from `first` on and by ascending address, that together cover each lane's element of an array
 /// of small records, with nothing but loads between loads, and no access between stores. If there are none, just
 /// `first`.
-llvm::SmallVector<Access, 4> whole_record(const Plan& plan, const Access& first);
+llvm::SmallVector<ThreadAccess, 4> whole_record(const Plan& plan, const ThreadAccess& first);
 
 /// Whether an access with this address takes a few vector instructions, rather than work for each lane.
-bool is_dense(Shape address, const Access& access);
+bool is_dense(LanePattern address, const ThreadAccess& access);
 
 }  // namespace heddle::compiler::simd

@@ -31,7 +31,7 @@ std::optional<Reduction> reduction_of(const Instruction& instruction) {
 /// Whether nothing that the thread does later could notice that `update` has not happened yet.
 bool is_last_word(AtomicRMWInst& update) {
   auto notices = [&](Instruction& later) {
-    auto access = Access::of(later);
+    auto access = ThreadAccess::of(later);
     if (!access) return isa<FenceInst>(later) || primitive_of(&later) == Primitive::Service;
     return !access->is_private() && !access->is_invariant() && reduction_of(later) != reduction_of(update);
   };
@@ -47,11 +47,11 @@ bool is_last_word(AtomicRMWInst& update) {
 
 class Updater {
  public:
-  Updater(GangValues& values, const Access& access)
+  Updater(GangValues& values, const ThreadAccess& access)
       : values_(values), b_(values.b), access_(access), rmw_(dyn_cast<AtomicRMWInst>(access.instruction)) {}
 
   void run() {
-    bool at_one_address = values_.shape(access_.address()).is_uniform() && access_.space() != Space::Local;
+    bool at_one_address = values_.pattern(access_.address()).is_uniform() && access_.space() != Space::Local;
     auto reduction = reduction_of(*access_.instruction);
     bool can_wait = reduction && !values_.traversal.may_wait && access_.space() == Space::Global && is_last_word(*rmw_);
     if (reduction && at_one_address && (b_.width > 1 || !can_wait || !has_room_for_table())) {
@@ -170,12 +170,12 @@ class Updater {
 
   GangValues& values_;
   LaneBuilder& b_;
-  const Access& access_;
+  const ThreadAccess& access_;
   AtomicRMWInst* rmw_;
 };
 
 }  // namespace
 
-void widen_update(GangValues& values, const Access& update) { Updater(values, update).run(); }
+void widen_update(GangValues& values, const ThreadAccess& update) { Updater(values, update).run(); }
 
 }  // namespace heddle::compiler::simd

@@ -1,14 +1,14 @@
 // Atomic updates.
 #pragma once
 
-#include "compiler/simd/access.h"
 #include "compiler/simd/gang_values.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 
 /// Performs an `atomicrmw` or `cmpxchg` for the active lanes, with the results that taking them in order gives.
 /// Shared memory needs no lock, and a gang that updates one address takes the lock once.
 /// If no block waits for another, a worker may also combine its blocks' updates.
-void widen_update(GangValues& values, const Access& update);
+void widen_update(GangValues& values, const ThreadAccess& update);
 
 }  // namespace heddle::compiler::simd

@@ -102,7 +102,7 @@ class PrimitiveWidener {
   Value* argument(GangArgument which) const { return values_.gang.argument(which); }
   Value* launch() const { return argument(GangArgument::Launch); }
   Value* operand(unsigned index) const { return call_.getArgOperand(index); }
-  bool is_uniform(unsigned index) const { return values_.shape(operand(index)).is_uniform(); }
+  bool is_uniform(unsigned index) const { return values_.pattern(operand(index)).is_uniform(); }
   Value* vector_operand(unsigned index) { return values_.vector(operand(index)); }
   Value* block_index(unsigned axis) const {
     return argument(static_cast<GangArgument>(static_cast<unsigned>(GangArgument::BlockX) + axis));
@@ -125,7 +125,7 @@ class PrimitiveWidener {
   void special(Special which) {
     unsigned axis = static_cast<unsigned>(which) % 3;
     if (which <= Special::ThreadZ) {
-      if (values_.shape(&call_).is_varying()) return vector(threads_.index_in_each_lane()[axis]);
+      if (values_.pattern(&call_).is_varying()) return vector(threads_.index_in_each_lane()[axis]);
       return affine([&](unsigned lane) { return threads_.index(b_.getInt32(lane))[axis]; });
     }
     if (which <= Special::BlockDimZ) return scalar(threads_.block_size(axis));

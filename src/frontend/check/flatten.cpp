@@ -6,11 +6,11 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
+#include "compiler/run_passes.h"
 #include "frontend/check/origins.h"
 
 namespace heddle::frontend::check {
@@ -19,22 +19,6 @@ namespace {
 using namespace llvm;
 
 constexpr uint64_t kMostPieces = 16;
-
-void run_passes(Module& module, StringRef pipeline) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager call_graph;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(call_graph);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, call_graph, modules);
-  ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
-}
 
 bool is_within_thread(const MemIntrinsic& call) {
   const auto* transfer = dyn_cast<MemTransferInst>(&call);
@@ -123,7 +107,7 @@ void flatten(Module& module, ArrayRef<Function*> functions) {
     function->addFnAttr(Attribute::AlwaysInline);
   }
   // Not SimplifyCFG, which makes loads of shared variables that the source only makes under a condition.
-  run_passes(module, "cgscc(inline<only-mandatory>,function(sroa<preserve-cfg>,instsimplify)),globaldce");
+  compiler::run_passes(module, "cgscc(inline<only-mandatory>,function(sroa<preserve-cfg>,instsimplify)),globaldce");
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     removeUnreachableBlocks(function);

@@ -18,7 +18,7 @@ namespace heddle::compiler::simd {
 ///   Affine    a scalar base for each segment,     threadIdx.x (stride 1), &a[i] (stride 4),
 ///             plus `stride` for each lane         threadIdx.y in a warp of two rows (stride 0)
 ///   Varying   a vector                            a[i]
-struct Shape {
+struct LanePattern {
   enum Kind : uint8_t { Uniform, Affine, Varying };
 
   Kind kind = Varying;
@@ -28,19 +28,19 @@ struct Shape {
   uint8_t guard_depth = 0;
   int64_t stride = 0;
 
-  static Shape uniform(unsigned zeros = 0) { return {Uniform, static_cast<uint8_t>(zeros)}; }
-  static Shape varying() { return {}; }
+  static LanePattern uniform(unsigned zeros = 0) { return {Uniform, static_cast<uint8_t>(zeros)}; }
+  static LanePattern varying() { return {}; }
 
   bool is_uniform() const { return kind == Uniform; }
   bool is_varying() const { return kind == Varying; }
   bool is_guarded() const { return guard_depth != 0; }
   /// The same throughout each segment.
   bool is_flat() const { return kind != Varying && stride == 0 && !is_guarded(); }
-  bool operator==(const Shape&) const = default;
+  bool operator==(const LanePattern&) const = default;
 };
 
-/// What the shapes of a kernel's leaves depend on.
-struct ShapeContext {
+/// What the patterns of a kernel's leaves depend on.
+struct PatternContext {
   Layout layout;
   int64_t frame_bytes = 0;  ///< The distance between two threads' local memory.
   /// Uniform then means the same for a whole batch of blocks, at whatever time a thread asks.
@@ -48,20 +48,20 @@ struct ShapeContext {
   bool batched = false;
 };
 
-using ShapeLookup = llvm::function_ref<Shape(const llvm::Value*)>;
+using PatternLookup = llvm::function_ref<LanePattern(const llvm::Value*)>;
 
-Shape constant_shape(const llvm::Value& constant);
-/// The shape of anything but a phi, given its operands' shapes.
-Shape infer_shape(llvm::Instruction& instruction, ShapeLookup shape_of, const ShapeContext& context);
-/// The shape of a value that is `a` in the whole gang or `b` in the whole gang.
-Shape either(Shape a, Shape b);
-/// Whether the affine `instruction`, whose first operand has shape `operand`, keeps its stride only if that operand
+LanePattern constant_pattern(const llvm::Value& constant);
+/// The pattern of anything but a phi, given its operands' patterns.
+LanePattern infer_pattern(llvm::Instruction& instruction, PatternLookup pattern_of, const PatternContext& context);
+/// The pattern of a value that is `a` in the whole gang or `b` in the whole gang.
+LanePattern either(LanePattern a, LanePattern b);
+/// Whether the affine `instruction`, whose first operand has pattern `operand`, keeps its stride only if that operand
 /// does not wrap within a segment.
-bool needs_wrap_test(const llvm::Instruction& instruction, Shape operand, const Layout& layout);
+bool needs_wrap_test(const llvm::Instruction& instruction, LanePattern operand, const Layout& layout);
 /// An `add`, or an `or` of values with no bit in common.
 bool is_addition(const llvm::Value* value);
 /// The arm of a `select` that an affine result takes its stride from, if the two differ.
-std::optional<unsigned> usual_arm(const llvm::Instruction& select, ShapeLookup shape_of);
+std::optional<unsigned> usual_arm(const llvm::Instruction& select, PatternLookup pattern_of);
 bool is_sign_extension(const llvm::Value* value);
 
 }  // namespace heddle::compiler::simd

@@ -14,16 +14,16 @@ inline bool is_special(const llvm::Value* value, Special which) {
          static_cast<Special>(constant_operand(*llvm::cast<llvm::CallInst>(value), 0)) == which;
 }
 
-struct Access {
+struct ThreadAccess {
   llvm::Instruction* instruction;
   llvm::Use* pointer;
   llvm::Type* type;
 
-  static std::optional<Access> of(llvm::Instruction& i) {
-    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&i)) return Access{&i, &i.getOperandUse(0), load->getType()};
-    if (llvm::isa<llvm::StoreInst>(i)) return Access{&i, &i.getOperandUse(1), i.getOperand(0)->getType()};
+  static std::optional<ThreadAccess> of(llvm::Instruction& i) {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&i)) return ThreadAccess{&i, &i.getOperandUse(0), load->getType()};
+    if (llvm::isa<llvm::StoreInst>(i)) return ThreadAccess{&i, &i.getOperandUse(1), i.getOperand(0)->getType()};
     if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(i))
-      return Access{&i, &i.getOperandUse(0), i.getOperand(1)->getType()};
+      return ThreadAccess{&i, &i.getOperandUse(0), i.getOperand(1)->getType()};
     return std::nullopt;
   }
 
