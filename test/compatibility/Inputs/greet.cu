@@ -1,0 +1,1 @@
+extern "C" __global__ void greet() { printf("hello from a kernel\n"); }
