@@ -9,6 +9,7 @@ include(cmake/Llvm.cmake)
 include(cmake/Tools.cmake)
 
 add_subdirectory(src/support)
+add_subdirectory(src/image)
 add_subdirectory(src/ptx)
 add_subdirectory(src/compiler)
 add_subdirectory(src/backend)

@@ -16,11 +16,12 @@ namespace heddle::backend {
 struct Image {
   std::string ptx;
   std::string gpu_ptx;  ///< The same code tuned for a GPU, or empty.
-  std::string home;     ///< See `abi::ImageHeader`.
+  std::string home;     ///< See `image::Image`.
   bool debug = false;
   ptx::Module declarations;
-  std::shared_ptr<void> loaded;  ///< Whatever the back end shares between those contexts.
-  bool is_unchecked = false;     ///< Given at run time, so a fault in a function's body must fail the load.
+  std::shared_ptr<void> loaded;             ///< Whatever the back end shares between those contexts.
+  bool is_unchecked = false;                ///< Given at run time, so a fault in a function's body must fail the load.
+  std::vector<std::string> hollow_kernels;  ///< See `image::Code`.
 };
 
 struct ArrayShape {
@@ -156,6 +157,7 @@ class Device {
   virtual ~Device() = default;
   virtual std::string name() = 0;
   virtual cudaUUID_t uuid() = 0;
+  virtual bool is_cpu() { return false; }
   virtual size_t total_memory() = 0;
   virtual Result<int> attribute(cudaDeviceAttr attribute) = 0;
   virtual Result<int> peer_attribute(cudaDeviceP2PAttr attribute, Device& peer) = 0;

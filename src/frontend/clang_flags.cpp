@@ -72,6 +72,11 @@ void add_device_flags(const Options& options, ClangFlags& flags) {
   // only waits, and an unset value that is passed to a shuffle.
   append(flags.language, {"-fno-strict-aliasing", "-fno-strict-return", "-fno-finite-loops", "-Xclang",
                           "-no-enable-noundef-analysis", "-Xclang", "-disable-O0-optnone"});
+  std::string arch = std::to_string(options.target.capability * 10);
+  if (options.target.features != image::Features::Common)
+    flags.language.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + arch);
+  if (options.target.features == image::Features::Specific)
+    flags.language.push_back("-D__CUDA_ARCH_SPECIFIC__=" + arch);
   if (options.uses_openmp()) flags.file.emplace_back("-D_OPENMP=201511");
   if (options.tool == "check" || options.device_debug || options.line_info)
     flags.file.emplace_back("-gline-directives-only");

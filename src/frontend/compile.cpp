@@ -2,17 +2,21 @@
 
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "abi/device_image.h"
+#include <set>
+
 #include "frontend/check/instrument.h"
-#include "frontend/device_code.h"
-#include "frontend/device_link.h"
+#include "frontend/each_target.h"
 #include "frontend/registration.h"
-#include "nvcc/relocatable_code.h"
+#include "image/image.h"
+#include "image/relocatable.h"
+#include "nvcc/output.h"
+#include "nvcc/targets.h"
 #include "nvcc/toolkit.h"
 #include "support/files.h"
 
@@ -61,59 +65,85 @@ std::string run_host_backend(Pass& pass, clang::BackendAction action) {
   return std::string(object);
 }
 
-Result<std::string> finish_device_module(Translation& translation, const Options& options, const std::string& source,
-                                         bool for_object) {
+Result<std::string> finish_device_module(Translation& translation, const Options& options, bool for_object) {
   HEDDLE_TRY(prepare_device_module(translation, options));
-  if (for_object && options.relocatable)
-    return make_relocatable_record(*translation.module, unit_identifier(options, source), image_flags(options));
-  return compile_to_ptx(*translation.module, options, options.relocatable ? Externals::Allowed : Externals::Refused,
-                        for_object ? Texts::AlsoForGpus : Texts::One);
+  image::Code code{options.target};
+  if (for_object && options.relocatable) {
+    llvm::raw_string_ostream stream(code.text);
+    llvm::WriteBitcodeToFile(*translation.module, stream);
+  } else {
+    HEDDLE_ASSIGN(code, compile_to_code(*translation.module, options,
+                                        options.relocatable ? Externals::Allowed : Externals::Refused,
+                                        for_object ? Texts::AlsoForGpus : Texts::One));
+  }
+  return image::write_codes({code});
 }
 
-PassOutput device_pass(const Options& options, const std::string& source, const Arguments& more_flags,
-                       bool for_object) {
-  Pass pass(options, Side::Device, source, more_flags);
-  if (!pass.output.succeeded) return pass.output;
-  Result<std::string> bytes = finish_device_module(pass.translation, options, source, for_object);
-  finish_with(pass.output, bytes.ok() ? bytes : Status::error(source + ": " + bytes.status().message()));
-  return pass.output;
-}
-
-/// The two passes may include different headers, so each writes a rule and the dependency file gets both.
-class DeviceDependencies {
+/// The passes may include different headers, so each writes a rule and the dependency file gets them all.
+class Dependencies {
  public:
-  explicit DeviceDependencies(Arguments host_flags) : flags_(std::move(host_flags)) {
+  Dependencies(const Options& options, const std::string& source, const std::string& output)
+      : flags_(nvcc::dependency_flags(options, source, output)) {
     auto file_flag = std::ranges::find(flags_, "-MF");
     if (file_flag == flags_.end()) return;
-    host_file_ = file_flag[1];
-    device_file_ = file_flag[1] += ".device";
-  }
-  ~DeviceDependencies() {
-    if (device_file_.empty()) return;
-    Result<std::string> host = read_file(host_file_);
-    Result<std::string> device = read_file(device_file_);
-    std::ignore = llvm::sys::fs::remove(device_file_);
-    if (host.ok() && device.ok() && *host != *device) (void)write_file_atomically(host_file_, *host + *device);
+    file_ = file_flag[1];
+    Result<TemporaryDirectory> folder = TemporaryDirectory::create();
+    if (folder.ok()) folder_.emplace(std::move(*folder));
   }
 
-  const Arguments& flags() const { return flags_; }
+  Arguments flags_for(const std::string& pass) const {
+    Arguments flags = flags_;
+    if (folder_) std::ranges::find(flags, "-MF")[1] = folder_->path() / pass;
+    return flags;
+  }
+
+  void write(PassOutput& output) const {
+    if (!folder_ || !output.succeeded) return;
+    std::string rules;
+    std::error_code error;
+    for (const fs::path& part : std::set<fs::path>(fs::directory_iterator(folder_->path(), error), {}))
+      if (Result<std::string> rule = read_file(part); rule.ok() && rules.find(*rule) == std::string::npos)
+        rules += *rule;
+    if (Status status = nvcc::write_output(file_, rules); !status.ok()) fail(output, status.message());
+  }
 
  private:
   Arguments flags_;
-  std::string host_file_;
-  std::string device_file_;
+  std::string file_;
+  std::optional<TemporaryDirectory> folder_;
 };
 
-void keep_ptx(const Options& options, const std::string& source, const std::string& ptx, PassOutput& output) {
-  Status status =
-      write_file_atomically(options.keep_directory / fs::path(source).filename().replace_extension(".ptx"), ptx);
-  if (!status.ok()) fail(output, status.message());
+PassOutput device_passes(const Options& all, const std::string& source, const Dependencies& dependencies,
+                         bool for_object) {
+  return for_each_target(all, [&](const Options& options) {
+    Pass pass(options, Side::Device, source, dependencies.flags_for(options.target.name()));
+    if (!pass.output.succeeded) return pass.output;
+    Result<std::string> bytes = finish_device_module(pass.translation, options, for_object);
+    finish_with(pass.output, bytes.ok() ? bytes : Status::error(source + ": " + bytes.status().message()));
+    return pass.output;
+  });
+}
+
+/// Named as nvcc names them.
+void keep_ptx(const Options& options, const std::string& source, const std::vector<image::Code>& codes,
+              PassOutput& output) {
+  auto is_named = [](const image::Code& code) { return !code.target.is_stand_in; };
+  for (const image::Code& code : codes) {
+    bool is_only_one = is_named(code) && std::ranges::count_if(codes, is_named) == 1;
+    std::string extension = is_only_one ? ".ptx" : ".compute_" + code.target.name().substr(3) + ".ptx";
+    fs::path path = options.keep_directory / fs::path(source).filename().replace_extension(extension);
+    Status status = code.text.empty() ? Status() : write_file_atomically(path, code.text);
+    if (!status.ok()) fail(output, status.message());
+  }
 }
 
 }  // namespace
 
 PassOutput compile_ptx(const Options& options, const std::string& source, const std::string& output) {
-  return device_pass(options, source, nvcc::dependency_flags(options, source, output), false);
+  Dependencies dependencies(options, source, output);
+  PassOutput result = device_passes(options, source, dependencies, false);
+  dependencies.write(result);
+  return result;
 }
 
 /// Build systems link with the host compiler, which would leave the profiler out. It starts before any registration.
@@ -124,11 +154,12 @@ void start_profiler_on_load(llvm::Module& module) {
 }
 
 PassOutput compile_object(const Options& options, const std::string& source, const std::string& output) {
-  Arguments dependency_flags = nvcc::dependency_flags(options, source, output);
-  DeviceDependencies device_dependencies(dependency_flags);
-  ChildProcess child([&] { return device_pass(options, source, device_dependencies.flags(), true); });
+  Dependencies dependencies(options, source, output);
+  ChildProcess child([&] { return device_passes(options, source, dependencies, true); });
 
-  Pass host(options, Side::Host, source, dependency_flags);
+  Options host_options = options;
+  host_options.target = nvcc::cpu_target(options);
+  Pass host(host_options, Side::Host, source, dependencies.flags_for("host"));
   PassOutput& result = host.output;
   if (result.succeeded) {
     Status status = prepare_host_module(host.translation, options.relocatable ? unit_identifier(options, source) : "");
@@ -149,18 +180,19 @@ PassOutput compile_object(const Options& options, const std::string& source, con
   result.succeeded &= device.succeeded;
   if (!result.succeeded) return result;
 
+  dependencies.write(result);
+  std::vector<image::Code> codes = codes_in(device);
   if (options.relocatable) {
-    embed_in_section(*host.translation.module, nvcc::kRelocatableSection, device.bytes);
+    embed_in_section(*host.translation.module, image::kRelocatableSection,
+                     image::write_unit({unit_identifier(options, source), std::move(codes), options.device_debug}));
   } else {
-    embed_image(*host.translation.module, make_image(device.bytes, image_flags(options)));
-    if (options.keep) keep_ptx(options, source, device.bytes.substr(0, device.bytes.find('\0')), result);
+    if (options.keep) keep_ptx(options, source, codes, result);
+    embed_image(*host.translation.module, image::write_image({std::move(codes), nvcc::home(), options.device_debug}));
   }
   host.compiler->getCodeGenOpts().DisableLLVMPasses = true;  // They have run.
   result.bytes = run_host_backend(host, clang::Backend_EmitObj);
   return result;
 }
-
-uint32_t image_flags(const Options& options) { return options.device_debug ? uint32_t{abi::kImageDebug} : 0; }
 
 llvm::LLVMContext& create_context(PassOutput& output) {
   auto* context = new llvm::LLVMContext;

@@ -22,6 +22,7 @@
 #include "frontend/matrix_loops.h"
 #include "frontend/user_lines.h"
 #include "frontend/wide_copies.h"
+#include "nvcc/targets.h"
 #include "nvcc/toolkit.h"
 #include "ptx/parser.h"
 
@@ -29,8 +30,6 @@ namespace heddle::frontend {
 namespace {
 
 using namespace llvm;
-
-constexpr const char* kPtxVersion = "+ptx85";
 
 /// Marks the declarations of host code. A partition survives in bitcode, and means nothing to PTX.
 constexpr const char* kHostPartition = "host";
@@ -171,12 +170,17 @@ void hide_all_but_kernels(Module& module) {
   }
 }
 
+std::string ptx_feature(const Options& options) {
+  return "+ptx" + std::to_string(nvcc::working_ptx_version(options.target));
+}
+
 /// Functions inline into one another only if they are for the same target.
-void set_target(Module& module, const std::string& cpu) {
+void set_target(Module& module, const Options& options) {
+  std::string cpu = options.target.name();
   for (Function& function : module) {
     if (function.isIntrinsic()) continue;
     function.addFnAttr("target-cpu", cpu);
-    function.addFnAttr("target-features", std::string(kPtxVersion) + ",+" + cpu);
+    function.addFnAttr("target-features", ptx_feature(options) + ",+" + cpu);
   }
 }
 
@@ -237,7 +241,7 @@ Result<std::unique_ptr<TargetMachine>> create_machine(const Module& module, cons
   target_options.MCOptions.AsmVerbose = true;
   target_options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      module.getTargetTriple(), cpu, kPtxVersion, target_options, Reloc::Static, std::nullopt,
+      module.getTargetTriple(), cpu, ptx_feature(options), target_options, Reloc::Static, std::nullopt,
       options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
 }
 
@@ -281,7 +285,7 @@ Status prepare_device_module(Translation& translation, const Options& options) {
 
 Result<std::string> compile_to_ptx(Module& module, const Options& options, Externals externals, Texts texts) {
   HEDDLE_TRY(set_llvm_flags(options));
-  std::string cpu = "sm_" + std::to_string(options.architecture());
+  std::string cpu = options.target.name();
   HEDDLE_ASSIGN(auto machine, create_machine(module, cpu, options));
 
   auto link_library = [&] { return link_device_library(module); };
@@ -292,7 +296,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   }
   define_language_support(module);
   if (externals == Externals::Refused) hide_all_but_kernels(module);
-  set_target(module, cpu);
+  set_target(module, options);
   spread_denormal_mode(module);
   keep_vector_stores_whole(module);
   optimize(module, *machine, options.device_debug);

@@ -18,7 +18,7 @@ enum class Externals : uint8_t {
 
 enum class Texts : uint8_t {
   One,
-  AlsoForGpus,  ///< As `abi::ImageHeader` describes, unless the code is for a debugger or a tool.
+  AlsoForGpus,  ///< Then a NUL and `image::Code::gpu_text`, unless the code is for a debugger or a tool.
 };
 
 /// Links what the module needs of the device library, optimizes it and prints it.

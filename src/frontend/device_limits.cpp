@@ -7,14 +7,12 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "support/gpu_models.h"
+
 namespace heddle::frontend {
 namespace {
 
 using namespace llvm;
-
-constexpr uint64_t kMaxStaticSharedBytes = 48 * 1024;
-constexpr uint64_t kMaxConstantBytes = 64 * 1024;
-constexpr uint64_t kMaxParameterBytes = 32764;
 
 uint64_t size_of(Type* type, const Module& module) { return module.getDataLayout().getTypeAllocSize(type); }
 
@@ -55,14 +53,14 @@ Status check_device_limits(const Module& module) {
   for (const Function& kernel : module) {
     if (kernel.getCallingConv() != CallingConv::PTX_Kernel) continue;
     std::string name = "kernel `" + demangle(kernel.getName()) + "`";
-    HEDDLE_TRY(check(shared_bytes.lookup(&kernel), kMaxStaticSharedBytes, name, "static shared memory",
+    HEDDLE_TRY(check(shared_bytes.lookup(&kernel), models::kStaticSharedBytes, name, "static shared memory",
                      "more must be dynamic, and asked for with cudaFuncSetAttribute"));
     uint64_t parameter_bytes = 0;
     for (const Argument& p : kernel.args())
       parameter_bytes += size_of(p.hasByValAttr() ? p.getParamByValType() : p.getType(), module);
-    HEDDLE_TRY(check(parameter_bytes, kMaxParameterBytes, name, "parameters", "pass a pointer to device memory"));
+    HEDDLE_TRY(check(parameter_bytes, models::kParameterBytes, name, "parameters", "pass a pointer to device memory"));
   }
-  return check(constant_bytes, kMaxConstantBytes, "the device code", "__constant__ variables",
+  return check(constant_bytes, models::kConstantBytes, "the device code", "__constant__ variables",
                "make large tables __device__");
 }
 

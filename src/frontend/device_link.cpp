@@ -1,7 +1,6 @@
 #include "frontend/device_link.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -12,29 +11,26 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 
-#include <cstring>
 #include <list>
 #include <set>
 
-#include "abi/device_image.h"
-#include "frontend/device_code.h"
+#include "frontend/compile.h"
+#include "frontend/each_target.h"
 #include "frontend/registration.h"
-#include "nvcc/relocatable_code.h"
-#include "support/files.h"
+#include "image/image.h"
+#include "image/relocatable.h"
+#include "nvcc/targets.h"
+#include "nvcc/toolkit.h"
+#include "support/gpu_models.h"
 
 namespace heddle::frontend {
 namespace {
 
 using namespace llvm;
-using nvcc::RelocatableHeader;
+using image::kIdentifierBytes;
 
-constexpr size_t kIdentifierBytes = sizeof(RelocatableHeader::identifier);
-
-struct Record {
+struct Record : image::Unit {
   std::string file;
-  std::string identifier;
-  std::string bitcode;
-  uint32_t image_flags;
   bool in_archive;
 };
 
@@ -48,21 +44,9 @@ Status file_error(StringRef file, const std::string& problem) {
 }
 
 Status read_records(StringRef section, StringRef file, bool in_archive, Contents& contents) {
-  while (!section.empty()) {
-    RelocatableHeader header = {};
-    std::memcpy(&header, section.data(), std::min(sizeof header, section.size()));
-    section = section.substr(sizeof header);
-    if (std::memcmp(header.magic, nvcc::kRelocatableMagic, sizeof header.magic) != 0 ||
-        header.bitcode_bytes > section.size()) {
-      return file_error(file, "its relocatable device code is damaged; compile it again");
-    }
-    if (header.version > nvcc::kRelocatableVersion) {
-      return file_error(file, "it was compiled by a newer Heddle; compile it again, or link with that one");
-    }
-    contents.records.push_back({file.str(), std::string(header.identifier, kIdentifierBytes),
-                                section.take_front(header.bitcode_bytes).str(), header.image_flags, in_archive});
-    section = section.substr(alignTo(header.bitcode_bytes, 8));
-  }
+  Result<std::vector<image::Unit>> units = image::read_units(section);
+  if (!units.ok()) return file_error(file, units.status().message());
+  for (image::Unit& unit : *units) contents.records.push_back({std::move(unit), file.str(), in_archive});
   return {};
 }
 
@@ -81,8 +65,8 @@ Status read_binary(const object::Binary& binary, StringRef file, bool in_archive
   for (const object::SectionRef& section : object->sections()) {
     std::string_view name = expectedToOptional(section.getName()).value_or("");
     StringRef bytes = expectedToOptional(section.getContents()).value_or("");
-    if (name == nvcc::kRelocatableSection) HEDDLE_TRY(read_records(bytes, file, in_archive, contents));
-    for (; name == nvcc::kLinkedSection && !bytes.empty(); bytes = bytes.substr(kIdentifierBytes)) {
+    if (name == image::kRelocatableSection) HEDDLE_TRY(read_records(bytes, file, in_archive, contents));
+    for (; name == image::kLinkedSection && !bytes.empty(); bytes = bytes.substr(kIdentifierBytes)) {
       contents.already_linked.insert(bytes.take_front(kIdentifierBytes).str());
     }
   }
@@ -114,13 +98,55 @@ Status resolve_repeated_definitions(Module& module, const Record& record, const 
   return {};
 }
 
-int architecture_of(const Module& module) {
-  int number = 0;
-  for (const Function& function : module) {
-    StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
-    if (cpu.consume_front("sm_") && !cpu.getAsInteger(10, number)) break;
+/// A file with no functions suits any target.
+Result<image::Target> target_of_bitcode(const std::string& bitcode, const std::string& file) {
+  LLVMContext context;
+  auto module = getLazyBitcodeModule(MemoryBufferRef(bitcode, file), context);
+  if (!module) return file_error(file, toString(module.takeError()));
+  for (const Function& function : **module)
+    if (auto target = image::parse_target(function.getFnAttribute("target-cpu").getValueAsString())) return *target;
+  return image::Target{models::kArchitectures[0].capability};
+}
+
+/// The newest that a program for `target` may hold.
+const image::Code* code_for(const Record& record, const image::Target& target) {
+  auto found = find_if(reverse(record.codes), [&](const image::Code& code) {
+    return !code.text.empty() && code.target.runs_on(target.capability) && code.target.order() <= target.order();
+  });
+  return found == record.codes.rend() ? nullptr : &*found;
+}
+
+Result<std::vector<image::Target>> targets_to_link(std::list<Record>& records) {
+  std::vector<image::Target> targets;
+  for (Record& record : records) {
+    for (image::Code& code : record.codes) {
+      if (!code.target.capability) {
+        HEDDLE_ASSIGN(code.target, target_of_bitcode(code.text, record.file));
+      }
+      if (!code.text.empty()) targets.push_back(code.target);
+    }
   }
-  return number;
+  std::erase_if(targets, [&](const image::Target& target) {
+    return !all_of(records, [&](const Record& record) { return code_for(record, target); });
+  });
+  if (targets.empty()) return Status::error("no target suits all of the device code; compile it with the same -arch");
+  return nvcc::sorted_and_merged(std::move(targets));
+}
+
+Result<std::string> link_for_target(const std::list<Record>& records, const Options& options, LLVMContext& context) {
+  Module program("device link", context);
+  for (const Record& record : records) {
+    auto module = parseBitcodeFile(MemoryBufferRef(code_for(record, options.target)->text, record.file), context);
+    if (!module) return file_error(record.file, toString(module.takeError()));
+    HEDDLE_TRY(resolve_repeated_definitions(**module, record, program));
+    // The linker drops a template's instance that nothing in device code refers to, but the host may launch it.
+    for (GlobalValue& symbol : (*module)->global_values()) {
+      if (symbol.hasLinkOnceODRLinkage()) symbol.setLinkage(GlobalValue::WeakODRLinkage);
+    }
+    if (Linker::linkModules(program, std::move(*module))) return file_error(record.file, "cannot link its device code");
+  }
+  HEDDLE_ASSIGN(image::Code code, compile_to_code(program, options, Externals::Refused, Texts::AlsoForGpus));
+  return image::write_codes({code});
 }
 
 Result<std::string> emit_host_object(Module& module) {
@@ -139,50 +165,36 @@ Result<std::string> emit_host_object(Module& module) {
   return std::string(object);
 }
 
-}  // namespace
-
-std::string make_relocatable_record(const Module& module, const std::string& identifier, uint32_t image_flags) {
-  std::string bitcode;
-  raw_string_ostream stream(bitcode);
-  WriteBitcodeToFile(module, stream);
-  RelocatableHeader header = {{}, nvcc::kRelocatableVersion, image_flags, {}, bitcode.size()};
-  std::memcpy(header.magic, nvcc::kRelocatableMagic, sizeof header.magic);
-  identifier.copy(header.identifier, kIdentifierBytes);
-  bitcode.resize(alignTo(bitcode.size(), 8));
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + bitcode;
-}
-
-Result<std::string> link_device_code(const Arguments& files, Options options, LLVMContext& context) {
+Result<std::string> link_to_object(const Arguments& files, Options& options, PassOutput& output) {
   HEDDLE_ASSIGN(Contents contents, read_files(files));
-  Module host("device link", context);
+  Module host("device link", create_context(output));
   if (contents.records.empty()) return emit_host_object(host);
 
-  Module program("device link", context);
-  std::vector<std::string> identifiers;
-  uint32_t image_flags = 0;
-  int architecture = 0;
-  for (const Record& record : contents.records) {
-    auto module = parseBitcodeFile(MemoryBufferRef(record.bitcode, record.file), context);
-    if (!module) return file_error(record.file, toString(module.takeError()));
-    architecture = std::max(architecture, architecture_of(**module));
-    HEDDLE_TRY(resolve_repeated_definitions(**module, record, program));
-    // The linker drops a template's instance that nothing in device code refers to, but the host may launch it.
-    for (GlobalValue& symbol : (*module)->global_values()) {
-      if (symbol.hasLinkOnceODRLinkage()) symbol.setLinkage(GlobalValue::WeakODRLinkage);
-    }
-    if (Linker::linkModules(program, std::move(*module))) return file_error(record.file, "cannot link its device code");
-    identifiers.push_back(record.identifier);
-    image_flags |= record.image_flags;
-  }
-  options.architectures = {architecture};
+  HEDDLE_ASSIGN(options.targets, targets_to_link(contents.records));
+  options.target = options.targets[0];
   options.relocatable = true;
-  options.device_debug = (image_flags & abi::kImageDebug) != 0;
-  HEDDLE_ASSIGN(std::string ptx, compile_to_ptx(program, options, Externals::Refused, Texts::AlsoForGpus));
+  options.device_debug = std::ranges::any_of(contents.records, &Record::debug);
+  output = for_each_target(options, [&](const Options& one) {
+    PassOutput linked = {.succeeded = true};
+    finish_with(linked, link_for_target(contents.records, one, create_context(linked)));
+    return linked;
+  });
+  if (!output.succeeded) return std::string();
 
+  std::vector<std::string> identifiers;
+  for (const Record& record : contents.records) identifiers.push_back(record.identifier);
   define_linked_registration(host, identifiers);
-  embed_image(host, make_image(ptx, image_flags));
-  embed_in_section(host, nvcc::kLinkedSection, join(identifiers, ""));
+  embed_image(host, image::write_image({codes_in(output), nvcc::home(), options.device_debug}));
+  embed_in_section(host, image::kLinkedSection, join(identifiers, ""));
   return emit_host_object(host);
+}
+
+}  // namespace
+
+PassOutput link_device_code(const Arguments& files, Options options) {
+  PassOutput output = {.succeeded = true};
+  finish_with(output, link_to_object(files, options, output));
+  return output;
 }
 
 }  // namespace heddle::frontend

@@ -3,7 +3,6 @@
 // The part of heddle-nvcc that needs clang and LLVM. The actions:
 //   object       a CUDA file to an object file
 //   ptx, image   a CUDA file's device code to PTX, bare or as an image
-//   wrap         a PTX file to an image
 //   preprocess   a CUDA file to its text, or with -M to its dependencies
 //   link         the relocatable device code of object files and archives to an object file
 #include <llvm/Support/TargetSelect.h>
@@ -14,10 +13,11 @@
 
 #include "frontend/compile.h"
 #include "frontend/device_link.h"
-#include "frontend/registration.h"
+#include "frontend/each_target.h"
+#include "image/image.h"
+#include "nvcc/output.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
-#include "support/files.h"
 
 namespace heddle::frontend {
 namespace {
@@ -55,31 +55,15 @@ PassOutput run_preprocessor(const Options& options, const std::string& source, c
 
 PassOutput run_action(const std::string& action, const std::string& output, const Arguments& inputs,
                       const Options& options) {
-  PassOutput result = {.succeeded = true};
-  if (action == "link") {
-    finish_with(result, link_device_code(inputs, options, create_context(result)));
-    return result;
-  }
+  if (action == "link") return link_device_code(inputs, options);
   if (action == "object") return compile_object(options, inputs[0], output);
   if (action == "preprocess") return run_preprocessor(options, inputs[0], output);
-  if (action == "wrap") {
-    finish_with(result, read_file(inputs[0]));
-  } else {
-    result = compile_ptx(options, inputs[0], output);
-  }
-  if (action != "ptx") result.bytes = make_image(result.bytes, image_flags(options));
+  PassOutput result = compile_ptx(options, inputs[0], output);
+  if (!result.succeeded) return result;
+  std::vector<image::Code> codes = codes_in(result);
+  result.bytes =
+      action == "ptx" ? codes[0].text : image::write_image({std::move(codes), nvcc::home(), options.device_debug});
   return result;
-}
-
-Status write_output(const std::string& path, const std::string& bytes) {
-  // Standard output, /dev/null and pipes cannot be replaced by renaming.
-  std::error_code error;
-  if (path != "-" && !path.starts_with("/dev/") && !std::filesystem::is_other(path, error))
-    return write_file_atomically(path, bytes);
-  FILE* stream = path == "-" ? stdout : std::fopen(path.c_str(), "w");
-  bool written =
-      stream && std::fwrite(bytes.data(), 1, bytes.size(), stream) == bytes.size() && std::fflush(stream) == 0;
-  return written ? Status() : Status::error("cannot write `" + path + "`");
 }
 
 Status run(const Arguments& arguments) {
@@ -94,7 +78,7 @@ Status run(const Arguments& arguments) {
   PassOutput result = run_action(action, arguments[1], {arguments.begin() + 2, separator}, options);
   for (const std::string& message : result.messages) std::fputs(message.c_str(), stderr);
   if (!result.succeeded) return Status::error("");
-  return action == "preprocess" ? Status() : write_output(arguments[1], result.bytes);
+  return action == "preprocess" ? Status() : nvcc::write_output(arguments[1], result.bytes);
 }
 
 }  // namespace

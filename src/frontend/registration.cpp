@@ -7,10 +7,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include <cstring>
-
-#include "abi/device_image.h"
-#include "nvcc/toolkit.h"
+#include "image/image.h"
 
 namespace heddle::frontend {
 namespace {
@@ -19,7 +16,6 @@ using namespace llvm;
 
 constexpr const char* kImageName = "__heddle_image";
 constexpr const char* kLinkedPrefix = "__heddle_register_";
-constexpr uint32_t kWrapperMagic = 0x466243b1;
 /// The first priority that is not the C library's. A program's own constructors may launch kernels.
 constexpr int kConstructorPriority = 101;
 
@@ -54,7 +50,7 @@ Function* define_register_with_image(Module& module) {
   auto* image =
       new GlobalVariable(module, builder.getInt8Ty(), true, GlobalValue::ExternalLinkage, nullptr, kImageName);
   Constant* fields = ConstantStruct::getAnon(
-      {builder.getInt32(kWrapperMagic), builder.getInt32(1), image, ConstantPointerNull::get(pointer)});
+      {builder.getInt32(image::Wrapper::kMagic), builder.getInt32(1), image, ConstantPointerNull::get(pointer)});
   auto* wrapper =
       new GlobalVariable(module, fields->getType(), true, GlobalValue::InternalLinkage, fields, "__heddle_wrapper");
   GlobalVariable* handle = define_null_pointer(module, "__heddle_handle", GlobalValue::InternalLinkage);
@@ -167,13 +163,6 @@ void abort_on_call(Function& device_function) {
 
 }  // namespace
 
-std::string make_image(std::string_view ptx, uint32_t flags) {
-  std::string home = nvcc::home();
-  abi::ImageHeader header = {{}, abi::kImageVersion, flags, home.size(), ptx.size()};
-  std::memcpy(header.magic, abi::kImageMagic, sizeof header.magic);
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + home + '\0' + std::string(ptx) + '\0';
-}
-
 Status prepare_host_module(Translation& translation, const std::string& identifier) {
   Module& module = *translation.module;
   // These lists name device variables, but no code reads them.
@@ -206,7 +195,7 @@ void embed_image(Module& module, std::string_view image) {
   if (!variable) return;  // The file has neither kernels nor device variables.
   variable->replaceInitializer(ConstantDataArray::getString(module.getContext(), image, false));
   variable->setLinkage(GlobalValue::InternalLinkage);
-  variable->setAlignment(Align(alignof(abi::ImageHeader)));
+  variable->setAlignment(Align(image::kImageAlignment));
 }
 
 void embed_in_section(Module& module, std::string_view section, std::string_view bytes) {

@@ -12,9 +12,6 @@
 
 namespace heddle::frontend {
 
-/// The bytes of abi/device_image.h.
-std::string make_image(std::string_view ptx, uint32_t flags);
-
 /// Replaces clang's registration with one that runs before the program's own constructors, and sends each host use of a
 /// `__managed__` variable through a pointer that the runtime sets. `identifier` is empty unless the code is
 /// relocatable.

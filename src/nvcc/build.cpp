@@ -7,7 +7,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "image/image.h"
 #include "nvcc/host_tools.h"
+#include "nvcc/output.h"
 #include "nvcc/process.h"
 #include "nvcc/relocatable_code.h"
 #include "nvcc/toolkit.h"
@@ -52,7 +54,10 @@ class Build {
     std::fprintf(stderr, "#$ INCLUDES=\"-I%s/include\"\n", top.c_str());
     std::fprintf(stderr, "#$ SYSTEM_INCLUDES=\"-isystem\" \"%s/include/cccl\"\n", top.c_str());
     std::fprintf(stderr, "#$ LIBRARIES=\"-L%s/lib\"\n", top.c_str());
-    std::fprintf(stderr, "#$ DEVICE_FLAGS=-arch compute_%d\n", options_.architecture());
+    // CMake takes the first for the default architecture.
+    std::string targets = "-arch compute_" + options_.target.name().substr(3);
+    for (const image::Target& target : options_.targets) targets += " -target " + target.name();
+    std::fprintf(stderr, "#$ DEVICE_FLAGS=%s\n", targets.c_str());
   }
 
   Status check_inputs() const {
@@ -122,10 +127,16 @@ class Build {
     return execute(command);
   }
 
+  Status wrap_ptx(const std::string& input, const std::string& output) const {
+    if (options_.dry_run) return {};
+    HEDDLE_ASSIGN(std::string ptx, read_file(input));
+    return write_output(output, image::write_image(image::image_of_ptx(std::move(ptx), home(), options_.device_debug)));
+  }
+
   Status compile(const Input& input, const std::string& output) const {
     bool device_only = options_.phase == Phase::Ptx || options_.phase == Phase::Image;
     if (input.language == Language::Ptx) {
-      if (options_.phase == Phase::Image) return run_frontend("wrap", output, {input.path});
+      if (options_.phase == Phase::Image) return wrap_ptx(input.path, output);
       return Status::error("`" + input.path + "` is PTX, which only -cubin and -fatbin take");
     }
     if (input.language != Language::Cuda) {

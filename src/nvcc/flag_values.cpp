@@ -9,25 +9,6 @@ namespace {
 
 Status expected(const std::string& what) { return Status::error("expected " + what); }
 
-bool is_one_of(std::string_view value, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, value) != choices.end();
-}
-
-std::string without_characters(std::string text, std::string_view unwanted) {
-  std::erase_if(text, [&](char c) { return unwanted.find(c) != std::string_view::npos; });
-  return text;
-}
-
-Result<int> parse_architecture(const std::string& name) {
-  for (std::string_view prefix : {"sm_", "compute_", "lto_"}) {
-    if (!name.starts_with(prefix)) continue;
-    int number = 0;
-    const char* suffix = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number).ptr;
-    if (is_one_of(suffix, {"", "a", "f"}) && std::ranges::count(kKnownArchitectures, number)) return number;
-  }
-  return expected("a GPU architecture such as sm_75 or compute_80, not `" + name + "`");
-}
-
 bool is_in_nvidia_toolkit(const std::filesystem::path& directory) {
   std::error_code error;
   // The folders: include, include/cccl, lib64, lib64/stubs.
@@ -41,6 +22,15 @@ bool is_in_nvidia_toolkit(const std::filesystem::path& directory) {
 }
 
 }  // namespace
+
+bool is_one_of(std::string_view value, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, value) != choices.end();
+}
+
+std::string without_characters(std::string text, std::string_view unwanted) {
+  std::erase_if(text, [&](char c) { return unwanted.find(c) != std::string_view::npos; });
+  return text;
+}
 
 Arguments split_list(std::string_view text) {
   Arguments parts(1);
@@ -115,34 +105,6 @@ Status set_runtime(Options& options, const std::string& value) {
   if (!is_one_of(value, {"static", "shared", "none"})) return expected("static, shared or none");
   using enum RuntimeLinkage;
   options.runtime = value == "static" ? Static : value == "shared" ? Shared : None;
-  return {};
-}
-
-Status add_architecture(Options& options, const std::string& value) {
-  int number = value == "native" ? 80 : kDefaultArchitecture;
-  if (!is_one_of(value, {"native", "all", "all-major"})) {
-    HEDDLE_ASSIGN(number, parse_architecture(without_characters(value, "\"")));
-  }
-  options.architectures.push_back(number);
-  return {};
-}
-
-Status add_generated_code(Options& options, const std::string& value) {
-  size_t listed = options.architectures.size();
-  for (const std::string& part : split_list(without_characters(value, "\"'\\[] "))) {
-    if (part.starts_with("arch=")) {
-      HEDDLE_TRY(add_architecture(options, part.substr(5)));
-    } else {
-      HEDDLE_TRY(check_code(part.starts_with("code=") ? part.substr(5) : part));
-    }
-  }
-  return options.architectures.size() > listed ? Status() : expected("arch=compute_NN,code=sm_NN");
-}
-
-Status check_code(const std::string& value) {
-  for (const std::string& name : split_list(without_characters(value, "\"[]"))) {
-    HEDDLE_TRY(parse_architecture(name).status());
-  }
   return {};
 }
 

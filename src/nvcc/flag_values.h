@@ -7,10 +7,8 @@
 
 namespace heddle::nvcc {
 
-/// The compute capabilities that `-arch` knows, from retired ones to ones newer than Heddle's device language.
-inline constexpr int kKnownArchitectures[] = {10, 11, 12, 13, 20, 21, 30, 32, 35, 37,  50,  52,  53,  60,  61, 62,
-                                              70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121};
-inline constexpr int kDefaultArchitecture = 75;
+bool is_one_of(std::string_view value, std::initializer_list<std::string_view> choices);
+std::string without_characters(std::string text, std::string_view unwanted);
 
 /// Splits at commas that are outside quotes and brackets and have no backslash before them.
 Arguments split_list(std::string_view text);
@@ -23,9 +21,6 @@ Status set_default_stream(Options& options, const std::string& value);
 Status set_warning_as_error(Options& options, const std::string& value);
 Status set_optimization(Options& options, const std::string& value);
 Status set_runtime(Options& options, const std::string& value);
-Status add_architecture(Options& options, const std::string& value);
-Status add_generated_code(Options& options, const std::string& value);
-Status check_code(const std::string& value);
 Status check_machine(const std::string& value);
 void use_fast_math(Options& options);
 void add_host_flags(Options& options, const std::string& value);

@@ -2,10 +2,10 @@
 #include <cstdio>
 
 #include "nvcc/build.h"
-#include "nvcc/flag_values.h"
 #include "nvcc/host_tools.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
+#include "support/gpu_models.h"
 
 namespace heddle::nvcc {
 namespace {
@@ -20,9 +20,7 @@ void print_version() {
 }
 
 void list_architectures(const char* prefix) {
-  for (int number : kKnownArchitectures) {
-    if (number >= kDefaultArchitecture) std::printf("%s_%d\n", prefix, number);
-  }
+  for (const models::Architecture& row : models::kArchitectures) std::printf("%s_%d\n", prefix, row.capability);
 }
 
 Status run(const Arguments& arguments) {

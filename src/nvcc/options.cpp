@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "nvcc/flag_values.h"
+#include "nvcc/targets.h"
 #include "support/files.h"
 
 namespace heddle::nvcc {
@@ -137,16 +138,6 @@ Status apply(const Flag& flag, const std::string& value, Options& options) {
 
 }  // namespace
 
-int Options::architecture() const {
-  if (architectures.empty()) return kDefaultArchitecture;
-  // A newer GPU runs an older one's PTX, so the oldest serves the whole list. But a program that sees a device of 8.0
-  // launches the kernels that it left empty below that, so a list that reaches 8.0 gets at least that.
-  int oldest =
-      std::max(std::ranges::min(architectures), std::ranges::max(architectures) >= 80 ? 80 : kDefaultArchitecture);
-  // Headers choose instructions by __CUDA_ARCH__, so it must not promise those of 9.0, which the CPU does not run.
-  return oldest >= 90 || oldest == 88 ? 80 : oldest;
-}
-
 bool Options::uses_openmp() const {
   return std::ranges::any_of(host_flags,
                              [](const auto& flag) { return flag == "-fopenmp" || flag.starts_with("-fopenmp="); }) ||
@@ -200,6 +191,7 @@ Result<Options> parse_options(const Arguments& command_line) {
                          first_unknown + "`");
   }
   HEDDLE_TRY(assign_languages(options, files));
+  HEDDLE_TRY(settle_targets(options));
   return options;
 }
 

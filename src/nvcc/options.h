@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "image/target.h"
 #include "support/status.h"
 
 namespace heddle::nvcc {
@@ -65,7 +66,12 @@ struct Options {
   std::string dependency_target;
 
   // Device code.
-  std::vector<int> architectures;  ///< As asked for: 75 is compute_75.
+  std::string named_architecture;  ///< The last `-arch`.
+  Arguments named_codes;
+  std::vector<image::Target> targets;  ///< All that device code is compiled for, oldest first.
+  image::Target target;  ///< That of one device pass. At first, the one for output that can have only one, as -ptx.
+  bool only_cpu_target = false;
+  int threads = 2;  ///< Device passes at once, or 0 for one on each core.
   bool relocatable = false;
   bool device_debug = false;
   bool line_info = false;
@@ -91,8 +97,6 @@ struct Options {
   bool forward_unknown = false;
   std::string tool;  ///< What the program starts before `main`: "check", "profile" or nothing.
 
-  /// The one compute capability that device code is compiled for, such as 75.
-  int architecture() const;
   bool uses_openmp() const;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "image/relocatable.h"
 #include "support/files.h"
 
 namespace heddle::nvcc {
@@ -29,8 +30,8 @@ Arguments find_relocatable_code(const Arguments& linker_inputs, const Arguments&
     if (!can_hold_code || std::ranges::count(files, path)) continue;
     // Searching for the name spares most links the start of LLVM. A false match costs only that.
     Result<std::string> bytes = read_file(path);
-    if (bytes.ok() &&
-        (bytes->find(kRelocatableSection) != std::string::npos || bytes->find(kLinkedSection) != std::string::npos)) {
+    if (bytes.ok() && (bytes->find(image::kRelocatableSection) != std::string::npos ||
+                       bytes->find(image::kLinkedSection) != std::string::npos)) {
       files.push_back(path);
     }
   }

@@ -1,5 +1,6 @@
 #include "nvcc/toolkit.h"
 
+#include "nvcc/targets.h"
 #include "support/hash.h"
 
 namespace heddle::nvcc {
@@ -38,6 +39,11 @@ Arguments nvcc_macros(const Options& options, bool for_cuda) {
   if (options.per_thread_stream) macros.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   if (!for_cuda) return macros;
   append(macros, {"-D__CUDACC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__"});
+  std::string list;
+  for (const image::Target& target : options.targets)
+    if (std::string entry = "," + std::to_string(target.capability * 10); !list.ends_with(entry)) list += entry;
+  // clang lists only the target of the pass.
+  if (options.targets.size() > 1) append(macros, {"-U__CUDA_ARCH_LIST__", "-D__CUDA_ARCH_LIST__=" + list.substr(1)});
   if (options.relocatable) macros.emplace_back("-D__CUDACC_RDC__");
   if (options.extended_lambda) macros.emplace_back("-D__CUDACC_EXTENDED_LAMBDA__");
   if (options.relaxed_constexpr) macros.emplace_back("-D__CUDACC_RELAXED_CONSTEXPR__");
@@ -50,7 +56,8 @@ Arguments clang_cuda_flags(const Options& options) {
   // Heddle's headers need C++11.
   std::string standard = options.standard.empty() ? "17" : options.standard == "03" ? "11" : options.standard;
   Arguments flags = {"-xcuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "--no-offload-new-driver",
-                     "--cuda-gpu-arch=sm_" + std::to_string(options.architecture()), "--cuda-feature=+ptx85",
+                     "--cuda-gpu-arch=" + options.target.name(),
+                     "--cuda-feature=+ptx" + std::to_string(working_ptx_version(options.target)),
                      // Without a version, clang launches kernels through the retired cudaConfigureCall.
                      "-Xclang", "-target-sdk-version=12.8", "-std=gnu++" + standard};
 #define ALLOWED(warning) flags.emplace_back("-Wno-" warning);

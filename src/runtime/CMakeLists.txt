@@ -1,12 +1,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp driver_api/*.cpp)
 add_library(heddle_runtime OBJECT ${sources})
-target_link_libraries(heddle_runtime PUBLIC heddle_backend)
+target_link_libraries(heddle_runtime PUBLIC heddle_backend heddle_image)
 set_source_files_properties(instance.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
 
 # A program names one library, so each holds everything that the runtime needs.
 set(objects)
 foreach(part heddle_runtime heddle_check heddle_profile heddle_profile_model heddle_backend
-             heddle_cpu_engine heddle_ptx heddle_support)
+             heddle_cpu_engine heddle_image heddle_ptx heddle_support)
   list(APPEND objects $<TARGET_OBJECTS:${part}>)
 endforeach()
 

@@ -144,6 +144,7 @@ Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& requ
   if (auto module = function->module.lock(); module && !module->references.empty())
     HEDDLE_TRY(refresh_references(call, *module));
   if (function->prepared_block != launch.block) {
+    HEDDLE_TRY(require_body(*function));
     HEDDLE_TRY(call.unlocked([&] { return launch.kernel->prepare(launch.block); }));
     function->prepared_block = launch.block;
   }

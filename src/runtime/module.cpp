@@ -1,22 +1,28 @@
 #include "runtime/module.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "ptx/parser.h"
 #include "runtime/memory.h"
 
 namespace heddle::runtime {
 namespace {
 
-constexpr size_t kConstantBytes = 65536;
+Result<std::shared_ptr<backend::Image>> program_image(Program& program, backend::Device* device) {
+  if (!program.code) {
+    Result<image::Image> image = image::read_image_at(program.start);
+    if (image.status().code() == image::kMachineCode || image.status().code() == image::kNotDeviceCode)
+      return refuse(cudaErrorNoKernelImageForDevice,
+                    "some of this program's device code was not built by Heddle; rebuild it with heddle-nvcc");
+    HEDDLE_ASSIGN(image::Image read, with_cuda_error(std::move(image)));
+    program.code.emplace(std::move(read), false);
+  }
+  return program.code->image_for(device);
+}
 
 Result<std::shared_ptr<Module>> program_module(Call& call, Context& context, Program& program) {
   if (auto known = context.programs.find(&program); known != context.programs.end()) return known->second;
-  if (!program.image) {
-    HEDDLE_ASSIGN(program.image, read_image(*program.header));
-  }
-  HEDDLE_ASSIGN(auto module, load_module(call, context, program.image));
+  HEDDLE_ASSIGN(auto image, program_image(program, &*context.device.backend));
+  HEDDLE_ASSIGN(auto module, load_module(call, context, image));
   return context.programs[&program] = module;
 }
 
@@ -29,8 +35,8 @@ Result<Variable> managed_variable(Call& call, Program& program, const std::strin
 }
 
 /// Host memory with a variable's first value, so that a program with no device gets as far as its first error code.
-void* stand_in_for(const Program& program, const std::string& name) {
-  Result<std::shared_ptr<backend::Image>> image = read_image(*program.header);
+void* stand_in_for(Program& program, const std::string& name) {
+  Result<std::shared_ptr<backend::Image>> image = program_image(program, nullptr);
   if (!image.ok()) return nullptr;
   for (const ptx::Variable& variable : (*image)->declarations.variables) {
     if (variable.name != name) continue;
@@ -43,9 +49,9 @@ void* stand_in_for(const Program& program, const std::string& name) {
 
 }  // namespace
 
-Program* register_program(Call& call, const abi::ImageHeader* header) {
-  std::shared_ptr<Program>& program = call.runtime.programs[header];
-  if (!program) program = std::make_shared<Program>(Program{header});
+Program* register_program(Call& call, const void* start) {
+  std::shared_ptr<Program>& program = call.runtime.programs[start];
+  if (!program) program = std::make_shared<Program>(Program{start});
   ++program->references;
   return program.get();
 }
@@ -61,7 +67,7 @@ void unregister_program(Call& call, Program& program) {
     std::erase_if(context.functions, [&](const auto& entry) { return entry.second->module.lock() == module.mapped(); });
     runtime.modules.add(module.mapped(), &context);
   });
-  runtime.programs.erase(program.header);
+  runtime.programs.erase(program.start);
 }
 
 void place_managed_variable(Call& call, Program& program, void** slot, const std::string& name) {
@@ -71,40 +77,12 @@ void place_managed_variable(Call& call, Program& program, void** slot, const std
 }
 
 void place_managed_variables(Call& call) {
-  for (const auto& [header, program] : call.runtime.programs) {
+  for (const auto& [start, program] : call.runtime.programs) {
     for (const auto& [slot, name] : program->managed_variables) {
       call.runtime.symbols.erase(*slot);
       place_managed_variable(call, *program, slot, name);
     }
   }
-}
-
-Result<std::shared_ptr<backend::Image>> read_image(const abi::ImageHeader& header) {
-  if (std::memcmp(header.magic, abi::kImageMagic, sizeof header.magic) != 0)
-    return refuse(cudaErrorNoKernelImageForDevice,
-                  "some of this program's device code was not built by Heddle; rebuild it with heddle-nvcc");
-  if (header.version > abi::kImageVersion)
-    return refuse(cudaErrorNoKernelImageForDevice, "this device code has format " + std::to_string(header.version) +
-                                                       ", which needs a newer Heddle runtime");
-  const char* home = reinterpret_cast<const char*>(&header + 1);
-  return make_image(std::string(home + header.home_bytes + 1, header.ptx_bytes), std::string(home, header.home_bytes),
-                    header.flags & abi::kImageDebug);
-}
-
-Result<std::shared_ptr<backend::Image>> make_image(std::string ptx, std::string home, bool debug) {
-  size_t first_text = std::min(ptx.find('\0'), ptx.size());
-  std::string gpu_ptx = ptx.substr(std::min(first_text + 1, ptx.size()));
-  ptx.resize(first_text);
-  Result<ptx::Module> declarations = ptx::parse_declarations(ptx);
-  if (!declarations.ok()) return refuse(cudaErrorInvalidPtx, "cannot load PTX: " + declarations.status().message());
-  size_t constant_bytes = 0;
-  for (const ptx::Variable& variable : declarations->variables)
-    if (variable.space == ptx::StateSpace::Constant) constant_bytes += variable.size;
-  if (constant_bytes > kConstantBytes)
-    return refuse(cudaErrorInvalidPtx, "the __constant__ variables take " + std::to_string(constant_bytes) +
-                                           " bytes, and the limit is 65536; make some __device__");
-  return std::make_shared<backend::Image>(
-      backend::Image{std::move(ptx), std::move(gpu_ptx), std::move(home), debug, std::move(*declarations)});
 }
 
 Result<std::shared_ptr<Module>> load_module(Call& call, Context& context,
@@ -137,6 +115,15 @@ Result<FunctionRef> module_function(Call& call, const std::shared_ptr<Module>& m
   auto function = std::make_shared<Function>(Function{module, module->context, *declaration, kernel, attributes});
   call.runtime.functions.add(function, &module->context);
   return module->functions[declaration->name] = function;
+}
+
+Status require_body(const Function& function) {
+  std::shared_ptr<Module> module = function.module.lock();
+  if (!module || !std::ranges::count(module->image->hollow_kernels, function.declaration.name)) return {};
+  return refuse(cudaErrorNoKernelImageForDevice,
+                "kernel " + quoted_name(function.declaration.name) +
+                    " was not launched: it does its work only where __CUDA_ARCH__ is 900 or more, and this device "
+                    "runs code for 800; give it a body for that too, or run it on a newer GPU");
 }
 
 Result<size_t> variable_index(const Module& module, std::string_view name) {

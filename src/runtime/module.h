@@ -1,16 +1,16 @@
 // Device code: what programs register, its loading into contexts, and the launch of its kernels.
 #pragma once
 
-#include "abi/device_image.h"
+#include "runtime/device_code.h"
 #include "runtime/stream.h"
 
 namespace heddle::runtime {
 
 /// The device code of an object file, or of several that were linked. It is loaded into a context on first use there.
 struct Program {
-  const abi::ImageHeader* header = nullptr;
+  const void* start = nullptr;  ///< Of its image, or any other address that is its own once it has `code`.
   int references = 0;
-  std::shared_ptr<backend::Image> image;
+  std::optional<DeviceCode> code;
   std::vector<std::pair<void**, std::string>> managed_variables;  ///< Where the host keeps each one's address.
 };
 
@@ -45,14 +45,12 @@ struct Variable {
   size_t bytes = 0;
 };
 
-Program* register_program(Call& call, const abi::ImageHeader* header);
+Program* register_program(Call& call, const void* start);
 void unregister_program(Call& call, Program& program);
 /// Gives the host the address of each managed variable that it lacks.
 void place_managed_variables(Call& call);
 void place_managed_variable(Call& call, Program& program, void** slot, const std::string& name);
 
-Result<std::shared_ptr<backend::Image>> read_image(const abi::ImageHeader& header);
-Result<std::shared_ptr<backend::Image>> make_image(std::string ptx, std::string home, bool debug);
 Result<std::shared_ptr<Module>> load_module(Call& call, Context& context, const std::shared_ptr<backend::Image>& image);
 void unload_module(Call& call, Module& module);
 Result<FunctionRef> module_function(Call& call, const std::shared_ptr<Module>& module, std::string_view name);
@@ -64,6 +62,9 @@ Result<std::pair<std::shared_ptr<Module>, std::string>> find_symbol(Call& call, 
 /// `handle` is a kernel's host stub or a `CUfunction`.
 Result<FunctionRef> find_function(Call& call, const void* handle);
 Result<Variable> find_variable(Call& call, const void* symbol);
+
+/// Refuses a kernel whose body exists only for a newer GPU than the device is.
+Status require_body(const Function& function);
 
 Status set_function_attribute(Function& function, cudaFuncAttribute attribute, int value);
 Result<int> resident_blocks(Function& function, int threads, size_t shared_bytes);

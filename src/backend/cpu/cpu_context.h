@@ -9,14 +9,15 @@
 #include "backend/backend.h"
 #include "backend/cpu/address_space.h"
 #include "backend/cpu/timeline.h"
+#include "support/gpu_models.h"
 
 namespace heddle::cpu {
 
-inline constexpr int kSharedBytesPerBlock = 48 * 1024;
-inline constexpr int kSharedBytesPerSm = 164 * 1024;
-inline constexpr int kReservedSharedBytes = 1024;
+inline constexpr int kSharedBytesPerBlock = models::kStaticSharedBytes;
+inline constexpr int kSharedBytesPerSm = models::kCpu.shared_bytes_per_sm;
+inline constexpr int kReservedSharedBytes = models::kCpu.reserved_shared_bytes;
 inline constexpr int kSharedBytesOptIn = kSharedBytesPerSm - kReservedSharedBytes;
-inline constexpr int kThreadsPerSm = 2048;
+inline constexpr int kThreadsPerSm = models::kCpu.warps_per_sm * 32;
 /// Modest, since each block that waits for another holds a thread of the process.
 inline constexpr int kBlocksPerSm = 8;
 

@@ -49,6 +49,7 @@ class CpuDevice final : public backend::Device {
     return uuid;
   }
 
+  bool is_cpu() override { return true; }
   size_t total_memory() override { return share_.total_bytes; }
 
   Result<int> attribute(cudaDeviceAttr attribute) override {

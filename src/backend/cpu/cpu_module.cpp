@@ -107,7 +107,7 @@ Result<cudaFuncAttributes> CpuKernel::attributes() {
   attributes.maxThreadsPerBlock = max_threads();
   attributes.numRegs = kNominalRegisters;
   attributes.ptxVersion = int(module->declarations().target);
-  attributes.binaryVersion = 80;
+  attributes.binaryVersion = models::kCpu.capability;
   attributes.maxDynamicSharedSizeBytes = kSharedBytesPerBlock - int(function.declared_shared_bytes);
   attributes.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
   return attributes;

@@ -6,12 +6,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <set>
 #include <sstream>
 
-#include "abi/device_image.h"
+#include "image/image.h"
 #include "libraries/nvrtc/program.h"
 #include "support/files.h"
 #include "support/filter.h"
@@ -76,13 +75,6 @@ std::string take_lowered_name(std::string& ptx, const std::string& variable) {
   ptx.erase(line, end + 1 - line);
   if (name.starts_with("generic(") && name.ends_with(')')) return name.substr(8, name.size() - 9);
   return name.find_first_of("+(") == std::string::npos && !std::isdigit(name[0]) ? name : "";
-}
-
-std::string container_of(const std::string& ptx, bool debug) {
-  std::string prefix = home();
-  abi::ImageHeader header{{}, abi::kImageVersion, debug ? abi::kImageDebug : 0U, prefix.size(), ptx.size()};
-  std::memcpy(header.magic, abi::kImageMagic, sizeof header.magic);
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + prefix + '\0' + ptx + '\0';
 }
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
@@ -170,7 +162,8 @@ nvrtcResult compile(Program& program, const Settings& settings) {
     program.ptx.clear();
     return NVRTC_ERROR_COMPILATION;
   }
-  if (settings.wants_cubin) program.cubin = container_of(program.ptx, settings.debug);
+  if (settings.wants_cubin)
+    program.cubin = image::write_image(image::image_of_ptx(program.ptx, home(), settings.debug));
   program.has_compiled = true;
   return NVRTC_SUCCESS;
 }

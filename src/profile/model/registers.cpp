@@ -6,11 +6,13 @@
 #include <set>
 
 #include "profile/model/code.h"
+#include "support/gpu_models.h"
 
 namespace heddle::profile {
 namespace {
 
-constexpr uint32_t kAllowance = 8, kMostRegisters = 255, kRegisterFile = 65536, kAllocationUnit = 8;
+constexpr uint32_t kAllowance = 8, kMostRegisters = models::kRegistersPerThread,
+                   kRegisterFile = models::kRegistersPerSm, kAllocationUnit = 8;
 
 using Live = std::set<uint32_t>;
 

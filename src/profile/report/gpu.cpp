@@ -7,18 +7,7 @@
 namespace heddle::profile {
 namespace {
 
-constexpr uint32_t kRegistersPerSm = 65536, kRegisterGranule = 256, kSchedulersPerSm = 4;
-
-// clang-format off
-constexpr Gpu kGpus[] = {
-  //            SMs warps blocks  shared reserved granule  clock   memory  link   fp16     fp32     fp64      tensor
-  {"T4",         40, 32,   16,     65536, 0,       256,    1.59e9,  320e9, 16e9, 16.2e12,  8.1e12, 0.254e12,  65e12},
-  {"RTX 3060",   28, 48,   16,    102400, 1024,    128,    1.78e9,  360e9, 32e9, 12.7e12, 12.7e12, 0.199e12,  51e12},
-  {"RTX 4090",  128, 48,   24,    102400, 1024,    128,    2.52e9, 1008e9, 32e9, 82.6e12, 82.6e12,  1.29e12, 330e12},
-  {"A100",      108, 64,   32,    167936, 1024,    128,    1.41e9, 1555e9, 32e9,   78e12, 19.5e12,   9.7e12, 312e12},
-  {"H100",      132, 64,   32,    233472, 1024,    128,    1.98e9, 3350e9, 64e9,  134e12,   67e12,    34e12, 989e12},
-};
-// clang-format on
+using models::kRegisterGranule, models::kRegistersPerSm, models::kSchedulersPerSm;
 
 uint64_t round_up(uint64_t count, uint64_t granule) { return (count + granule - 1) / granule * granule; }
 
@@ -33,7 +22,7 @@ std::string letters_and_digits(std::string_view name) {
 
 Result<Gpu> find_gpu(std::string_view name) {
   std::string names;
-  for (const Gpu& gpu : kGpus) {
+  for (const Gpu& gpu : models::kGpus) {
     if (letters_and_digits(gpu.name) == letters_and_digits(name)) return gpu;
     names += (names.empty() ? "" : ", ") + std::string(gpu.name);
   }

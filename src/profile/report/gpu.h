@@ -6,18 +6,12 @@
 #include <vector>
 
 #include "profile/model/counters.h"
+#include "support/gpu_models.h"
 #include "support/status.h"
 
 namespace heddle::profile {
 
-/// Rates are the published peaks, for each second.
-struct Gpu {
-  std::string_view name;
-  uint32_t sms, warps_per_sm, blocks_per_sm;
-  uint32_t shared_bytes_per_sm, reserved_shared_bytes, shared_granule;
-  double clock, memory_bytes, link_bytes;
-  double fp16, fp32, fp64, tensor;
-};
+using models::Gpu;
 
 inline constexpr char kDefaultGpu[] = "H100";
 

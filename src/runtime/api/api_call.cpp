@@ -39,12 +39,6 @@ cudaError_t& last_error() {
   return error;
 }
 
-/// What clang passes to `__cudaRegisterFatBinary`.
-struct FatBinaryWrapper {
-  int32_t magic, version;
-  const abi::ImageHeader* image;
-};
-
 void register_symbol(void** program, const void* host_address, const char* name) {
   Call().runtime.symbols[host_address] = {reinterpret_cast<Program*>(program), name};
 }
@@ -65,7 +59,7 @@ const char* cudaGetErrorString(cudaError_t error) {
   return error_text(error) ? error_text(error) : "unrecognized error code";
 }
 
-void** __cudaRegisterFatBinary(const FatBinaryWrapper* wrapper) {
+void** __cudaRegisterFatBinary(const image::Wrapper* wrapper) {
   Call call;
   return reinterpret_cast<void**>(register_program(call, wrapper->image));
 }

@@ -12,7 +12,6 @@ struct Link;
 
 /// To the core, a library is a program, and each `CUkernel` is one of its symbols.
 struct Library {
-  abi::ImageHeader key{};
   Program* program = nullptr;
   std::map<std::string, std::shared_ptr<struct LibraryKernel>, std::less<>> kernels;
 };

@@ -6,22 +6,17 @@
 #include <chrono>
 #include <string>
 
-#include "backend/backend.h"
+#include "runtime/module.h"
 
 namespace heddle::runtime {
 
-struct DeviceCode {
-  std::string ptx;
-  std::string home;  ///< See `abi::ImageHeader`.
-  bool debug = false;
-};
-
-/// Takes PTX text, or the container that stands for a cubin or fatbin. Where the API gives no size, there is no
-/// `bytes`.
-Result<DeviceCode> read_device_code(const void* data, size_t bytes = SIZE_MAX);
-Result<DeviceCode> read_device_code_file(const char* path);
+/// Takes PTX text, or the container that stands for a cubin or fatbin.
+Result<image::Image> read_device_code(const void* data);
+Result<image::Image> read_device_code_file(const char* path);
 Result<std::string> read_named_file(const char* path);
-Result<std::shared_ptr<backend::Image>> make_image(Result<DeviceCode> code);
+
+/// The current context's device, or the first. Libraries and links need no context, and must choose a target.
+backend::Device* likely_device(Call& call);
 
 /// A program's list of `CUjit_option`. Those that tune NVIDIA's assembler have no effect.
 class JitOptions {

@@ -1,6 +1,5 @@
 // The driver API: linking. What comes out is not a cubin but a container of one PTX module.
 #include <algorithm>
-#include <cstring>
 
 #include "ptx/link.h"
 #include "ptx/parser.h"
@@ -13,7 +12,9 @@ namespace heddle::runtime {
 struct Link {
   JitOptions logs;
   std::vector<ptx::LinkInput> inputs;
-  DeviceCode settings;
+  backend::Device* device = nullptr;
+  std::string home;
+  bool debug = false;
   bool has_archive = false;
   std::string image;
 };
@@ -65,12 +66,13 @@ Status add_input(Link& link, CUjitInputType type, std::string_view bytes, const 
   if (type == CU_JIT_INPUT_OBJECT || type == CU_JIT_INPUT_LIBRARY || type == CU_JIT_INPUT_NVVM)
     return refuse(cudaErrorNotSupported,
                   "cannot link `" + label + "`: Heddle links only PTX at run time; build it with -ptx -rdc=true");
-  HEDDLE_ASSIGN(DeviceCode code, read_device_code(bytes.data(), bytes.size()));
-  if (link.settings.home.empty()) link.settings.home = code.home;
-  link.settings.debug |= code.debug;
-  Result<ptx::Module> parsed = ptx::parse_declarations(code.ptx);
+  HEDDLE_ASSIGN(image::Image image, with_cuda_error(image::read_image(bytes)));
+  HEDDLE_ASSIGN(const image::Code* code, choose_code(image, link.device));
+  if (link.home.empty()) link.home = image.home;
+  link.debug |= image.debug;
+  Result<ptx::Module> parsed = ptx::parse_declarations(code->text);
   if (!parsed.ok()) return refuse(cudaErrorInvalidPtx, "cannot link `" + label + "`: " + parsed.status().message());
-  link.inputs.push_back({label, std::move(code.ptx)});
+  link.inputs.push_back({label, code->text});
   return {};
 }
 
@@ -84,11 +86,7 @@ Status complete(Link& link) {
                   "cannot link: " + ptx.status().message() +
                       (link.has_archive ? "; static libraries are not read, so add their PTX" : ""));
   }
-  const std::string& home = link.settings.home;
-  abi::ImageHeader header{
-      {}, abi::kImageVersion, link.settings.debug ? abi::kImageDebug : 0U, home.size(), ptx->size()};
-  std::memcpy(header.magic, abi::kImageMagic, sizeof header.magic);
-  link.image = std::string(reinterpret_cast<const char*>(&header), sizeof header) + home + '\0' + *ptx + '\0';
+  link.image = image::write_image(image::image_of_ptx(std::move(*ptx), link.home, link.debug));
   return {};
 }
 
@@ -108,7 +106,8 @@ CUresult cuLinkCreate(unsigned numOptions, CUjit_option* options, void** optionV
   return with_devices([&](Call& call) {
     HEDDLE_TRY(require(state));
     HEDDLE_ASSIGN(JitOptions logs, JitOptions::read(numOptions, options, optionValues));
-    return store(state, DriverState::of(call).links.add(std::make_shared<Link>(Link{logs}), nullptr));
+    return store(state,
+                 DriverState::of(call).links.add(std::make_shared<Link>(Link{logs, {}, likely_device(call)}), nullptr));
   });
 }
 

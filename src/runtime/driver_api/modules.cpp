@@ -7,9 +7,10 @@
 namespace heddle::runtime {
 namespace {
 
-Status load_into_context(Call& call, CUmodule* handle, Result<DeviceCode> code) {
+Status load_into_context(Call& call, CUmodule* handle, Result<image::Image> code) {
   HEDDLE_TRY(require(handle));
-  HEDDLE_ASSIGN(auto image, make_image(std::move(code)));
+  HEDDLE_TRY(code.status());
+  HEDDLE_ASSIGN(auto image, DeviceCode(std::move(*code), true).image_for(likely_device(call)));
   HEDDLE_ASSIGN(auto module, load_module(call, call.context(), image));
   return store(handle, call.runtime.modules.add(module, &call.context()));
 }
@@ -57,13 +58,15 @@ void unload_library(Call& call, Library& library) {
   (void)state.libraries.remove(&library);
 }
 
-Status load_library(Call& call, CUlibrary* handle, Result<DeviceCode> code) {
+Status load_library(Call& call, CUlibrary* handle, Result<image::Image> code) {
   HEDDLE_TRY(require(handle));
-  HEDDLE_ASSIGN(auto image, make_image(std::move(code)));
+  HEDDLE_TRY(code.status());
+  DeviceCode device_code(std::move(*code), true);
+  HEDDLE_ASSIGN(auto image, device_code.image_for(likely_device(call)));
   DriverState& state = DriverState::of(call);
   auto library = std::make_shared<Library>();
-  library->program = register_program(call, &library->key);
-  library->program->image = image;
+  library->program = register_program(call, library.get());
+  library->program->code = std::move(device_code);
   call.runtime.symbols[state.libraries.add(library, nullptr)] = {library->program, ""};
   for (const ptx::Function* function : kernels_of(*image)) {
     auto kernel = library->kernels[function->name] =

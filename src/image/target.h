@@ -1,0 +1,57 @@
+// What a piece of device code was compiled for, and which piece a device takes.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace heddle::image {
+
+/// The values are kept in images.
+enum class Features : char {
+  Common = 0,     ///< `sm_90`: those that every later GPU has.
+  Family = 'f',   ///< `sm_100f`: also those of later GPUs with the same major number.
+  Specific = 'a'  ///< `sm_90a`: also those of this capability alone.
+};
+
+struct Target {
+  int capability = 0;  ///< 86 for `compute_86`.
+  Features features = Features::Common;
+
+  // Heddle keeps only PTX. What nvcc would have kept decides which target a GPU takes.
+  bool keeps_ptx = true;      ///< `code=compute_NN`
+  std::vector<int> machines;  ///< Each `code=sm_NN`.
+
+  /// Nobody named it. It is there so that the CPU, which runs none of the named targets, has code.
+  bool is_stand_in = false;
+
+  std::string name() const;  ///< Such as `sm_90a`.
+  bool runs_on(int device_capability) const;
+  /// Tells targets apart. One with more features comes later.
+  std::pair<int, int> order() const;
+};
+
+/// Reads `sm_90a`, `compute_80` or `lto_80`. The number need not be that of a known GPU.
+std::optional<Target> parse_target(std::string_view name);
+
+/// What the `.target` directive says, or capability 0.
+Target target_of_ptx(std::string_view ptx);
+
+/// A device takes the target for which this is greatest.
+using Preference = std::tuple<int, int, std::pair<int, int>>;
+
+/// As NVIDIA's loader does: machine code for the GPU, and then the newest PTX. Where that loader would find nothing,
+/// any target that runs there. Requires that the target runs on the GPU.
+Preference gpu_preference(const Target& target, int device_capability);
+
+/// The oldest 8.x, else the newest before that, else the oldest. A program that sees a device of 8.0 launches kernels
+/// that it leaves empty below that, and the CPU has the instructions of 8.6 and 8.9 that compilers use unasked.
+Preference cpu_preference(const Target& target);
+
+/// Whether a list of targets with this one in it needs no stand-in.
+bool is_of_cpu_generation(const Target& target);
+
+}  // namespace heddle::image

@@ -1,0 +1,1 @@
+heddle_unit_test(image_test heddle_image)
