@@ -1,2 +1,3 @@
 add_subdirectory(schedulers)
 add_subdirectory(instructions)
+add_subdirectory(source)

@@ -1,3 +1,5 @@
+#include "in_process.h"
+
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
@@ -14,7 +16,6 @@
 #include "compiler/compile.h"
 #include "compiler/target.h"
 #include "ptx/parser.h"
-#include "runner.h"
 
 namespace heddle::fuzz {
 namespace {
@@ -64,10 +65,15 @@ std::vector<std::string> runnable_isas() {
 }
 
 Status run_variant(const std::string& ptx, const Variant& variant, cpu::Grid grid) {
-  compiler::Options options{.kernel = "fuzz", .block = variant.block, .debug = variant.unoptimised};
+  HEDDLE_ASSIGN(ptx::Module module, ptx::parse(ptx));
+  return run_in_process(module, *module.find_kernel("fuzz"), variant, grid);
+}
+
+Status run_in_process(const ptx::Module& module, const ptx::Function& kernel, const Variant& variant,
+                      const cpu::Grid& grid) {
+  compiler::Options options{.kernel = kernel.name, .block = variant.block, .debug = variant.unoptimised};
   HEDDLE_TRY(compiler::apply_flag("--isa=" + variant.isa, options));
   HEDDLE_TRY(compiler::apply_flag("--scheduler=" + variant.scheduler, options));
-  HEDDLE_ASSIGN(ptx::Module module, ptx::parse(ptx));
   HEDDLE_ASSIGN(std::string bytes, compile_for_this_cpu(module, options));
 
   llvm::sys::DynamicLibrary::LoadLibraryPermanently(nullptr);
@@ -79,7 +85,7 @@ Status run_variant(const std::string& ptx, const Variant& variant, cpu::Grid gri
   if (loader.hasError()) return Status::error(loader.getErrorString().str());
   memory.finalizeMemory();
 
-  cpu::MachineCode code{.name = "fuzz"};
+  cpu::MachineCode code{.name = kernel.name, .static_shared_bytes = static_cast<uint32_t>(kernel.static_shared_bytes)};
   code.info = static_cast<const abi::KernelInfo*>(loader.getSymbolLocalAddress(abi::kInfoSymbol));
   bool simd = code.info->scheduler == abi::Scheduler::Simd;
   code.entry = loader.getSymbolLocalAddress(simd ? abi::kRunBlocksSymbol : abi::kRunThreadSymbol);

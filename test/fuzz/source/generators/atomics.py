@@ -1,0 +1,80 @@
+"""Atomic updates, in forms whose outcome does not depend on their order."""
+
+from kernel import Kernel, Place, Together, generator, see
+
+COMMUTING = ["atomicAdd", "atomicAdd", "atomicMin", "atomicMax", "atomicAnd", "atomicOr", "atomicXor"]
+
+
+def amount(k: Kernel, kind: str) -> str:
+    return f"({kind})({k.pick(['1', k.value(), k.value(), k.value(Together.BLOCK)])})"
+
+
+@generator(Together.BLOCK, Place.LAST, share=6)
+def last_atomics(k: Kernel) -> str:
+    """A worker may hold back an update that nothing after it can see, in its own thread or in another."""
+    kind, update, bins = k.pick(["u32", "u32", "i32", "u64"]), k.pick(COMMUTING), k.pick([1, 1, 3, 40])
+    spread = 1024 if bins == 3 and k.blocks < 3 and k.chance() else 1  # They meet in one slot of the worker's table.
+    size = (bins - 1) * spread + 1
+    updates = k.several(1, 2, lambda: f"{update}(&cells[{k.below(bins)} * {spread}], {amount(k, kind)});")
+    afterwards = k.pick(
+        [
+            f"{k.out(k.total, kind)}[g] = cells[{k.below(bins)} * {spread}];",
+            f"if (t % 5 == 0) {k.pick(COMMUTING)}(&cells[{k.below(bins)} * {spread}], {amount(k, kind)});",
+            f"if (t == {k.number(0, k.threads - 1)}) cells[0] = h;",
+        ]
+    )
+    role = k.pick([k.condition(), k.condition(Together.WARP), f"t >= {k.number(1, k.threads)}"])
+    forms = [
+        f"if ({role}) {{\n{updates}\nreturn;\n}}\n__syncthreads();\n{afterwards}",
+        f"if ({role}) {{\n{updates}\nBARRIER(updated);\n}} else {{\nBARRIER(looks);\n{afterwards}\n}}",
+        f"{updates}\n__syncthreads();\n{afterwards}",
+    ]
+    if k.chance(0.3):
+        loop = k.maybe(f"for (int i = {k.below(3)}; i < 3; i++) ")
+        return f"out[g] = h;\n{kind}* cells = {k.out(size, kind)};\n{loop}{{\n{updates}\n}}"
+    return f"out[g] = h;\n{kind}* cells = {k.out(size * k.blocks, kind)} + b * {size};\n{k.pick(forms)}"
+
+
+@generator(Together.BLOCK)
+def histograms(k: Kernel) -> str:
+    """A bin may be worked out again from the input, unless that has changed; lanes that share a bin all count."""
+    kind, bins, source = (
+        k.pick(["u32", "u32", "i32", "u64", "float"]),
+        k.pick([1, 2, 16, 64]),
+        k.pick(["u8", "u16", "u32"]),
+    )
+    update = "atomicAdd" if kind == "float" else k.pick(COMMUTING)
+    bin_ = k.pick([f"v & {bins - 1}", f"(v >> 2) & {bins - 1}", f"v % {bins}", f"(v ^ m) & {bins - 1}"])
+    return f"""{k.block_array("bins", bins, kind)}
+        for (int i = t; i < {bins}; i += {k.threads}) bins[i] = 9 * i;
+        __syncthreads();
+        {source}* items = {k.out(3 * k.total, source)} + b * {3 * k.threads};
+        for (int i = t; i < {k.pick([k.threads, f"m + {k.number(1, 3 * k.threads) - k.m}"])}; i += {k.threads}) {{
+        u32 v = items[i];
+        {k.maybe("items[i] = v * 3 + 1;", 0.4)}
+        {k.maybe(f"if ({k.condition()}) ", 0.3)}{update}(&bins[{bin_}], ({kind})({k.pick(["1", "v & 63", "m"])}));
+        }}
+        __syncthreads();
+        {see(f"bins[t % {bins}]", kind)}
+        __syncthreads();"""
+
+
+@generator(place=Place.ONCE)
+def tickets(k: Kernel) -> str:
+    """Lanes that update one address together each get a result that some order of them would give."""
+    groups, step = k.pick([1, 1, 2, 5]), k.number(1, 3)
+    counter = f"{k.zero(groups)} + {k.below(groups)}"
+    take = k.pick(
+        [
+            f"ticket = atomicAdd(counter, {step}u) / {step};",
+            "ticket = atomicInc(counter, ~0u);",
+            "ticket = -atomicSub(counter, 1u);",
+            "for (u32 seen; (seen = atomicCAS(counter, ticket, ticket + 1)) != ticket;) ticket = seen;",
+        ]
+    )
+    return f"""if ({k.condition()} || g % 16 == 0) {{
+        u32 *counter = {counter}, ticket = 0;
+        {take}
+        atomicAdd({k.zero(k.total)} + ticket, 1u);
+        {k.maybe(see(f"{k.pick([*COMMUTING, 'atomicExch'])}({k.out(k.total)} + g, h)"))}
+        }}"""
