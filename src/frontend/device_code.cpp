@@ -20,6 +20,7 @@
 #include "frontend/floating_point.h"
 #include "frontend/gpu_tuning.h"
 #include "frontend/matrix_loops.h"
+#include "frontend/union_bytes.h"
 #include "frontend/user_lines.h"
 #include "frontend/wide_copies.h"
 #include "nvcc/targets.h"
@@ -278,6 +279,7 @@ Status prepare_device_module(Translation& translation, const Options& options) {
   for (Function& function : module) {
     if (is_kernel(function) && !function.isDeclaration()) apply_kernel_flags(function, options);
   }
+  keep_bytes_of_unions(module);
   mark_float_modes(module, options);
   if (options.tool == "check") mark_as_checked(module);
   return check_constants_are_not_written(module);
