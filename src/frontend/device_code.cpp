@@ -23,6 +23,7 @@
 #include "frontend/union_bytes.h"
 #include "frontend/user_lines.h"
 #include "frontend/wide_copies.h"
+#include "frontend/wrapping_indices.h"
 #include "nvcc/targets.h"
 #include "nvcc/toolkit.h"
 #include "ptx/parser.h"
@@ -247,6 +248,7 @@ Result<std::unique_ptr<TargetMachine>> create_machine(const Module& module, cons
 }
 
 std::string print_ptx(Module& module, TargetMachine& machine) {
+  hide_wrapping_indices(module);
   SmallString<0> ptx;
   raw_svector_ostream stream(ptx);
   legacy::PassManager passes;
