@@ -44,6 +44,9 @@ constexpr const char* kLlvmFlags[] = {
     "-enable-memcpyopt-without-libcalls",
     // It would undo `keep_vector_stores_whole`.
     "-disable-vector-combine",
+    // SimplifyCFG would copy the short piece between two tests of one condition into both arms of the first, and the
+    // lanes of a warp would no longer meet for it: `if (lane == 0) *cell = x;  y = *cell;  if (lane == 0) ...`.
+    "-simplifycfg-max-small-block-size=0",
     // Like nvcc, unroll fixed-count loops generously: that keeps their arrays in registers.
     "-unroll-threshold=1200",
     "-pragma-unroll-threshold=200000",
