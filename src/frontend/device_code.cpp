@@ -19,6 +19,7 @@
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/gpu_tuning.h"
+#include "frontend/lenience.h"
 #include "frontend/matrix_loops.h"
 #include "frontend/union_bytes.h"
 #include "frontend/user_lines.h"
@@ -307,6 +308,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   spread_denormal_mode(module);
   keep_vector_stores_whole(module);
   optimize(module, *machine, options.device_debug);
+  align_local_arrays(module);
   widen_small_copies(module);
   make_rounding_explicit(module);
   if (options.tool == "profile") move_to_user_lines(module);

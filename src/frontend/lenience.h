@@ -1,0 +1,14 @@
+// What C++ leaves undefined, but works under nvcc, so that programs have come to rely on it.
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace heddle::frontend {
+
+/// After optimization: aligns each local array to its size, up to 16 bytes, so that a hash function may read a buffer
+/// of bytes as words. nvcc aligns one to the largest such number that divides its size, which this includes.
+void align_local_arrays(llvm::Module& module);
+
+}  // namespace heddle::frontend
