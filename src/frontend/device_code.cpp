@@ -309,6 +309,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   keep_vector_stores_whole(module);
   optimize(module, *machine, options.device_debug);
   align_local_arrays(module);
+  compare_pointers_as_signed(module);
   widen_small_copies(module);
   make_rounding_explicit(module);
   if (options.tool == "profile") move_to_user_lines(module);

@@ -21,4 +21,12 @@ void align_local_arrays(Module& module) {
     }
 }
 
+void compare_pointers_as_signed(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (auto* test = dyn_cast<ICmpInst>(&instruction);
+          test && test->isUnsigned() && test->getOperand(0)->getType()->isPointerTy())
+        test->setPredicate(test->getSignedPredicate());
+}
+
 }  // namespace heddle::frontend

@@ -11,4 +11,8 @@ namespace heddle::frontend {
 /// of bytes as words. nvcc aligns one to the largest such number that divides its size, which this includes.
 void align_local_arrays(llvm::Module& module);
 
+/// After optimization: orders pointers as signed numbers. `while (--p >= array)` ends one before the array, and an
+/// array in shared memory or among the parameters may lie at address 0 of its space. No address has its top bit set.
+void compare_pointers_as_signed(llvm::Module& module);
+
 }  // namespace heddle::frontend
