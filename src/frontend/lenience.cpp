@@ -9,6 +9,33 @@ namespace heddle::frontend {
 
 using namespace llvm;
 
+void saturate_conversions(Module& module) {
+  for (Function& function : module)
+    for (Instruction& conversion : make_early_inc_range(instructions(function))) {
+      Type* type = conversion.getType();
+      if (!isa<FPToSIInst, FPToUIInst>(conversion) || !type->isIntegerTy() || type->getIntegerBitWidth() > 64) continue;
+      IRBuilder<> builder(&conversion);
+      Value* saturated = builder.CreateIntrinsic(
+          type->getIntegerBitWidth() < 32 ? builder.getInt32Ty() : type,
+          isa<FPToSIInst>(conversion) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat, conversion.getOperand(0));
+      conversion.replaceAllUsesWith(builder.CreateTrunc(saturated, type));
+      conversion.eraseFromParent();
+    }
+}
+
+void restore_conversions(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+      auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      if (!call || !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID()) ||
+          !(call->getType()->isIntegerTy(32) || call->getType()->isIntegerTy(64)))
+        continue;
+      auto opcode = call->getIntrinsicID() == Intrinsic::fptosi_sat ? Instruction::FPToSI : Instruction::FPToUI;
+      call->replaceAllUsesWith(IRBuilder<>(call).CreateCast(opcode, call->getArgOperand(0), call->getType()));
+      call->eraseFromParent();
+    }
+}
+
 void align_local_arrays(Module& module) {
   constexpr uint64_t kWidestAccess = 16;
   for (Function& function : module)

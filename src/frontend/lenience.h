@@ -7,6 +7,13 @@ class Module;
 
 namespace heddle::frontend {
 
+/// Before optimization: gives a float that is too large for an integer the result of a GPU's instruction, where LLVM
+/// would fold a constant one to poison and drop its uses. As under nvcc, a narrow type takes the low bits of 32:
+///   (int)1e20f is INT_MAX    (unsigned)-1.5f is 0    (unsigned char)300.f is 44
+void saturate_conversions(llvm::Module& module);
+/// After optimization: undoes that, since the plain conversion is the one that becomes a single instruction.
+void restore_conversions(llvm::Module& module);
+
 /// After optimization: aligns each local array to its size, up to 16 bytes, so that a hash function may read a buffer
 /// of bytes as words. nvcc aligns one to the largest such number that divides its size, which this includes.
 void align_local_arrays(llvm::Module& module);
