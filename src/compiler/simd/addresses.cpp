@@ -13,6 +13,10 @@ namespace {
 
 using namespace llvm;
 
+/// Where an interleaved frame seems to start, so that a pointer into it is not null, has room below it, and is like no
+/// other pointer. It costs nothing, since an access takes only the low 32 bits.
+constexpr int64_t kInterleavedFrameStart = int64_t{1} << 62;
+
 /// Whether the addresses, and what is computed from them, end up anywhere but in `Space::Local` accesses.
 bool escape(ArrayRef<CallInst*> addresses) {
   SetVector<Value*> derived(addresses.begin(), addresses.end());
@@ -99,7 +103,7 @@ Frame lay_out_frame(Function& kernel) {
       frame.alignment = std::max<int64_t>(frame.alignment, variable->getAlign().value());
     }
     IRBuilder<> builder(address);
-    Value* offset = builder.getInt64(offsets[variable]);
+    Value* offset = builder.getInt64(offsets[variable] + (frame.granule ? kInterleavedFrameStart : 0));
     address->replaceAllUsesWith(
         frame.granule ? offset : builder.CreateAdd(call_primitive(builder, Primitive::LocalAddress), offset));
     address->eraseFromParent();
