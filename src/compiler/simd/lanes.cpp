@@ -171,6 +171,12 @@ Value* LaneBuilder::temporary(unsigned index) {
   return temporaries_[index];
 }
 
+Value* LaneBuilder::junk() {
+  if (!junk_) junk_ = variable(ArrayType::get(getInt8Ty(), width * kWidestElement));
+  junk_->setAlignment(Align(64));
+  return junk_;
+}
+
 Value* LaneBuilder::record(size_t bytes) {
   AllocaInst*& room = records_[bytes];
   if (!room) room = variable(ArrayType::get(getInt8Ty(), bytes));

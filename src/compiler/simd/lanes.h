@@ -62,6 +62,9 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   /// Writes a vector to the `index`th temporary, and returns the address of that.
   llvm::Value* spill(llvm::Value* vector, unsigned index);
 
+  /// Room for any vector, in which nothing is ever kept. An access that is sent there still claims to be of its own
+  /// `Memory`, so LLVM may move it past accesses to any other.
+  llvm::Value* junk();
   /// Room for a structure that is passed to the runtime. All of one size share it.
   llvm::Value* record(size_t bytes);
 
@@ -75,6 +78,7 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   llvm::Value* collect(llvm::Type* element);
 
   llvm::Function& function_;
+  llvm::AllocaInst* junk_ = nullptr;
   llvm::DenseMap<llvm::Value*, llvm::Value*> masks_of_predicates_;
   llvm::SmallVector<llvm::AllocaInst*> temporaries_;
   llvm::SmallDenseMap<size_t, llvm::AllocaInst*> records_;

@@ -245,8 +245,7 @@ class Accessor {
 
   /// A segment with no active lane may have any address, so it gets a harmless one.
   Value* harmless_if(Value* is_idle, Value* start) {
-    return is_idle == b_.getFalse() ? start
-                                    : b_.CreateSelect(is_idle, values_.gang.argument(GangArgument::Frames), start);
+    return is_idle == b_.getFalse() ? start : b_.CreateSelect(is_idle, b_.junk(), start);
   }
 
   Instruction* tagged(Instruction* access) const { return tag(access, memory_of(access_)); }
