@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/pinned_loads.h"
 #include "compiler/run_passes.h"
 
 namespace heddle::compiler {
@@ -24,6 +25,7 @@ void promote_registers(llvm::Module& module, const Options&) {
 }
 
 void clean_up(llvm::Module& module, const Options&) {
+  PinnedLoads pinned(module);
   run_on_functions(module, "sroa<preserve-cfg>,early-cse," + kSimplifyCfg + ",instcombine<no-verify-fixpoint>,adce," +
                                kSimplifyCfg + ",early-cse,instcombine<no-verify-fixpoint>");
 }

@@ -15,7 +15,7 @@ void promote_registers(llvm::Module& module, const Options& options);
 /// Removes the redundancy that lowering one instruction at a time leaves, in time linear in the kernel's size.
 ///
 /// Ensures: no convergent call is duplicated or merged, no jump is threaded, no loop is unrolled, and a switch is
-/// still a switch, so lanes reconverge where they would on a GPU.
+/// still a switch, so lanes reconverge where they would on a GPU. No load moves past a store or a barrier.
 void clean_up(llvm::Module& module, const Options& options);
 
 }  // namespace heddle::compiler

@@ -15,6 +15,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/pinned_loads.h"
 #include "frontend/check/instrument.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
@@ -216,6 +217,7 @@ void optimize(Module& module, TargetMachine& machine, bool for_debugging) {
   ModulePassManager passes = for_debugging ? builder.buildO0DefaultPipeline(OptimizationLevel::O0)
                                            : builder.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
   passes.addPass(GlobalDCEPass());
+  compiler::PinnedLoads pinned(module);
   passes.run(module, modules);
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/CommandLine.h>
 
+#include "compiler/pinned_loads.h"
 #include "compiler/run_passes.h"
 
 namespace heddle::frontend {
@@ -34,6 +35,7 @@ void unroll_loops(Module& module, TargetMachine& machine) {
   };
   SmallPtrSet<MDNode*, 16> programs_own;
   for_each_end([&](Instruction& end) { programs_own.insert(end.getMetadata(LLVMContext::MD_loop)); });
+  compiler::PinnedLoads pinned(module);
   compiler::run_passes(module, kPasses, &machine);
   for_each_end([&](Instruction& end) {
     if (!programs_own.contains(end.getMetadata(LLVMContext::MD_loop))) end.setMetadata(LLVMContext::MD_loop, nullptr);

@@ -67,6 +67,8 @@ class FiberFunction {
     } else if (llvm::isa<llvm::ReturnInst>(instruction)) {
       if (is_kernel) ask(Request::Exit, 0);
     } else if (llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+      // Code generation could make a read-only load late, after the program has overwritten its input in place.
+      instruction.setMetadata(llvm::LLVMContext::MD_invariant_load, nullptr);
       translate_address(instruction.getOperandUse(0));
     } else if (llvm::isa<llvm::StoreInst>(instruction)) {
       translate_address(instruction.getOperandUse(1));

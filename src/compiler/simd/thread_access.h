@@ -39,9 +39,12 @@ struct ThreadAccess {
   bool is_private() const { return space() == Space::Shared || space() == Space::Local; }
   /// Another worker may be watching, so it keeps its size and its place in the order.
   bool is_ordered() const { return !is_private() && (instruction->isVolatile() || instruction->isAtomic()); }
+  /// No kernel can write what it reads, so it may be made at any time, and made again.
+  bool is_constant() const { return is_load() && (space() == Space::Parameter || space() == Space::Constant); }
+  /// The program promises as much. Programs break that promise by working in place, and get away with it because a GPU
+  /// makes such a load early and never late. So one that is not constant too must stay where it is.
   bool is_invariant() const {
-    return is_load() && (space() == Space::Parameter || space() == Space::Constant ||
-                         instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load));
+    return is_constant() || (is_load() && instruction->hasMetadata(llvm::LLVMContext::MD_invariant_load));
   }
 
   /// Points the access at `address` in `new_space`.

@@ -256,7 +256,7 @@ class Accessor {
       load->setAlignment(Align(access_.bytes()));
       load->setVolatile(access_.instruction->isVolatile());
       load->setAtomic(cast<LoadInst>(access_.instruction)->getOrdering());
-    } else if (access_.is_invariant()) {
+    } else if (access_.is_constant()) {
       load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(b_.getContext(), {}));
     }
     return tagged(load);
