@@ -25,8 +25,20 @@ bool is_stop(const Instruction& instruction, const Functions& stopping) {
                    : stopping.contains(call->getCalledFunction());
 }
 
+/// Whether another thread may take it to mean that what the whole warp did before is done.
+bool publishes(const Instruction& instruction) {
+  using llvm::AtomicRMWInst;
+  if (const auto* update = llvm::dyn_cast<AtomicRMWInst>(&instruction))
+    return isReleaseOrStronger(update->getOrdering()) ||
+           llvm::is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::And}, update->getOperation());
+  if (const auto* swap = llvm::dyn_cast<llvm::AtomicCmpXchgInst>(&instruction))
+    return isReleaseOrStronger(swap->getSuccessOrdering());
+  return instruction.isAtomic() && !llvm::isa<llvm::LoadInst>(instruction);  // A fence or a store.
+}
+
 bool has_stops(const BasicBlock& block, const Functions& stopping) {
-  return llvm::any_of(block, [&](const Instruction& each) { return each.isVolatile() || is_stop(each, stopping); });
+  return llvm::any_of(
+      block, [&](const Instruction& each) { return each.isVolatile() || publishes(each) || is_stop(each, stopping); });
 }
 
 Functions find_stopping_functions(const llvm::Module& module) {
@@ -120,7 +132,7 @@ void number_stops(llvm::Function& function, const Functions& stopping, Stops& st
     for (Instruction& instruction : *block) {
       bool ends_block = instruction.isTerminator();
       if (!ends_block && !instruction.mayReadOrWriteMemory()) continue;
-      if (instruction.isVolatile() || (after_volatile && !primitive_of(&instruction)) ||
+      if (instruction.isVolatile() || publishes(instruction) || (after_volatile && !primitive_of(&instruction)) ||
           (ends_block && latches.contains(block)))
         stops.before[&instruction] = ++position;
       if (is_stop(instruction, stopping)) stops.at[&instruction] = ++position;
