@@ -20,7 +20,7 @@ DenseMap<BasicBlock*, int> topological_ranks(Function& kernel) {
   int count = 0;
   for (BasicBlock& block : kernel) {
     source_order[&block] = count++;
-    if (any_of(block, is_barrier))
+    if (any_of(block, orders_memory))
       for ([[maybe_unused]] BasicBlock* reached : inverse_depth_first_ext(&block, before_barrier)) continue;
   }
   auto lateness = [&](BasicBlock* block) { return std::pair(before_barrier.contains(block), source_order[block]); };
@@ -43,20 +43,24 @@ bool is_barrier(const Instruction& instruction) {
   return primitive == Primitive::Barrier || primitive == Primitive::BarrierCount;
 }
 
-BlockOrder::BlockOrder(Function& kernel) : dominators(kernel), loops(dominators) {
-  arrange(kernel);
+bool orders_memory(const Instruction& instruction) {
+  return is_barrier(instruction) || primitive_of(&instruction) == Primitive::SyncWarp;
+}
+
+BlockOrder::BlockOrder(Function& kernel, const Leavers& leavers) : dominators(kernel), loops(dominators) {
+  arrange(kernel, leavers);
   find_post_dominators();
 }
 
 // A pre-order walk of the dominator tree, in which a block that follows a loop hangs from the loop's header.
-void BlockOrder::arrange(Function& kernel) {
+void BlockOrder::arrange(Function& kernel, const Leavers& leavers) {
   DenseMap<BasicBlock*, int> ranks = topological_ranks(kernel);
   DenseMap<BasicBlock*, SmallVector<BasicBlock*>> children;
   for (BasicBlock& block : drop_begin(kernel)) {
     if (isa<ReturnInst>(block.front())) continue;
     BasicBlock* parent = dominators[&block]->getIDom()->getBlock();
-    for (Loop* left = loops.getLoopFor(parent); left && !left->contains(&block); left = left->getParentLoop())
-      parent = left->getHeader();
+    Loop* left = leavers.contains(&block) ? nullptr : loops.getLoopFor(parent);
+    for (; left && !left->contains(&block); left = left->getParentLoop()) parent = left->getHeader();
     children[parent].push_back(&block);
   }
   SmallVector<BasicBlock*> stack = {&kernel.getEntryBlock()};
@@ -65,7 +69,9 @@ void BlockOrder::arrange(Function& kernel) {
     positions_[block] = blocks_.size();
     blocks_.push_back(block);
     Loop* around = loops.getLoopFor(block);
-    auto lateness = [&](BasicBlock* child) { return std::pair(around && !around->contains(child), ranks[child]); };
+    auto lateness = [&](BasicBlock* child) {
+      return std::tuple(!leavers.contains(child), around && !around->contains(child), ranks[child]);
+    };
     sort(children[block], [&](BasicBlock* a, BasicBlock* b) { return lateness(a) > lateness(b); });
     append_range(stack, children[block]);
   }
@@ -86,8 +92,10 @@ void BlockOrder::find_post_dominators() {
     for (BasicBlock* successor : successors(block(at)))
       position(successor) > at ? targets.push_back(successor) : loop(at)->getExitBlocks(targets);
     unsigned& meeting = post_dominators_[at];
-    if (!targets.empty()) meeting = position(targets[0]);
-    for (BasicBlock* target : targets) meeting = meeting_point(meeting, position(target));
+    // Only a leaver lies before the latch of a loop that it leaves.
+    auto ahead = [&](BasicBlock* target) { return position(target) > at ? position(target) : end(); };
+    if (!targets.empty()) meeting = ahead(targets[0]);
+    for (BasicBlock* target : targets) meeting = meeting_point(meeting, ahead(target));
 
     unsigned later = meeting;
     while (later != end() && loops.getLoopDepth(block(later)) > loops.getLoopDepth(block(at)))

@@ -9,13 +9,17 @@
 
 namespace heddle::compiler::simd {
 
+/// Blocks at which lanes start to leave the kernel. See `separate_leavers`.
+using Leavers = llvm::SmallPtrSet<const llvm::BasicBlock*, 4>;
+
 /// A topological order in which each loop, and each subtree of the dominator tree within a loop, is contiguous.
 /// A loop therefore starts with its header and ends with its latch. Where there is a choice, a path that leaves
 /// without meeting a barrier comes first, so that the threads that wait at the barrier see what it wrote.
+/// Each of `leavers`, with all that follows it, comes straight after its predecessor, even if that is in a loop.
 /// Blocks that only return are left out: they all have the position `end()`.
 class BlockOrder {
  public:
-  explicit BlockOrder(llvm::Function& kernel);
+  explicit BlockOrder(llvm::Function& kernel, const Leavers& leavers = {});
 
   unsigned end() const { return blocks_.size(); }
   llvm::BasicBlock* block(unsigned position) const { return blocks_[position]; }
@@ -32,7 +36,7 @@ class BlockOrder {
   llvm::LoopInfo loops;
 
  private:
-  void arrange(llvm::Function& kernel);
+  void arrange(llvm::Function& kernel, const Leavers& leavers);
   void find_post_dominators();
 
   std::vector<llvm::BasicBlock*> blocks_;
@@ -41,5 +45,7 @@ class BlockOrder {
 };
 
 bool is_barrier(const llvm::Instruction& instruction);
+/// A barrier or a `__syncwarp`: threads past it see what others wrote before they came to it, or left.
+bool orders_memory(const llvm::Instruction& instruction);
 
 }  // namespace heddle::compiler::simd

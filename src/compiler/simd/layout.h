@@ -26,6 +26,13 @@ struct Layout {
   /// The real blocks that lie side by side in `block`. See `can_join_blocks`.
   unsigned joined = 1;
 
+  /// Gangs of `width` threads that are consecutive in their block, as those of a warp or of a tile of one are.
+  static Layout consecutive(unsigned width, std::array<uint32_t, 3> block) {
+    Layout layout{width, width, block};
+    if (!layout.is_1d() && layout.threads() != 0 && block[0] % width == 0) layout.row = block[0];
+    return layout;
+  }
+
   unsigned segments() const { return width / segment; }
   bool is_1d() const { return block[1] == 1 && block[2] == 1; }
   bool follows_rows() const { return is_1d() || row != 0; }

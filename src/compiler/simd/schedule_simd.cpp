@@ -8,6 +8,7 @@
 #include "compiler/simd/choose_layout.h"
 #include "compiler/simd/explain.h"
 #include "compiler/simd/join_blocks.h"
+#include "compiler/simd/leavers.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
 #include "compiler/simd/shorten_sweeps.h"
@@ -40,7 +41,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);
-  BlockOrder order(thread);  // From here on the branches stay as they are.
+  BlockOrder order(thread, separate_leavers(thread, options.block));  // From here on the branches stay as they are.
   separate_inductions(Plan(order, {Layout(), frame.bytes}));
   narrow_offsets(thread);
   remove_dead_values(thread);

@@ -1,0 +1,41 @@
+// What a thread writes as it leaves is seen by those that go on past a barrier, or past a __syncwarp.
+#include <cstdio>
+
+template <bool kWholeBlock>
+__global__ void largest(int* parked, int* out) {
+  int t = threadIdx.x, best = (t * 37 + 11) % 101;
+  for (int half = blockDim.x / 2; half > 0; half /= 2) {
+    if (t >= half) {
+      parked[t] = best;
+      return;
+    }
+    kWholeBlock ? __syncthreads() : __syncwarp();
+    best = max(best, parked[t + half]);
+  }
+  *out = best;
+}
+
+// Lanes leave at the end of a trip, into code that those which never enter the loop run too.
+__global__ void relay(int* baton, int* out) {
+  int t = threadIdx.x, held = 1;
+  for (int round = 0; round < t; round++) {
+    __syncthreads();
+    held += baton[round];
+  }
+  baton[t] = held;
+  if (t == blockDim.x - 1) *out = held;
+}
+
+int main() {
+  int* memory;
+  cudaMallocManaged(&memory, 129 * sizeof(int));
+  auto show = [&](auto kernel, int threads) {
+    cudaMemset(memory, 0, 129 * sizeof(int));
+    kernel<<<1, threads>>>(memory + 1, memory);
+    cudaDeviceSynchronize();
+    printf("%d\n", *memory);
+  };
+  show(largest<true>, 128);
+  show(largest<false>, 16);
+  show(relay, 12);
+}
