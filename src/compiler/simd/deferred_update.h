@@ -7,6 +7,9 @@ namespace heddle::compiler::simd {
 
 /// Atomic updates that a worker has combined. Each address has one of the slots, and its update is applied when another
 /// address needs that slot or the worker's blocks are done.
+///
+/// Requires: the updates commute, their results are unused, and nothing can tell that they are late. That is, no block
+/// waits for another, and no thread that may be ordered after the update reads global memory or calls the runtime.
 struct DeferredUpdate {
   llvm::AtomicRMWInst::BinOp operation;
   llvm::Type* type;

@@ -51,8 +51,8 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   Traversal traversal = choose_traversal(*plan);
   PatternContext batch_context = plan->context;
   batch_context.batched = traversal.batch > 1;
-  SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch,
-                      barriers_are_convergent(order, batch_context)};
+  traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
+  SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch, traversal.convergent_barriers};
   Gang gang = widen(*plan, frame, traversal, options.isa);
   assert(!verifyFunction(*gang.function, &errs()));
   EntryPoint entry = build_sweeps(gang, split_into_regions(gang), sweeps);

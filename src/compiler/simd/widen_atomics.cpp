@@ -1,6 +1,7 @@
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/simd/lane_scalars.h"
@@ -28,21 +29,30 @@ std::optional<Reduction> reduction_of(const Instruction& instruction) {
   }
 }
 
-/// Whether nothing that the thread does later could notice that `update` has not happened yet.
-bool is_last_word(AtomicRMWInst& update) {
+/// Whether no thread of the block could notice that `update` has not happened yet. The thread that makes it could, by
+/// what it does later. So could any that passes a barrier, unless all threads meet that barrier at the same place: the
+/// first may have reached it by another branch, or have left.
+bool is_last_word(AtomicRMWInst& update, const Plan& plan, const Traversal& traversal) {
   auto notices = [&](Instruction& later) {
     auto access = ThreadAccess::of(later);
     if (!access) return isa<FenceInst>(later) || primitive_of(&later) == Primitive::Service;
     return !access->is_private() && !access->is_invariant() && reduction_of(later) != reduction_of(update);
   };
-  BasicBlock* block = update.getParent();
-  if (update.getOrdering() != AtomicOrdering::Monotonic || std::any_of(update.getIterator(), block->end(), notices))
-    return false;
   df_iterator_default_set<BasicBlock*> seen;
-  for (BasicBlock* successor : successors(block))
-    for (BasicBlock* later : depth_first_ext(successor, seen))
-      if (any_of(*later, notices)) return false;
-  return true;
+  auto is_noticed_after = [&](Instruction& start) {
+    if (std::any_of(start.getIterator(), start.getParent()->end(), notices)) return true;
+    for (BasicBlock* successor : successors(start.getParent()))
+      for (BasicBlock* later : depth_first_ext(successor, seen))
+        if (any_of(*later, notices)) return true;
+    return false;
+  };
+  auto is_met_by_all = [&](Instruction& sync) {
+    return is_barrier(sync) ? traversal.convergent_barriers : plan.has_all_lanes(plan.order.position(sync.getParent()));
+  };
+  return update.getOrdering() == AtomicOrdering::Monotonic && !is_noticed_after(update) &&
+         none_of(instructions(update.getFunction()), [&](Instruction& sync) {
+           return orders_memory(sync) && !is_met_by_all(sync) && is_noticed_after(sync);
+         });
 }
 
 class Updater {
@@ -53,7 +63,8 @@ class Updater {
   void run() {
     bool at_one_address = values_.pattern(access_.address()).is_uniform() && access_.space() != Space::Local;
     auto reduction = reduction_of(*access_.instruction);
-    bool can_wait = reduction && !values_.traversal.may_wait && access_.space() == Space::Global && is_last_word(*rmw_);
+    bool can_wait = reduction && !values_.traversal.may_wait && access_.space() == Space::Global &&
+                    is_last_word(*rmw_, values_.plan, values_.traversal);
     if (reduction && at_one_address && (b_.width > 1 || !can_wait || !has_room_for_table())) {
       Value* pointer = strided_place(values_, access_)->starts[0];
       Value* combined = reduce_lanes(b_, *reduction, values_.vector(rmw_->getValOperand()), values_.mask);
