@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/late_members.h"
 #include "compiler/simd/leavers.h"
 #include "compiler/simd/own_columns.h"
 #include "compiler/simd/paths.h"
@@ -62,6 +63,8 @@ Status check_lockstep(const Plan& plan) {
     if (strands_leavers(plan, position))
       return Status::error("lanes may write memory and leave while others wait at a barrier");
   }
+  if (may_have_late_members(plan))
+    return Status::error("lanes that skip a warp operation or a barrier may come to meet the others later");
   return {};
 }
 

@@ -1,0 +1,135 @@
+// In rejection sampling, every lane makes the same shuffles, but each after its own number of tries:
+//
+//   while (round < rounds) {
+//     if ((v = draw()) >= limit) continue;      some lanes go to wait at the latch
+//     v += __shfl_xor_sync(~0u, v, 1);          and their next warp operation is this very one
+//     round++;
+//   }
+//
+// So for each operation that has lanes waiting elsewhere, this finds the branches that parted them, and follows the
+// waiting lanes to their own next operation. Only members count. Those of a tile, such as `0xff << (lane & 24)`, mostly
+// branch alike, which shows in a plan for gangs as narrow as the tile.
+#include "compiler/simd/late_members.h"
+
+#include <llvm/IR/Instructions.h>
+
+#include <map>
+
+#include "compiler/simd/conditions.h"
+#include "compiler/simd/paths.h"
+#include "compiler/warp_function.h"
+
+namespace heddle::compiler::simd {
+namespace {
+
+using namespace llvm;
+
+/// A divergent branch that decides whether a block runs.
+struct Parting {
+  Value* condition;
+  bool is_taken;
+
+  bool operator==(const Parting&) const = default;
+};
+
+bool compares_indices(const Plan& plan, Value* condition) {
+  auto* test = dyn_cast<ICmpInst>(condition);
+  return test && test->isRelational() &&
+         none_of(test->operand_values(), [&](Value* side) { return plan.pattern(side).is_varying(); });
+}
+
+/// Those from which lanes may come back.
+SmallVector<Parting> partings_before(const Plan& plan, Instruction& operation) {
+  const BlockOrder& order = plan.order;
+  BasicBlock* block = operation.getParent();
+  unsigned position = order.position(block);
+  SmallVector<Parting> partings;
+  for (unsigned at = 0; at < order.end(); at++) {
+    if (!plan.at(at).diverges) continue;
+    auto* branch = cast<BranchInst>(order.block(at)->getTerminator());
+    BasicBlock *taken = branch->getSuccessor(0), *not_taken = branch->getSuccessor(1);
+    Value* condition = branch->getCondition();
+    const Loop* loop = order.loop(at);
+    bool leaves_loop = loop && loop->contains(block) && loop->isLoopExiting(branch->getParent());
+    bool goes_back = order.position(taken) <= at || order.position(not_taken) <= at;
+    bool goes_round =
+        !goes_back && at < position && order.meeting_point(order.position(taken), order.position(not_taken)) > position;
+    if ((!leaves_loop && !goes_round) || is_edge_test(plan, condition) ||
+        ((leaves_loop || is_barrier(operation)) && compares_indices(plan, condition)))
+      continue;
+    partings.push_back({condition, order.dominators.dominates(BasicBlockEdge(branch->getParent(), taken), block)});
+  }
+  return partings;
+}
+
+Value* members_of(CallInst& operation) {
+  return is_barrier(operation) ? nullptr : operation.getArgOperand(operation.arg_size() - 1);
+}
+
+bool may_be_met_late(const Plan& plan, CallInst& operation) {
+  const BlockOrder& order = plan.order;
+  unsigned position = order.position(operation.getParent());
+  if (plan.at(position).waiting.empty()) return false;
+  SmallVector<Parting> partings = partings_before(plan, operation);
+  if (partings.empty()) return false;
+
+  const Loop* loop = order.loop(position);
+  auto meets_it = [&](Instruction* next) {
+    if (next == &operation)
+      return loop &&
+             any_of(partings, [&](Parting each) { return !loop->getOutermostLoop()->isLoopInvariant(each.condition); });
+    return !is_barrier(operation) && cast<CallInst>(next)->getCalledOperand() == operation.getCalledOperand() &&
+           any_of(partings_before(plan, *next), [&](Parting each) { return !is_contained(partings, each); });
+  };
+  auto is_next = [&](Instruction& each) {
+    return waits_for_others(each) || (&each == members_of(operation) && primitive_of(&each) == Primitive::ActiveMask);
+  };
+  return any_of(plan.at(position).waiting, [&](unsigned other) {
+    return any_of(first_on_each_path(order, other, order.end(), is_next), meets_it);
+  });
+}
+
+/// Plans for gangs that are tiles of a warp, made when they are first needed.
+class TilePlans {
+ public:
+  explicit TilePlans(const Plan& whole) : whole_(whole) {}
+
+  /// The plan for the narrowest tile that holds all of `members`, as far as that shows.
+  const Plan& holding(Value* members) {
+    if (auto* constant = dyn_cast<ConstantInt>(members); constant && !constant->isZero()) {
+      unsigned lowest = constant->getValue().countr_zero(), highest = constant->getValue().logBase2();
+      return of_width(1U << bit_width(lowest ^ highest));
+    }
+    for (unsigned width = whole_.context.layout.width; width > 1; width /= 2)
+      if (of_width(width).pattern(members).is_uniform()) return of_width(width);
+    return whole_;
+  }
+
+ private:
+  const Plan& of_width(unsigned width) {
+    if (width >= whole_.context.layout.width) return whole_;
+    PatternContext context{Layout::consecutive(width, whole_.context.layout.block), whole_.context.frame_bytes};
+    return plans_.try_emplace(width, whole_.order, context).first->second;
+  }
+
+  const Plan& whole_;
+  std::map<unsigned, Plan> plans_;
+};
+
+}  // namespace
+
+bool may_have_late_members(const Plan& plan) {
+  TilePlans tiles(plan);
+  for (unsigned position = 0; position < plan.order.end(); position++) {
+    BasicBlock& block = *plan.order.block(position);
+    auto first = find_if(block, waits_for_others);
+    if (first == block.end() || is_warp_call(&*first)) continue;  // PTX has a whole warp make a product together.
+    auto& operation = cast<CallInst>(*first);
+    Value* members = members_of(operation);
+    if (may_be_met_late(plan, operation) && (!members || may_be_met_late(tiles.holding(members), operation)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace heddle::compiler::simd

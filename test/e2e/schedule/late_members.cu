@@ -1,0 +1,35 @@
+// A warp operation waits for all its members, though they come on different trips of a loop or by different branches.
+#include <cstdio>
+
+// Each lane takes its first three numbers that 3 divides, and each time they are added up over a tile.
+template <int kTile>
+__global__ void sums_of_multiples(int rounds, int* out) {
+  unsigned members = kTile == 32 ? ~0u : ((1ull << kTile) - 1) << (threadIdx.x & -kTile);
+  int total = 0;
+  for (int n = threadIdx.x * threadIdx.x; rounds > 0; n += 7) {
+    if (n % 3 != 0) continue;
+    int sum = n;
+    for (int step = 1; step < kTile; step *= 2) sum += __shfl_xor_sync(members, sum, step);
+    total += sum;
+    rounds--;
+  }
+  out[threadIdx.x] = total;
+}
+
+__global__ void swap_halves(const int* sides, int* out) {
+  int got = 0;
+  if (sides[threadIdx.x] == 0) got = __shfl_xor_sync(~0u, 100 + threadIdx.x, 16);
+  out[threadIdx.x] = got;
+  if (sides[32 + threadIdx.x] == 0) out[threadIdx.x] = __shfl_xor_sync(~0u, 200 + threadIdx.x, 16);
+}
+
+int main() {
+  int* memory;
+  cudaMallocManaged(&memory, 160 * sizeof(int));
+  for (int i = 0; i < 64; i++) memory[96 + i] = i >= 16 && i < 48;
+  sums_of_multiples<32><<<1, 32>>>(3, memory);
+  sums_of_multiples<8><<<1, 32>>>(3, memory + 32);
+  swap_halves<<<1, 32>>>(memory + 96, memory + 64);
+  cudaDeviceSynchronize();
+  for (int i = 0; i < 96; i += 32) printf("%d %d\n", memory[i], memory[i + 31]);
+}
