@@ -7,13 +7,14 @@ target_link_libraries(heddle_thread_ir PUBLIC heddle_run_passes heddle_support)
 add_subdirectory(lower)
 add_subdirectory(coroutine)
 add_subdirectory(simd)
+add_subdirectory(waits)
 
 find_program(HEDDLE_LLD NAMES ld.lld ld.lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD="${HEDDLE_LLD}")
 
 add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp fold_block_shape.cpp
-                                   inline_calls.cpp mark_polling_loops.cpp pipeline.cpp target.cpp)
-target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_lower heddle_ptx)
+                                   inline_calls.cpp pipeline.cpp target.cpp)
+target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_lower heddle_ptx)
 
 foreach(program kernelc opt)
   add_executable(heddle-${program} ${program}_main.cpp)

@@ -5,9 +5,9 @@
 #include "compiler/cut_long_blocks.h"
 #include "compiler/fold_block_shape.h"
 #include "compiler/inline_calls.h"
-#include "compiler/mark_polling_loops.h"
 #include "compiler/pipeline.h"
 #include "compiler/simd/schedule_simd.h"
+#include "compiler/waits/mark_polling_loops.h"
 
 namespace heddle::compiler {
 namespace {

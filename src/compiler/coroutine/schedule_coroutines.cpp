@@ -81,7 +81,8 @@ abi::KernelInfo schedule_coroutines(llvm::Function& kernel, const Options& optio
       .abi_version = abi::kKernelAbiVersion, .scheduler = abi::Scheduler::Coroutine, .batch_blocks = 1};
   reason.copy(info.reason, sizeof info.reason - 1);
   Stops stops = place_stops(module);
-  for (const auto& [instruction, position] : stops.at) info.may_wait |= primitive_of(instruction) == Primitive::Poll;
+  for (const auto& [instruction, position] : stops.at)
+    info.may_wait |= primitive_of(instruction) == Primitive::Poll || primitive_of(instruction) == Primitive::Pause;
   for (llvm::Function* function : functions) {
     rewrite_for_fiber(*function, stops, function == entry);
     if (options.debug) add_debug_variables(*function);

@@ -41,7 +41,7 @@ bool needs_whole_warps(Function& kernel) {
       return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));
     if (primitive == Primitive::Service)
       return static_cast<abi::Service>(constant_operand(call, 0)) == abi::Service::Printf;
-    return call.isConvergent() && !is_barrier(call);
+    return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause;
   });
 }
 

@@ -74,7 +74,7 @@ Traversal choose_traversal(const Plan& plan) {
   };
 
   Traversal traversal;
-  traversal.may_wait = calls(Primitive::Poll);
+  traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
   if (calls(Primitive::Service) || calls(Primitive::Event) || layout.width == 1) return traversal;
   // Memory stands idle while a block works on what it has loaded into shared memory.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 512 : 64;

@@ -92,6 +92,7 @@ class PrimitiveWidener {
       case Primitive::BarrierCount: return barrier_count();
       case Primitive::Service: return service();
       case Primitive::Event: return event();
+      case Primitive::Pause:
       case Primitive::Poll: call_runtime(offsetof(abi::Worker, poll), {}); return emit_suspension(b_, Suspension::Poll);
       case Primitive::BarrierArrive:
       case Primitive::Exit: llvm_unreachable("normalize leaves none");

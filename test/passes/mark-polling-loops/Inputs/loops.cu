@@ -80,6 +80,26 @@ KERNEL(waits_in_a_recursive_call) {
   while (!peek(v, n)) {
   }
 }
+KERNEL(waits_on_lock_by_addition) {
+  while (atomicAdd(p, 1) > 0) {
+  }
+  ++*out;
+  atomicExch(p, 0);
+}
+KERNEL(waits_by_stepping_back) {
+  for (int i = 0; i < n; i++)
+    if (v[i] == 0) i--;
+}
+KERNEL(waits_for_a_place_in_a_pool) {
+  int place = threadIdx.x % n;
+  while (atomicCAS(p + place, 0, 1)) place = (place + 1) % n;
+  ++out[place];
+  atomicExch(p + place, 0);
+}
+KERNEL(waits_for_any_mail) {
+  if (threadIdx.x > 0) v[threadIdx.x] = 1;
+  for (int box = 0; v[box] == 0;) box = (box + 1) & 31;
+}
 
 KERNEL(ends_on_swap_retry) {
   int seen = *p, expected;
@@ -125,4 +145,12 @@ KERNEL(ends_on_count) {
 KERNEL(ends_on_count_with_early_exit) {
   for (int i = threadIdx.x; i < n && !*v; i += blockDim.x)
     if (p[i] == 42) *v = 1;
+}
+KERNEL(ends_on_probing_and_counts) {
+  int slot = out[threadIdx.x];
+  while (atomicCAS(p + 2 * slot, 0, n) != 0) slot = (slot + 1) & 1023;
+  atomicAdd(p + 2 * slot + 1, 1);
+}
+KERNEL(ends_on_a_bound_in_memory) {
+  for (int i = 0; i < *p; i++) out[i] = i;
 }

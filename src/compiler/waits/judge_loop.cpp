@@ -5,19 +5,20 @@
 // value; from a block to the branches that decide whether it runs; and from a load to the loop's stores, since one
 // thread often watches a flag and tells its block through shared memory. Two kinds of loop depend on a watch and yet
 // end alone, and are recognised first: the retry of a compare-and-swap, and a counted loop with work to do.
-#include "compiler/mark_polling_loops.h"
+//
+// Only the first of those is a proof, and an address that moves may come round again. So a loop that does not seem to
+// wait is looked at once more, in doubt, with every read that could be a watch taken for one.
+#include "compiler/waits/judge_loop.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/PostDominators.h>
-#include <llvm/IR/CycleInfo.h>
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "abi/kernel_abi.h"
-#include "compiler/single_latches.h"
-#include "compiler/thread_ir.h"
+#include "compiler/memory_operands.h"
+#include "compiler/waits/releases.h"
 
 namespace heddle::compiler {
 namespace {
@@ -30,6 +31,7 @@ using llvm::Value;
 namespace pattern = llvm::PatternMatch;
 
 /// A counted loop with more instructions than this is taken to be working, not to be a wait with a time limit.
+/// Not measured. A wait that is longer is still found in doubt.
 constexpr size_t kLargestWait = 64;
 
 bool is_service(const Instruction& instruction, abi::Service service) {
@@ -41,80 +43,19 @@ bool is_clock(const Instruction& instruction) {
   return is_service(instruction, abi::Service::Clock) || is_service(instruction, abi::Service::GlobalTimer);
 }
 
-Value* pointer_of(Instruction& access) {
-  if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&access)) return update->getPointerOperand();
-  if (auto* swap = dyn_cast<llvm::AtomicCmpXchgInst>(&access)) return swap->getPointerOperand();
-  return llvm::getLoadStorePointerOperand(&access);
-}
-
-Value* address_of(Instruction& access) {
-  Value* pointer = pointer_of(access);
-  auto* cast = llvm::dyn_cast_or_null<llvm::IntToPtrInst>(pointer);
-  return cast ? cast->getOperand(0) : pointer;
-}
-
-Space space_of(Instruction& access) { return Space{pointer_of(access)->getType()->getPointerAddressSpace()}; }
-
 bool is_mutable_load(Instruction& instruction) {
   return isa<llvm::LoadInst>(instruction) && !instruction.hasMetadata(llvm::LLVMContext::MD_invariant_load) &&
          space_of(instruction) != Space::Parameter && space_of(instruction) != Space::Constant;
 }
 
 bool is_synchronising_read(Instruction& instruction) {
-  return pointer_of(instruction) && !isa<llvm::StoreInst>(instruction) &&
-         (instruction.isVolatile() || instruction.isAtomic());
+  return is_synchronising(instruction) && !isa<llvm::StoreInst>(instruction);
 }
 
 Value* without_bit_casts(Value* value) {
   while (auto* cast = dyn_cast<llvm::BitCastInst>(value)) value = cast->getOperand(0);
   return value;
 }
-
-using Functions = llvm::SmallPtrSet<const llvm::Function*, 8>;
-
-/// The functions whose calls stand for a watch.
-Functions find_watching_functions(llvm::Module& module) {
-  llvm::SetVector<llvm::Function*> found;
-  for (llvm::Function& function : module)
-    for (Instruction& instruction : llvm::instructions(function))
-      if (is_synchronising_read(instruction) || is_clock(instruction)) found.insert(&function);
-  for (size_t i = 0; i < found.size(); ++i)
-    for (llvm::User* call : found[i]->users()) found.insert(llvm::cast<Instruction>(call)->getFunction());
-  return {found.begin(), found.end()};
-}
-
-/// A function's control flow, of which the costly parts are worked out only if a loop has a watch.
-class ControlFlow {
- public:
-  explicit ControlFlow(llvm::Function& function) : function_(function) {}
-
-  bool dominates(const BasicBlock* a, const BasicBlock* b) {
-    if (!dominators_) dominators_.emplace(function_);
-    return dominators_->dominates(a, b);
-  }
-
-  /// The branches that directly decide whether `block` runs.
-  llvm::ArrayRef<Instruction*> deciders(const BasicBlock* block) {
-    if (!deciders_) find_deciders();
-    return (*deciders_)[block];
-  }
-
- private:
-  void find_deciders() {
-    deciders_.emplace();
-    llvm::PostDominatorTree tree(function_);
-    for (BasicBlock& block : function_) {
-      if (block.getUniqueSuccessor()) continue;
-      for (BasicBlock* successor : llvm::successors(&block))
-        for (auto* node = tree[successor]; node && node != tree[&block]->getIDom(); node = node->getIDom())
-          (*deciders_)[node->getBlock()].push_back(block.getTerminator());
-    }
-  }
-
-  llvm::Function& function_;
-  std::optional<llvm::DominatorTree> dominators_;
-  std::optional<llvm::DenseMap<const BasicBlock*, llvm::SmallVector<Instruction*, 2>>> deciders_;
-};
 
 class LoopStudy {
  public:
@@ -127,14 +68,25 @@ class LoopStudy {
       }
   }
 
-  bool waits() {
-    if (any([](Instruction& each) { return is_service(each, abi::Service::Sleep); })) return true;
+  Waiting judge() {
+    if (any([](Instruction& each) { return is_service(each, abi::Service::Sleep); })) return Waiting::Likely;
     // Programs poll with plain loads too, if a fence or inline assembly keeps the load in the loop.
     bool stateless = writes_.empty() && loop_.getHeader()->phis().empty();
     plain_loads_watch_ = stateless || any([](Instruction& each) { return isa<llvm::FenceInst>(each); });
-    if (!any([&](Instruction& each) { return may_watch(each); })) return false;
+    if (!any([&](Instruction& each) { return may_watch(each) || reads_one_place(each); })) return Waiting::Never;
 
     find_moving_values();
+    if (any([&](Instruction& each) { return may_watch(each); }) && waits()) return Waiting::Likely;
+    in_doubt_ = true;
+    // Aliasing alone keeps many a plain load in a loop, such as that of a bound. But those loops count, or have a
+    // barrier.
+    fixed_loads_watch_ =
+        !any([&](Instruction& each) { return is_counting_exit(each) || primitive_of(&each) == Primitive::Barrier; });
+    return waits() ? Waiting::Perhaps : Waiting::Never;
+  }
+
+ private:
+  bool waits() {
     llvm::SmallVector<BasicBlock*> exiting;
     loop_.getExitingBlocks(exiting);
     llvm::SmallVector<Value*> decisions;
@@ -148,7 +100,6 @@ class LoopStudy {
     return exiting.empty() || depends_on_watch(decisions);
   }
 
- private:
   template <class Predicate>
   bool any(Predicate holds) const {
     return llvm::any_of(body_, [&](Instruction* instruction) { return holds(*instruction); });
@@ -170,21 +121,41 @@ class LoopStudy {
            (call && (is_clock(instruction) || watching_.contains(call->getCalledFunction())));
   }
 
-  bool is_watch(Instruction& instruction) const {
-    if (!may_watch(instruction)) return false;
-    return isa<llvm::CallInst>(instruction) ||
-           (!moving_.contains(address_of(instruction)) && !takes_ticket(instruction));
+  bool is_fixed(Value* value) const {
+    Instruction* instruction = inside(value);
+    return !instruction ||
+           (isa<llvm::BinaryOperator, llvm::CastInst>(instruction) && !inside(instruction->getOperand(0)) &&
+            !inside(instruction->getOperand(instruction->getNumOperands() - 1)));
   }
 
-  /// A fetch-add that the loop does not undo, as it would a semaphore's, gives a new value each time.
+  bool reads_one_place(Instruction& instruction) const {
+    return is_mutable_load(instruction) && space_of(instruction) != Space::Local && is_fixed(address_of(instruction));
+  }
+
+  bool is_counting_exit(Instruction& instruction) const {
+    auto* branch = dyn_cast<llvm::BranchInst>(&instruction);
+    return branch && branch->isConditional() && moving_.contains(branch->getCondition()) &&
+           !(loop_.contains(branch->getSuccessor(0)) && loop_.contains(branch->getSuccessor(1)));
+  }
+
+  bool is_watch(Instruction& instruction) const {
+    if (!may_watch(instruction)) return fixed_loads_watch_ && reads_one_place(instruction);
+    if (in_doubt_ || isa<llvm::CallInst>(instruction)) return true;
+    if (!moving_.contains(address_of(instruction))) return !takes_ticket(instruction);
+    return goes_round_for_release(instruction, loop_);
+  }
+
+  /// A fetch-add that the loop does not undo, as it would a semaphore's, and that is no lock, gives a new value
+  /// each time.
   bool takes_ticket(Instruction& instruction) const {
     using Update = llvm::AtomicRMWInst;
     auto* update = dyn_cast<Update>(&instruction);
     if (!update || pattern::match(update->getValOperand(), pattern::m_Zero())) return false;
     return llvm::is_contained({Update::Add, Update::Sub, Update::UIncWrap, Update::UDecWrap}, update->getOperation()) &&
-           llvm::none_of(writes_, [&](Instruction* other) {
-             return other != update && address_of(*other) == address_of(*update);
-           });
+           llvm::none_of(
+               writes_,
+               [&](Instruction* other) { return other != update && address_of(*other) == address_of(*update); }) &&
+           !is_lock_by_addition(*update, loop_);
   }
 
   /// The values that `value` is always one of, looking through the loop's phis and selects.
@@ -213,15 +184,38 @@ class LoopStudy {
     return values;
   }
 
-  /// Whether every trip gives `phi` a newly computed value. Adding a flag, as in `i += ready`, may not.
-  bool always_changes(llvm::PHINode& phi) const {
+  /// The constants that a trip may have added to `phi` to make `value`. Any other change counts as none of them.
+  llvm::ConstantRange steps_to(Value* value, const llvm::PHINode& phi, unsigned depth = 0) const {
     using namespace pattern;
-    auto may_be_zero = m_CombineOr(m_ZExtOrSExt(m_Cmp()), m_CombineOr(m_Select(m_Value(), m_Zero(), m_Value()),
-                                                                      m_Select(m_Value(), m_Value(), m_Zero())));
+    constexpr unsigned kDeepest = 6;
+    unsigned bits = phi.getType()->getIntegerBitWidth();
+    if (value == &phi) return llvm::APInt::getZero(bits);
+    auto steps = llvm::ConstantRange::getEmpty(bits);
+    Instruction* instruction = inside(value);
+    if (!instruction || depth == kDeepest) return steps;
+    auto of = [&](unsigned operand) { return steps_to(instruction->getOperand(operand), phi, depth + 1); };
+    auto added = [&](unsigned operand) {
+      const llvm::APInt* constant = nullptr;
+      Value* term = instruction->getOperand(operand);
+      if (match(term, m_APInt(constant))) return llvm::ConstantRange(*constant);
+      bool is_flag =
+          inside(term) && (match(term, m_ZExtOrSExt(m_Cmp())) || match(term, m_c_Select(m_Zero(), m_Value())));
+      return is_flag ? llvm::ConstantRange(llvm::APInt::getAllOnes(bits), llvm::APInt(bits, 2)) : steps;
+    };
+    if (instruction->getOpcode() == Instruction::Add) return of(0).add(added(1)).unionWith(of(1).add(added(0)));
+    if (instruction->getOpcode() == Instruction::Sub) return of(0).sub(added(1));
+    if (isa<llvm::SelectInst>(value)) return of(1).unionWith(of(2));
+    if (isa<llvm::PHINode>(value) && instruction->getParent() != loop_.getHeader())
+      for (unsigned index = 0; index < instruction->getNumOperands(); index++) steps = steps.unionWith(of(index));
+    return steps;
+  }
+
+  /// Whether every trip gives `phi` a newly computed value. `i += ready` may not, nor `if (!ready) i--;  i++`.
+  bool always_changes(llvm::PHINode& phi) const {
+    unsigned bits = phi.getType()->isIntegerTy() ? phi.getType()->getIntegerBitWidth() : 0;
     return llvm::all_of(values_from_loop(phi), [&](Value* next) {
-      return llvm::all_of(origins(next, &phi), [&](Value* origin) {
-        return origin != &phi && inside(origin) && !match(origin, m_c_BinOp(m_Specific(&phi), may_be_zero));
-      });
+      return (bits < 8 || !steps_to(next, phi).contains(llvm::APInt::getZero(bits))) &&
+             llvm::all_of(origins(next, &phi), [&](Value* origin) { return origin != &phi && inside(origin); });
     });
   }
 
@@ -246,7 +240,8 @@ class LoopStudy {
     if (stay ? match(condition, m_LogicalAnd(m_Value(a), m_Value(b)))
              : match(condition, m_LogicalOr(m_Value(a), m_Value(b))))
       return ends_alone(a, stay) || ends_alone(b, stay);
-    return is_failed_retry(condition, stay) || (moving_.contains(condition) && works() && !depends_on_watch(condition));
+    return is_failed_retry(condition, stay) ||
+           (!in_doubt_ && moving_.contains(condition) && works() && !depends_on_watch(condition));
   }
 
   bool works() const {
@@ -315,30 +310,25 @@ class LoopStudy {
   std::vector<Instruction*> body_;
   std::vector<Instruction*> writes_;
   bool plain_loads_watch_ = false;
+  bool fixed_loads_watch_ = false;
+  bool in_doubt_ = false;
   llvm::SetVector<Value*> moving_;  ///< Values that are computed from one that changes on every trip.
 };
 
-void mark_function(llvm::Function& function, const Functions& watching) {
-  llvm::CycleInfo loops;
-  loops.compute(function);
-  ControlFlow flow(function);
-  std::vector<const llvm::Cycle*> waiting;
-  for (const llvm::Cycle* outermost : loops.toplevel_cycles())
-    for (const llvm::Cycle* loop : llvm::depth_first(outermost))
-      if (LoopStudy(*loop, flow, watching).waits()) waiting.push_back(loop);
-
-  for (BasicBlock* latch : add_single_latches(waiting)) {
-    llvm::IRBuilder<> builder(latch->getTerminator());
-    call_primitive(builder, Primitive::Poll);
-  }
-}
-
 }  // namespace
 
-void mark_polling_loops(llvm::Module& module, const Options&) {
-  Functions watching = find_watching_functions(module);
+Functions find_watching_functions(llvm::Module& module) {
+  llvm::SetVector<llvm::Function*> found;
   for (llvm::Function& function : module)
-    if (!function.isDeclaration()) mark_function(function, watching);
+    for (Instruction& instruction : llvm::instructions(function))
+      if (is_synchronising_read(instruction) || is_clock(instruction)) found.insert(&function);
+  for (size_t i = 0; i < found.size(); ++i)
+    for (llvm::User* call : found[i]->users()) found.insert(llvm::cast<Instruction>(call)->getFunction());
+  return {found.begin(), found.end()};
+}
+
+Waiting judge_loop(const llvm::Cycle& loop, ControlFlow& flow, const Functions& watching) {
+  return LoopStudy(loop, flow, watching).judge();
 }
 
 }  // namespace heddle::compiler

@@ -1,0 +1,96 @@
+#include "compiler/waits/releases.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/memory_operands.h"
+
+namespace heddle::compiler {
+namespace {
+
+using namespace llvm;
+using namespace PatternMatch;
+using Sources = SmallSetVector<Value*, 16>;
+
+/// `value`, and what it is made from by instructions that `is_followed`.
+Sources sources_of(Value* value, function_ref<bool(Instruction&)> is_followed) {
+  Sources sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); next++)
+    if (auto* step = dyn_cast<Instruction>(sources[next]); step && is_followed(*step))
+      sources.insert_range(step->operand_values());
+  return sources;
+}
+
+/// Whether both addresses are offsets from one pointer. Shared memory counts as one array.
+bool is_in_same_array(Instruction& first, Instruction& second) {
+  if (space_of(first) == Space::Shared || space_of(second) == Space::Shared) return space_of(first) == space_of(second);
+  auto terms = [](Instruction& access) {
+    return sources_of(address_of(access), [](Instruction& step) {
+      return isa<PHINode, SelectInst>(step) || step.getOpcode() == Instruction::Add;
+    });
+  };
+  Sources others = terms(second);
+  return any_of(terms(first), [&](Value* term) {
+    return (isa<LoadInst, Argument>(term) || primitive_of(term) == Primitive::VariableAddress) && others.contains(term);
+  });
+}
+
+/// Whether `write` puts back a constant, as an unlock does, and as neither an insertion nor a count does.
+bool frees(Instruction& write, Instruction& taker) {
+  if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&write)) {
+    auto* taking = dyn_cast<AtomicCmpXchgInst>(&taker);
+    return isa<Constant>(swap->getNewValOperand()) &&
+           (!taking || swap->getNewValOperand() == taking->getCompareOperand());
+  }
+  auto* update = dyn_cast<AtomicRMWInst>(&write);
+  if (!update) return isa<Constant>(write.getOperand(0));
+  return update->getOperation() == AtomicRMWInst::And ||
+         (update->getOperation() == AtomicRMWInst::Xchg && isa<Constant>(update->getValOperand()));
+}
+
+/// Whether a write outside `loop` that passes `test` is to the array of `read`, and is meant for other threads.
+bool is_written_elsewhere(Instruction& read, const Cycle& loop, function_ref<bool(Instruction&)> test) {
+  Function& function = *read.getFunction();
+  bool has_fence = any_of(instructions(function), IsaPred<FenceInst>);
+  return any_of(instructions(function), [&](Instruction& write) {
+    return pointer_of(write) && !isa<LoadInst>(write) && !loop.contains(write.getParent()) &&
+           (has_fence || is_synchronising(write)) && test(write) && is_in_same_array(read, write);
+  });
+}
+
+/// Whether the loop computes `address` from a counter that it cuts down to a range.
+bool wraps(Value* address, const Cycle& loop) {
+  auto is_inside = [&](Value* value) {
+    return isa<Instruction>(value) && loop.contains(cast<Instruction>(value)->getParent());
+  };
+  Sources sources = sources_of(address, [&](Instruction& step) { return is_inside(&step) && !pointer_of(step); });
+  auto is_cut = [&](Value* value) {
+    constexpr unsigned kCuts[] = {Instruction::URem, Instruction::SRem, Instruction::UDiv,  Instruction::SDiv,
+                                  Instruction::And,  Instruction::Xor,  Instruction::Select};
+    return is_inside(value) && is_contained(kCuts, cast<Instruction>(value)->getOpcode());
+  };
+  auto is_read = [&](Value* value) { return is_inside(value) && pointer_of(*cast<Instruction>(value)); };
+  return any_of(sources, is_cut) && none_of(sources, is_read);
+}
+
+}  // namespace
+
+bool is_lock_by_addition(AtomicRMWInst& update, const Cycle& loop) {
+  auto asks_if_first = [&](User* user) {
+    const APInt* bound = nullptr;
+    return match(user, m_ICmp(m_Specific(&update), m_APInt(bound))) && bound->abs().ule(2);
+  };
+  return any_of(update.users(), asks_if_first) &&
+         is_written_elsewhere(update, loop, [&](Instruction& write) { return frees(write, update); });
+}
+
+bool goes_round_for_release(Instruction& read, const Cycle& loop) {
+  auto releases = [&](Instruction& write) {
+    return isa<LoadInst>(read) ? is_synchronising(write) && !isa<AtomicCmpXchgInst>(write) : frees(write, read);
+  };
+  return is_synchronising(read) && wraps(address_of(read), loop) && is_written_elsewhere(read, loop, releases);
+}
+
+}  // namespace heddle::compiler

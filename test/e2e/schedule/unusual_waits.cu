@@ -1,0 +1,61 @@
+// Waits that look like work still let the threads that they wait for run: lanes, warps and blocks.
+#include <cstdio>
+#include <initializer_list>
+
+__global__ void lock_by_counting(int* lock, volatile int* total) {
+  while (atomicSub(lock, 1) != 0) {
+  }
+  *total += 2;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
+__global__ void share_a_pool(int* pool, volatile int* uses, int places) {
+  int place = threadIdx.x % places;
+  while (atomicCAS(pool + place, 0, 1)) place = (place + 1) % places;
+  uses[place] += 1;
+  __threadfence();
+  atomicExch(pool + place, 0);
+}
+
+// The last warp of the last block opens a link of the ring, which the first thread follows until then.
+__global__ void walk_a_ring(volatile int* next, int* steps) {
+  if (blockIdx.x == gridDim.x - 1 && threadIdx.x == blockDim.x - 1) next[2] = -1;
+  if (blockIdx.x != 0 || threadIdx.x != 0) return;
+  int at = 0;
+  while (next[at] >= 0) at = next[at];
+  *steps = at;
+}
+
+__global__ void count_while_waiting(int* flag, int* tries, int* out) {
+  if (threadIdx.x == 32) atomicExch(flag, 5);
+  if (threadIdx.x != 0) return;
+  while (*flag == 0) ++*tries;
+  *out = *flag;
+}
+
+int main() {
+  int* m;
+  cudaMallocManaged(&m, 8 * sizeof(int));
+  auto start_with = [&](std::initializer_list<int> values) {
+    for (int i = 0; i < 8; i++) m[i] = i < values.size() ? values.begin()[i] : 0;
+  };
+  start_with({});
+  lock_by_counting<<<2, 40>>>(m, m + 1);
+  cudaDeviceSynchronize();
+  printf("%d\n", m[1]);
+  start_with({});
+  share_a_pool<<<1, 64>>>(m, m + 3, 3);
+  cudaDeviceSynchronize();
+  printf("%d\n", m[3] + m[4] + m[5]);
+  for (int blocks : {1, 3}) {
+    start_with({1, 2, 0});
+    walk_a_ring<<<blocks, 64>>>(m, m + 3);
+    cudaDeviceSynchronize();
+    printf("%d\n", m[3]);
+  }
+  start_with({});
+  count_while_waiting<<<1, 64>>>(m, m + 1, m + 2);
+  cudaDeviceSynchronize();
+  printf("%d\n", m[2]);
+}
