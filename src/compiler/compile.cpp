@@ -7,6 +7,7 @@
 #include "compiler/inline_calls.h"
 #include "compiler/pipeline.h"
 #include "compiler/simd/schedule_simd.h"
+#include "compiler/waits/keep_abreast.h"
 #include "compiler/waits/mark_polling_loops.h"
 
 namespace heddle::compiler {
@@ -45,6 +46,7 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
     p.run("clean-up", clean_up);
   }
   p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
+  if (!steppable) p.run("keep-abreast", keep_abreast);
   p.schedule(schedule, options.profile ? explain_plain_kernel(source, options) : "");
   p.run("cut-long-blocks", cut_long_blocks);
   return p.finish();

@@ -171,6 +171,7 @@ class FiberFunction {
       case Primitive::Service: return service(call);
       case Primitive::Event: return answer(Request::Event, {.value = describe_event(call)});
       case Primitive::Exit: return answer(Request::Exit, {});
+      case Primitive::Yield:
       case Primitive::Pause:
       case Primitive::Poll: return answer(Request::Poll, {});
     }

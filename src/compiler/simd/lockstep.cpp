@@ -41,7 +41,7 @@ bool needs_whole_warps(Function& kernel) {
       return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));
     if (primitive == Primitive::Service)
       return static_cast<abi::Service>(constant_operand(call, 0)) == abi::Service::Printf;
-    return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause;
+    return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause && primitive != Primitive::Yield;
   });
 }
 
@@ -72,8 +72,9 @@ bool barriers_are_convergent(const BlockOrder& order, PatternContext context) {
   context.across_gangs = true;
   context.layout = Layout();
   Plan plan(order, context);
+  auto stops_all = [](Instruction& each) { return is_barrier(each) || primitive_of(&each) == Primitive::Yield; };
   for (unsigned position = 0; position < order.end(); position++)
-    if (!plan.has_all_lanes(position) && any_of(*order.block(position), is_barrier)) return false;
+    if (!plan.has_all_lanes(position) && any_of(*order.block(position), stops_all)) return false;
   return true;
 }
 

@@ -12,7 +12,7 @@ bool needs_whole_warps(llvm::Function& kernel);
 /// Fails, saying why, if running lanes could need something from lanes of their gang that the plan keeps waiting.
 Status check_lockstep(const Plan& plan);
 
-/// Whether every thread of a batch of blocks is sure to meet the same barriers in the same order.
+/// Whether every thread of a batch of blocks is sure to meet the same barriers and yields in the same order.
 bool barriers_are_convergent(const BlockOrder& order, PatternContext context);
 
 }  // namespace heddle::compiler::simd

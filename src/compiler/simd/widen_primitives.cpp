@@ -92,6 +92,8 @@ class PrimitiveWidener {
       case Primitive::BarrierCount: return barrier_count();
       case Primitive::Service: return service();
       case Primitive::Event: return event();
+      case Primitive::Yield:
+        return emit_suspension(b_, values_.traversal.convergent_barriers ? Suspension::Barrier : Suspension::Yield);
       case Primitive::Pause:
       case Primitive::Poll: call_runtime(offsetof(abi::Worker, poll), {}); return emit_suspension(b_, Suspension::Poll);
       case Primitive::BarrierArrive:
