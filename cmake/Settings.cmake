@@ -24,3 +24,7 @@ set(CMAKE_INSTALL_MESSAGE NEVER)
 add_compile_options(-fPIC -Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
                     $<$<BOOL:${HEDDLE_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR}/src)
+
+# The CUDA headers that programs see.
+add_library(heddle_headers INTERFACE)
+target_include_directories(heddle_headers SYSTEM INTERFACE ${PROJECT_SOURCE_DIR}/include)

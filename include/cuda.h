@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "heddle/driver/symbols.h"
+#include "heddle/home.h"
 #include "heddle/types/driver.h"
 
 #define CUDA_VERSION 13000

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stddef.h>
 
+#include "heddle/home.h"
 #include "vector_types.h"
 
 enum cudaError {

@@ -80,6 +80,12 @@ struct HostVariable {
 
 enum HostModuleFlags : uint32_t { kMayCreateNonBlockingStreams = 1 };
 
+/// How the checker reaches one thin library's `__heddle_check_site` and `__heddle_check_range`.
+struct CheckedCodeVariables {
+  const HostSite* (*site)();
+  uint64_t* range;
+};
+
 inline constexpr unsigned kHostCallArguments = 4;
 inline constexpr uint64_t kUnknownRoom = UINT64_MAX;
 
@@ -92,6 +98,10 @@ extern thread_local const heddle::abi::HostSite* __heddle_check_site;
 /// The start and the size of the range of addresses that CUDA hands out.
 extern uint64_t __heddle_check_range[2];
 
+/// Starts the checker, if it has not started.
+void __heddle_start_check();
+/// Called by the thin library that holds those two variables. It then stays loaded.
+void __heddle_check_variables(const heddle::abi::CheckedCodeVariables* variables);
 void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::HostVariable* variables,
                            uint64_t count);
 /// `flags` are `SiteFlags`.

@@ -1,6 +1,10 @@
 add_subdirectory(cpu/engine)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp gpu/*.cpp)
+# The interface, and the GPU back end. Whatever links this defines `find_cpu_devices`, or links the CPU back end.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp gpu/*.cpp)
 add_library(heddle_backend STATIC ${sources})
-target_include_directories(heddle_backend SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(heddle_backend PUBLIC heddle_cpu_engine heddle_ptx heddle_support ${CMAKE_DL_LIBS})
+target_link_libraries(heddle_backend PUBLIC heddle_headers heddle_ptx heddle_os)
+
+file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
+add_library(heddle_cpu_backend STATIC ${sources})
+target_link_libraries(heddle_cpu_backend PUBLIC heddle_backend heddle_cpu_engine)

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "backend/cpu/tool.h"
-
 namespace heddle::backend {
 
 static thread_local bool in_host_call = false;
@@ -27,12 +25,15 @@ ArrayShape ArrayShape::level(unsigned index) const {
 Result<Devices> find_devices() {
   const char* setting = std::getenv("HEDDLE_DEVICE");
   std::string choice = setting && *setting ? setting : "auto";
-  if (choice == "cpu" || cpu::tool) return find_cpu_devices();
+  if (choice == "cpu") return find_cpu_devices();
   if (choice != "auto" && choice != "gpu")
     return refuse(cudaErrorNoDevice, "HEDDLE_DEVICE is `" + choice + "`; it must be auto, cpu or gpu");
   Result<Devices> gpus = find_gpu_devices();
   if (gpus.ok()) return gpus;
-  if (choice == "auto") return find_cpu_devices();
+  if (choice == "auto") {
+    if (gpus.status().code() != cudaErrorNoDevice) hint(gpus.status().message() + "; using the CPU");
+    return find_cpu_devices();
+  }
   return refuse(cudaErrorNoDevice,
                 "HEDDLE_DEVICE is gpu, but " + gpus.status().message() + "; unset it to run on the CPU");
 }

@@ -63,7 +63,7 @@ class Kernel {
   virtual Status set_cache_preference(cudaFuncCache preference) = 0;
   virtual Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) = 0;
   /// Does ahead of a launch what could fail for this block shape.
-  virtual Status prepare(const Shape& block) = 0;
+  virtual Status prepare(const Dimensions& block) = 0;
 };
 
 class Module {
@@ -110,6 +110,8 @@ struct MemoryInfo {
   size_t free = 0, total = 0;
 };
 
+class Graph;
+
 class Context {
  public:
   virtual ~Context() = default;
@@ -143,6 +145,8 @@ class Context {
   virtual Result<std::shared_ptr<Marker>> create_marker(unsigned event_flags) = 0;
   virtual Result<std::shared_ptr<Marker>> import_marker(const SharingHandle& handle) = 0;
   virtual Result<std::shared_ptr<Module>> load(const std::shared_ptr<Image>& image) = 0;
+  /// It needs `Graph::update` before its first launch.
+  virtual std::shared_ptr<Graph> create_graph() = 0;
 
   /// `mipmap_levels` is 0 for a plain array.
   virtual Result<Levels> create_array(const ArrayShape& shape, unsigned mipmap_levels) = 0;

@@ -21,7 +21,7 @@ class Kernel;
 
 /// A pointer as the program holds it.
 using Address = uint64_t;
-using Shape = std::array<uint32_t, 3>;
+using Dimensions = std::array<uint32_t, 3>;
 
 enum class MemoryKind : uint8_t { Pageable, Registered, Pinned, Managed, Device };
 
@@ -29,7 +29,7 @@ inline constexpr size_t kMaxParameterBytes = 32764;
 
 struct Launch {
   std::shared_ptr<Kernel> kernel;
-  Shape grid{}, block{};
+  Dimensions grid{}, block{};
   uint32_t dynamic_shared_bytes = 0;
   bool cooperative = false;
   std::vector<std::byte> parameters;
@@ -75,10 +75,10 @@ struct HostCall {
 using Command = std::variant<Launch, Copy, Fill, HostCall>;
 
 /// The limits that every device since compute capability 3.0 has.
-inline bool is_valid_grid(const Shape& grid) {
+inline bool is_valid_grid(const Dimensions& grid) {
   return grid[0] && grid[1] && grid[2] && grid[0] <= 0x7fffffff && grid[1] <= 65535 && grid[2] <= 65535;
 }
-inline bool is_valid_block(const Shape& block) {
+inline bool is_valid_block(const Dimensions& block) {
   return block[0] && block[1] && block[2] && block[0] <= 1024 && block[1] <= 1024 && block[2] <= 64 &&
          block[0] * block[1] * block[2] <= 1024;
 }

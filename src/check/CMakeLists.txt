@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-heddle_tool(check ${sources})
+add_library(heddle_check STATIC ${sources})
+target_link_libraries(heddle_check PUBLIC heddle_cpu_backend)
 
 # These run for every access of a checked kernel.
 set_source_files_properties(block_checker.cpp convergence.cpp memory_checker.cpp race_detector.cpp shadow.cpp

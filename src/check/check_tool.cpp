@@ -1,7 +1,6 @@
 // Where the runtime and checked host code enter the checker, and how a checked program starts and ends.
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -9,9 +8,9 @@
 #include "check/host_calls.h"
 #include "check/host_heap.h"
 #include "check/leaks.h"
-
-thread_local const heddle::abi::HostSite* __heddle_check_site = nullptr;
-uint64_t __heddle_check_range[2] = {};
+#include "os/process.h"
+#include "os/signals.h"
+#include "runtime/tool.h"
 
 namespace heddle::check {
 namespace {
@@ -31,7 +30,7 @@ Storage storage_of(MemoryKind kind) {
   }
 }
 
-class CheckTool final : public cpu::Tool {
+class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
  public:
   static CheckTool& get() {
     static auto* tool = new CheckTool;
@@ -39,6 +38,7 @@ class CheckTool final : public cpu::Tool {
   }
 
   size_t guard_bytes() const override { return kGuardBytes; }
+  bool allows_reuse() const override { return false; }
 
   bool keeps_freed(Address address, size_t bytes, cpu::Visibility visibility) override {
     checker_.quarantine.add(address, bytes, visibility);
@@ -48,8 +48,7 @@ class CheckTool final : public cpu::Tool {
   void allocated(MemoryKind kind, Address, size_t bytes, Address twin) override {
     std::lock_guard turn(checker_.turn);
     const cpu::AddressSpace& space = cpu::AddressSpace::get();
-    __heddle_check_range[0] = space.first_device_pointer();
-    __heddle_check_range[1] = -space.offset();
+    publish_cuda_range(space.first_device_pointer(), -space.offset());
     std::string_view function = HostCalls::current().function;
     bool is_fresh_managed = function == "cudaMallocManaged";
     bool is_from_other_process = function.starts_with("cudaIpc");
@@ -226,7 +225,7 @@ bool CheckTool::finish(bool has_returned) {
 
 pid_t checked_process = 0;
 
-void at_exit(int status, void*) {
+void at_exit(int status) {
   if (getpid() != checked_process || !CheckTool::get().finish(true) || status != 0) return;
   std::fflush(nullptr);
   std::_Exit(kFindingStatus);
@@ -234,20 +233,16 @@ void at_exit(int status, void*) {
 
 /// The runtime's handler passes on the faults that are not a kernel's. Little here is safe in a handler, but the
 /// process is lost anyway, and the alarm ends it if it hangs.
-void at_crash(int signal, siginfo_t* info, void*) {
+void at_crash(uintptr_t address) {
   constexpr unsigned kPatienceSeconds = 10;
+  if (getpid() != checked_process) return;
   alarm(kPatienceSeconds);
-  auto address = reinterpret_cast<uint64_t>(info->si_addr);
-  bool is_device_pointer = signal == SIGSEGV && address - __heddle_check_range[0] < __heddle_check_range[1];
-  std::signal(signal, SIG_DFL);
-  if (getpid() == checked_process) {
-    if (is_device_pointer) CheckTool::get().host_fault(address);
-    if (CheckTool::get().finish(false) && is_device_pointer) {
-      std::fflush(nullptr);
-      std::_Exit(kFindingStatus);
-    }
+  bool is_device_pointer = is_in_cuda_range(address);
+  if (is_device_pointer) CheckTool::get().host_fault(address);
+  if (CheckTool::get().finish(false) && is_device_pointer) {
+    std::fflush(nullptr);
+    std::_Exit(kFindingStatus);
   }
-  raise(signal);
 }
 
 }  // namespace
@@ -272,17 +267,16 @@ extern "C" {
 void __heddle_start_check() {
   if (heddle::check::checked_process) return;
   heddle::check::checked_process = getpid();
-  if (heddle::cpu::tool) Checker::give_up("a program cannot be both checked and profiled");
+  if (heddle::runtime::tool) Checker::give_up("a program cannot be both checked and profiled");
   if (heddle::Status status = Checker::get().reporter.start(); !status.ok()) Checker::give_up(status.message());
-  heddle::cpu::tool = &CheckTool::get();
-  on_exit(heddle::check::at_exit, nullptr);
-  struct sigaction action = {};
-  action.sa_sigaction = heddle::check::at_crash;
-  action.sa_flags = SA_SIGINFO;
-  for (int signal : {SIGSEGV, SIGABRT}) {
-    struct sigaction earlier = {};
-    if (sigaction(signal, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL) sigaction(signal, &action, nullptr);
-  }
+  heddle::runtime::tool = &CheckTool::get();
+  heddle::cpu::device_observer = &CheckTool::get();
+  heddle::os::at_exit(heddle::check::at_exit);
+  heddle::os::before_crash(heddle::check::at_crash);
+}
+
+void __heddle_check_variables(const heddle::abi::CheckedCodeVariables* variables) {
+  heddle::check::add_host_variables(*variables);
 }
 
 void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::HostVariable* variables,
@@ -294,7 +288,8 @@ void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::
 }
 
 void __heddle_check_access(const heddle::abi::HostSite* site, uint64_t address, uint64_t bytes, uint32_t flags) {
-  CheckTool::get().host_access(heddle::check::place_of(site ? site : __heddle_check_site), address, bytes, flags);
+  CheckTool::get().host_access(heddle::check::place_of(site ? site : heddle::check::current_site()), address, bytes,
+                               flags);
 }
 
 void __heddle_check_call(const char* function, uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,

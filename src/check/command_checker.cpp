@@ -49,7 +49,9 @@ class Transfer {
     End() = default;
     End(const ObjectTable& objects, const CopyEnd& end) : pitch(end.pitch), slice_rows(end.slice_rows) {
       if (end.array || end.kind == MemoryKind::Pageable) return;
-      uint64_t address = end.address - (end.kind == MemoryKind::Registered ? cpu::AddressSpace::get().offset() : 0);
+      uint64_t address = end.address;
+      // Kernels may know registered memory by another address.
+      if (end.kind == MemoryKind::Registered && !objects.holding(address)) address -= cpu::AddressSpace::get().offset();
       Object* holder = objects.holding(address);
       if (!holder) return;
       object = holder->shared_from_this();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cpu/tool.h"
+#include "backend/cpu/device_observer.h"
 #include "check/checker.h"
 
 namespace heddle::check {

@@ -63,8 +63,7 @@ void HostCalls::check_direction(const HostCall& call) {
     const Object* object = checker_.objects.holding(call.arguments[end]);
     // Memory that both sides can touch suits either direction, and a wild pointer is another matter.
     bool suits_either =
-        object ? object->is_host_visible()
-               : !call.arguments[end] || call.arguments[end] - __heddle_check_range[0] < __heddle_check_range[1];
+        object ? object->is_host_visible() : !call.arguments[end] || is_in_cuda_range(call.arguments[end]);
     actual |= suits_either ? stated & 1U << end : uint32_t(object != nullptr) << end;
   }
   if (actual == stated) return;
@@ -94,7 +93,7 @@ void HostCalls::check_host_room(const HostCall& call, unsigned argument) {
 }
 
 Finding HostCalls::describe_failure(const Status& status) const {
-  const abi::HostSite* site = __heddle_check_site;
+  const abi::HostSite* site = current_site();
   const HostCall& call = current();
   std::string what = !site ? backquoted(call.function)
                            : (site->flags & abi::kLaunch ? "the launch of " : "") + backquoted(site->callee);
@@ -115,7 +114,7 @@ Finding HostCalls::describe_failure(const Status& status) const {
 }
 
 void HostCalls::fail(const Status& status) {
-  const abi::HostSite* site = __heddle_check_site;
+  const abi::HostSite* site = current_site();
   const HostCall& call = current();
   int code = status.code();
   has_seen_fault_ |= is_sticky(code);

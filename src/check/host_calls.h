@@ -5,6 +5,7 @@
 
 #include "abi/check_abi.h"
 #include "check/checker.h"
+#include "check/host_sites.h"
 
 namespace heddle::check {
 
@@ -13,7 +14,7 @@ inline SourcePlace place_of(const abi::HostSite* site) {
 }
 
 /// The line of the program that the calling thread is at, if that is in checked code.
-inline SourcePlace current_place() { return place_of(__heddle_check_site); }
+inline SourcePlace current_place() { return place_of(current_site()); }
 
 struct HostCall {
   std::string_view function;

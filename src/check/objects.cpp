@@ -1,9 +1,7 @@
 #include "check/objects.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "check/finding.h"
+#include "os/memory.h"
 
 namespace heddle::check {
 
@@ -66,10 +64,8 @@ Object* ObjectTable::nearest(uint64_t address) const {
 void Quarantine::add(uint64_t address, size_t bytes, cpu::Visibility visibility) {
   constexpr size_t kMostBytes = size_t{8} << 30, kMostRanges = 16384;
   cpu::AddressSpace& space = cpu::AddressSpace::get();
-  uint64_t page = sysconf(_SC_PAGESIZE), first = (address + page - 1) / page * page,
-           end = (address + bytes) / page * page;
-  if (first < end)
-    madvise(space.bytes_at(first), end - first, visibility == cpu::Visibility::Both ? MADV_REMOVE : MADV_DONTNEED);
+  uint64_t page = os::page_bytes(), first = (address + page - 1) / page * page, end = (address + bytes) / page * page;
+  if (first < end) os::discard_pages(space.bytes_at(first), end - first, visibility == cpu::Visibility::Both);
 
   std::lock_guard lock(mutex_);
   ranges_.push_back({address, bytes, visibility});

@@ -1,8 +1,7 @@
 #include "check/shadow.h"
 
-#include <sys/mman.h>
-
 #include <cstdio>
+#include "os/memory.h"
 
 namespace heddle::check {
 
@@ -11,7 +10,7 @@ void* allocate_zeros(size_t bytes) {
   if (void* memory = std::calloc(bytes + 1, 1)) {
     uintptr_t skipped = -reinterpret_cast<uintptr_t>(memory) % kHugePage;
     if (bytes >= 2 * kHugePage)
-      madvise(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+      os::prefer_huge_pages(static_cast<char*>(memory) + skipped, (bytes - skipped) / kHugePage * kHugePage, true);
     return memory;
   }
   std::fprintf(stderr, "heddle check: error: no memory is left for %zu bytes of records; try a smaller input\n", bytes);

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(heddle ${sources})
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(heddle PRIVATE heddle_nvcc heddle_profile_report cudart_static)
+target_link_libraries(heddle PRIVATE heddle_nvcc heddle_check heddle_profile_report cudart_static)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(heddle cuda heddle-nvcc)

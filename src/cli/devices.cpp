@@ -20,6 +20,7 @@ Status describe(int device) {
   if (std::string_view(p.name).starts_with("Heddle")) {
     HEDDLE_ASSIGN(std::string isa, cpu::vector_isa_name());
     std::printf("  vector instructions    %s\n", isa.c_str());
+    std::printf("  worker threads         %u, for all devices\n", cpu::worker_count());
   }
   std::printf("  compute capability     %d.%d\n", p.major, p.minor);
   std::printf("  multiprocessors (SMs)  %d\n", p.multiProcessorCount);

@@ -1,12 +1,12 @@
 // `heddle exec`: runs a program that was not built with Heddle, with Heddle in place of NVIDIA's driver.
 #include <dlfcn.h>
-#include <link.h>
 
 #include <cstdlib>
 
 #include "cli/commands.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
+#include "os/loader.h"
 
 namespace heddle::cli {
 namespace {
@@ -22,10 +22,8 @@ void prepend(const char* variable, const std::string& folder) {
 /// The GPU back end could not find NVIDIA's driver by its name once Heddle's has taken that.
 void remember_gpu_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-  link_map* object = nullptr;
-  if (library && !dlsym(library, "__heddle_driver") &&
-      dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&object)) == 0)
-    setenv("HEDDLE_GPU_DRIVER", object->l_name, 0);
+  if (const void* function = library && !dlsym(library, "__heddle_driver") ? dlsym(library, "cuInit") : nullptr)
+    setenv("HEDDLE_GPU_DRIVER", os::file_holding(function).c_str(), 0);
 }
 
 }  // namespace

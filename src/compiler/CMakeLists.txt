@@ -14,7 +14,7 @@ set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD
 
 add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp fold_block_shape.cpp
                                    inline_calls.cpp pipeline.cpp target.cpp)
-target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_lower heddle_ptx)
+target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_lower heddle_ptx heddle_os)
 
 foreach(program kernelc opt)
   add_executable(heddle-${program} ${program}_main.cpp)

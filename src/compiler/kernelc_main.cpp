@@ -5,6 +5,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/command_line.h"
 #include "compiler/compile.h"
+#include "os/process.h"
 #include "ptx/parser.h"
 #include "support/files.h"
 
@@ -22,7 +23,7 @@ Status run(std::span<char*> arguments) {
           "rebuild the program, or set HEDDLE_HOME to the release that built it");
   }
   if (options.kernel.empty()) return Status::error("usage: heddle-kernelc --kernel=NAME [FLAG...] <PTX >OBJECT");
-  HEDDLE_ASSIGN(std::string text, read_file("/proc/self/fd/0"));
+  HEDDLE_ASSIGN(std::string text, read_file(os::descriptor_path(0)));
   Result<ptx::Module> module = ptx::parse(text);
   if (!module.ok()) return Status::error("PTX " + module.status().message());
   HEDDLE_ASSIGN(std::string object, compile_kernel(&*module, options));

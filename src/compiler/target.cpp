@@ -10,7 +10,8 @@
 #include <llvm/Target/TargetMachine.h>
 #include <unistd.h>
 
-#include "support/filter.h"
+#include "os/filter.h"
+#include "os/process.h"
 
 namespace heddle::compiler {
 namespace {
@@ -100,7 +101,7 @@ std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, boo
 Result<std::string> link_shared_object(std::string_view object) {
   HEDDLE_ASSIGN(std::string linker, find_linker());
   return run_filter({linker, "-shared", "-Bsymbolic", "--eh-frame-hdr", "--threads=1", "-z", "noexecstack", "-o", "-",
-                     "/proc/self/fd/0"},
+                     os::descriptor_path(0)},
                     object);
 }
 

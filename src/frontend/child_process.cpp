@@ -1,13 +1,12 @@
 // The child writes each message and a NUL, one more NUL, and the bytes. Its exit status says whether it succeeded.
 #include "frontend/child_process.h"
 
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include "os/process.h"
 
 namespace heddle::frontend {
 
@@ -20,7 +19,7 @@ ChildProcess::ChildProcess(const std::function<PassOutput()>& work) {
     close(ends[1]);
     return;
   }
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  os::die_with_parent();
   PassOutput output = work();
   std::string text;
   for (const std::string& message : output.messages) text += message + '\0';

@@ -5,7 +5,7 @@ function(heddle_cuda_library name)
   add_library(${name}_static STATIC ${ARGN})
   target_link_libraries(${name} PRIVATE cudart)
   target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--no-undefined
-                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/runtime/exports.map)
+                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/linkage/runtime_exports.map)
   set_target_properties(${name} PROPERTIES SOVERSION heddle.1 BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
   set_target_properties(${name} ${name}_static PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
                                                           LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})

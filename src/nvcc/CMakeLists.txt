@@ -1,6 +1,6 @@
 add_library(heddle_nvcc STATIC build.cpp file_stamps.cpp flag_values.cpp host_tools.cpp options.cpp output.cpp
                                process.cpp relocatable_code.cpp targets.cpp toolkit.cpp)
-target_link_libraries(heddle_nvcc PUBLIC heddle_support)
+target_link_libraries(heddle_nvcc PUBLIC heddle_os)
 set_source_files_properties(toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_VERSION=\"${PROJECT_VERSION}\";HEDDLE_LLVM_PROGRAMS=\"${LLVM_TOOLS_BINARY_DIR}\";HEDDLE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
 

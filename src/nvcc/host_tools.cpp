@@ -4,7 +4,7 @@
 
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
-#include "support/filter.h"
+#include "os/filter.h"
 
 namespace heddle::nvcc {
 namespace {
@@ -80,10 +80,8 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   if (options.uses_openmp()) {
     append(command, {llvm_libraries() / "libomp.so", "-Xlinker", "-rpath", "-Xlinker", llvm_libraries()});
   }
-  if (!options.tool.empty()) {
-    std::string starter = libraries + "/heddle/libstart_" + options.tool + ".a";
-    append(command, {"-Wl,--whole-archive", starter, "-Wl,--no-whole-archive"});
-  }
+  if (options.tool == "check")
+    append(command, {"-Wl,--whole-archive", libraries + "/heddle/libstart_check.a", "-Wl,--no-whole-archive"});
   Arguments linked = inputs;
   // A Makefile's habitual -lcudart must not bring a second runtime beside the static one.
   if (options.runtime == RuntimeLinkage::Static) {
@@ -94,7 +92,7 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
     linked.emplace_back("-lcudart_static");
   }
   if (options.runtime == RuntimeLinkage::Shared) linked.emplace_back("-lcudart");
-  // cuRAND's device code was built before Heddle was installed, so it finds the kernel compiler by this path.
+  // cuRAND's device code was built before Heddle was installed, so it finds Heddle by this path.
   bool needs_library_path = names_shared_library(linked) || std::ranges::count(linked, "-lcurand_static");
   if (options.runtime == RuntimeLinkage::Static) std::erase(linked, "-lcuda");  // It holds the driver API too.
   append(command, linked);

@@ -1,6 +1,7 @@
 #include "nvcc/toolkit.h"
 
 #include "nvcc/targets.h"
+#include "os/process.h"
 #include "support/hash.h"
 
 namespace heddle::nvcc {
@@ -11,7 +12,7 @@ std::string heddle_version() { return HEDDLE_VERSION; }
 
 const fs::path& home() {
   static const fs::path prefix = [] {
-    fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+    fs::path folder = os::own_program().parent_path();
     return folder.filename() == "bin" ? folder.parent_path() : folder.parent_path().parent_path();
   }();
   return prefix;

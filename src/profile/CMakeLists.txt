@@ -4,8 +4,8 @@ add_library(heddle_profile_model STATIC ${sources})
 target_link_libraries(heddle_profile_model PUBLIC heddle_ptx)
 
 file(GLOB sources CONFIGURE_DEPENDS record/*.cpp)
-heddle_tool(profile ${sources})
-target_link_libraries(heddle_profile PUBLIC heddle_profile_model)
+add_library(heddle_profile STATIC ${sources})
+target_link_libraries(heddle_profile PUBLIC heddle_cpu_backend heddle_profile_model)
 set_source_files_properties(model/request.cpp record/tally.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 set(page_scripts dom.js source.js warp.js grid.js charts.js timeline.js main.js)

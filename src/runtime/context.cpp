@@ -1,14 +1,18 @@
 // Devices, and the opening and closing of their contexts.
+#include "runtime/graph_exec.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
 #include "runtime/stream.h"
+#include "runtime/tool.h"
 
 namespace heddle::runtime {
 
 Status Call::start() {
   if (runtime.started) return *runtime.started;
-  Result<backend::Devices> found = backend::find_devices();
+  Result<backend::Devices> found = tool ? backend::find_cpu_devices() : backend::find_devices();
   runtime.started = found.status();
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  runtime.launches_block = blocking && *blocking == '1';
   HEDDLE_TRY(found.status());
   for (std::unique_ptr<backend::Device>& backend : *found) {
     auto device = std::make_unique<Device>(Device{int(runtime.devices.size()), std::move(backend)});

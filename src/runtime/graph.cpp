@@ -27,12 +27,6 @@ Operation deferred(Operation operation) {
   return operation;
 }
 
-std::unordered_map<const Node*, size_t> positions(const Graph& graph) {
-  std::unordered_map<const Node*, size_t> result;
-  for (const auto& node : graph.nodes) result.emplace(node.get(), result.size());
-  return result;
-}
-
 void write_dot(Call& call, const Graph& graph, std::string& text) {
   auto name = [](const Node& node) { return "n" + std::to_string(node.id); };
   for (const auto& node : graph.nodes) {
@@ -49,20 +43,6 @@ void write_dot(Call& call, const Graph& graph, std::string& text) {
       text += "}\n";
     }
   }
-}
-
-Status check_bodies(const Graph& graph, bool is_in_body) {
-  for (const auto& node : graph.nodes) {
-    const auto* host = node->get_if<backend::HostCall>();
-    bool needs_host = (host && !host->work) ||
-                      (node->type() >= cudaGraphNodeTypeWaitEvent && node->type() <= cudaGraphNodeTypeMemFree);
-    if (is_in_body && needs_host)
-      return refuse(cudaErrorNotSupported,
-                    std::string("a conditional node's body may hold no ") + kTypeLabels[node->type()] + " node");
-    for (const auto& inner : node->inner_graphs())
-      HEDDLE_TRY(check_bodies(*inner, is_in_body || node->get_if<Conditional>()));
-  }
-  return {};
 }
 
 }  // namespace
@@ -149,12 +129,11 @@ Status remove_node(Call& call, Node& node) {
   return {};
 }
 
-Status replace_operation(Node& node, Operation operation) {
+Result<Operation> fit_to(Node& node, Operation operation) {
   HEDDLE_TRY(require(node.type() == type_of(operation)));
   auto* launch = std::get_if<backend::Launch>(std::get_if<backend::Command>(&operation));
   if (launch) launch->cooperative = node.get_if<backend::Launch>()->cooperative;
-  node.operation = deferred(std::move(operation));
-  return {};
+  return deferred(std::move(operation));
 }
 
 Status set_edges(Call& call, Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count,
@@ -210,7 +189,7 @@ Result<cudaKernelNodeParams> describe_launch(Call& call, Node& node) {
   node.arguments.clear();
   for (const ptx::Variable& parameter : function->declaration.parameters)
     node.arguments.push_back(launch->parameters.data() + parameter.offset);
-  auto size = [](const backend::Shape& shape) { return dim3(shape[0], shape[1], shape[2]); };
+  auto size = [](const backend::Dimensions& shape) { return dim3(shape[0], shape[1], shape[2]); };
   return cudaKernelNodeParams{const_cast<void*>(launch->handle), size(launch->grid),    size(launch->block),
                               launch->dynamic_shared_bytes,      node.arguments.data(), nullptr};
 }
@@ -257,38 +236,12 @@ Result<std::vector<Node*>> running_order(const Graph& graph) {
   return order;
 }
 
-Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long long flags) {
-  if (flags & cudaGraphInstantiateFlagDeviceLaunch)
-    return refuse(cudaErrorNotSupported, "launching a graph from a kernel is not supported");
-  HEDDLE_TRY(require(flags < 2 * cudaGraphInstantiateFlagUseNodePriority));
-  HEDDLE_TRY(check_bodies(graph, false));
-  auto exec = std::make_shared<GraphExec>(GraphExec{clone(call, graph), {}, flags});
-  HEDDLE_ASSIGN(exec->order, running_order(*exec->graph));
-  return call.runtime.graph_execs.add(exec, &call.context());
+std::unordered_map<const Node*, size_t> positions(const Graph& graph) {
+  std::unordered_map<const Node*, size_t> result;
+  for (const auto& node : graph.nodes) result.emplace(node.get(), result.size());
+  return result;
 }
 
-Status update(Call& call, GraphExec& exec, const Graph& graph, cudaGraphExecUpdateResultInfo& info) {
-  auto differs = [&](cudaGraphExecUpdateResult how, Node* node) {
-    info = {how, reinterpret_cast<cudaGraphNode_t>(node), nullptr};
-    return fail(cudaErrorGraphExecUpdateFailure);
-  };
-  const auto& old_nodes = exec.graph->nodes;
-  if (old_nodes.size() != graph.nodes.size()) return differs(cudaGraphExecUpdateErrorTopologyChanged, nullptr);
-  auto old_position = positions(*exec.graph), new_position = positions(graph);
-  for (size_t index = 0; index < old_nodes.size(); ++index) {
-    Node* node = graph.nodes[index].get();
-    auto same = [&](const Node* before, const Node* after) { return old_position[before] == new_position[after]; };
-    if (!std::ranges::equal(old_nodes[index]->dependencies, node->dependencies, same))
-      return differs(cudaGraphExecUpdateErrorTopologyChanged, node);
-    if (old_nodes[index]->type() != node->type()) return differs(cudaGraphExecUpdateErrorNodeTypeChanged, node);
-  }
-  std::shared_ptr<Graph> copy = clone(call, graph);
-  for (size_t index = 0; index < old_nodes.size(); ++index)
-    old_nodes[index]->operation = std::move(copy->nodes[index]->operation);
-  exec.graph->conditions = graph.conditions;
-  exec.graph->user_objects = graph.user_objects;
-  info = {cudaGraphExecUpdateSuccess, nullptr, nullptr};
-  return {};
-}
+const char* type_label(cudaGraphNodeType type) { return kTypeLabels[type]; }
 
 }  // namespace heddle::runtime

@@ -1,4 +1,4 @@
-// Graphs. They are the core's own on every back end: a launch gives a stream the nodes' commands in a valid order.
+// Graphs, as a program builds them. graph_exec.h has their executable form.
 #pragma once
 
 #include <variant>
@@ -97,15 +97,6 @@ struct Graph {
   std::map<std::shared_ptr<UserObject>, uint64_t> user_objects;  ///< With how many references it holds.
 };
 
-struct GraphExec {
-  std::shared_ptr<Graph> graph;
-  std::vector<Node*> order;
-  unsigned long long flags = 0;
-  /// Launches of one executable never overlap, even in different streams.
-  std::shared_ptr<backend::Marker> last_launch;
-  const Context* last_context = nullptr;
-};
-
 /// Also finds a child graph, and one that is being captured.
 Result<std::shared_ptr<Graph>> find_graph(Call& call, const void* handle);
 Result<Node*> find_node(Call& call, const void* handle);
@@ -115,8 +106,8 @@ Result<std::vector<Node*>> find_nodes(Call& call, const Graph& graph, const cuda
 Node* add_node(Call& call, Graph& graph, Operation operation, std::vector<Node*> dependencies);
 Status capture_node(Call& call, Stream& stream, Operation operation);
 Status remove_node(Call& call, Node& node);
-/// The new operation must be of the node's type.
-Status replace_operation(Node& node, Operation operation);
+/// The operation as the node would hold it. It must be of the node's type.
+Result<Operation> fit_to(Node& node, Operation operation);
 Status set_edges(Call& call, Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count,
                  bool present);
 std::vector<Node*> dependents(const Node& node);
@@ -131,9 +122,8 @@ Result<FreeMemory> free_for_graph(Call& call, Address address);
 
 /// Dependencies first, and otherwise in the order of creation. Fails on a cycle.
 Result<std::vector<Node*>> running_order(const Graph& graph);
-Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long long flags);
-Status update(Call& call, GraphExec& exec, const Graph& graph, cudaGraphExecUpdateResultInfo& info);
-/// Waits for the work before each conditional node, since the host chooses its body.
-Status launch_graph(Call& call, GraphExec& exec, Stream& stream);
+/// Where each node is among those of its graph.
+std::unordered_map<const Node*, size_t> positions(const Graph& graph);
+const char* type_label(cudaGraphNodeType type);
 
 }  // namespace heddle::runtime

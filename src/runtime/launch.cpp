@@ -9,10 +9,10 @@
 namespace heddle::runtime {
 namespace {
 
-using backend::Shape;
+using backend::Dimensions;
 using std::to_string;
 
-std::string shape_text(const Shape& shape) {
+std::string shape_text(const Dimensions& shape) {
   return "(" + to_string(shape[0]) + ", " + to_string(shape[1]) + ", " + to_string(shape[2]) + ")";
 }
 
@@ -22,7 +22,7 @@ Status refuse_launch(const Function& function, cudaError_t code, const std::stri
 
 Status check_shape(Function& function, const backend::Launch& launch) {
   auto wrong = [&](const std::string& reason) { return refuse_launch(function, cudaErrorInvalidValue, reason); };
-  const Shape &grid = launch.grid, &block = launch.block;
+  const Dimensions &grid = launch.grid, &block = launch.block;
   if (!backend::is_valid_grid(grid))
     return wrong("its grid is " + shape_text(grid) + "; the sizes must be from 1 to (2147483647, 65535, 65535)");
   if (!backend::is_valid_block(block))
@@ -36,8 +36,8 @@ Status check_shape(Function& function, const backend::Launch& launch) {
                          "its block has " + to_string(threads) + " threads, and its launch bounds or registers allow " +
                              to_string(attributes.maxThreadsPerBlock));
   }
-  if (const Shape& required = function.declaration.required_threads;
-      required[0] && block != Shape{required[0], std::max(required[1], 1U), std::max(required[2], 1U)})
+  if (const Dimensions& required = function.declaration.required_threads;
+      required[0] && block != Dimensions{required[0], std::max(required[1], 1U), std::max(required[2], 1U)})
     return wrong("its block is " + shape_text(block) + ", and it requires " + shape_text(required));
   if (launch.dynamic_shared_bytes > size_t(attributes.maxDynamicSharedSizeBytes)) {
     return wrong("it asks for " + to_string(launch.dynamic_shared_bytes) +
@@ -89,6 +89,8 @@ Status set_function_attribute(Function& function, cudaFuncAttribute attribute, i
   } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
     HEDDLE_TRY(require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared));
     setting = &function.attributes.preferredShmemCarveout;
+  } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+    return {};  // It only allows what a launch may then ask for.
   } else {
     HEDDLE_TRY(require(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax));
     return refuse(cudaErrorNotSupported, "thread block clusters are not supported");
@@ -158,7 +160,9 @@ Status launch(Call& call, const void* function, const CallConfiguration& configu
   cudaKernelNodeParams request{
       const_cast<void*>(function), configuration.grid, configuration.block, shared_bytes, arguments, extra};
   HEDDLE_ASSIGN(backend::Launch command, make_launch(call, request, cooperative, stream.get()));
-  return enqueue(call, *stream, std::move(command));
+  HEDDLE_TRY(enqueue(call, *stream, std::move(command)));
+  if (!call.runtime.launches_block || stream->capture) return {};
+  return call.unlocked([&] { return stream->queue->synchronize(); });
 }
 
 }  // namespace heddle::runtime

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/cpu/tool.h"
+#include "runtime/tool.h"
 
 namespace heddle::runtime {
 namespace {
@@ -31,7 +31,7 @@ Status release(Call& call, const Allocation& allocation) {
   }
   HEDDLE_TRY(synchronize(call, owner));
   if (allocation.origin == Origin::Graph) return {};
-  if (cpu::tool) cpu::tool->freed(allocation.address, nullptr);
+  if (tool) tool->freed(allocation.address, nullptr);
   if (allocation.origin == Origin::Pool) return return_to_pool(allocation, nullptr);
   if (allocation.origin == Origin::Imported) return owner.backend->close_imported(allocation.address);
   return owner.backend->release(allocation.kind, allocation.address, allocation.bytes);
@@ -62,6 +62,13 @@ Result<std::vector<Advice*>> advice_for(Call& call, Address address, size_t byte
   return covering;
 }
 
+/// A GPU that can reach pageable memory takes hints for it too. Only its driver keeps them.
+Result<std::vector<Advice*>> advice_to_change(Call& call, Address address, size_t bytes) {
+  Result<int> reaches = call.context().device.backend->attribute(cudaDevAttrPageableMemoryAccess);
+  if (reaches.ok() && *reaches && !find_allocation(call, address)) return std::vector<Advice*>();
+  return advice_for(call, address, bytes);
+}
+
 int location_type(int device) {
   if (device == cudaInvalidDeviceId) return cudaMemLocationTypeInvalid;
   return device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
@@ -71,10 +78,10 @@ int location_type(int device) {
 
 Allocation& add_allocation(Call& call, Allocation allocation) {
   if (!allocation.twin) allocation.twin = allocation.address;
-  if (cpu::tool && allocation.origin != Origin::Alias)
-    cpu::tool->allocated(allocation.kind, allocation.address, allocation.bytes, allocation.twin);
-  if (cpu::tool && (allocation.origin == Origin::Variable || allocation.origin == Origin::Graph))
-    cpu::tool->lent(allocation.address, allocation.origin == Origin::Variable);
+  if (tool && allocation.origin != Origin::Alias)
+    tool->allocated(allocation.kind, allocation.address, allocation.bytes, allocation.twin);
+  if (tool && (allocation.origin == Origin::Variable || allocation.origin == Origin::Graph))
+    tool->lent(allocation.address, allocation.origin == Origin::Variable);
   std::shared_ptr<Allocation>& entry = call.runtime.allocations[allocation.address];
   entry = std::make_shared<Allocation>(std::move(allocation));
   return *entry;
@@ -186,7 +193,7 @@ void forget_memory(Call& call, const Context& context) {
   for (const auto& [address, allocation] : std::map(call.runtime.allocations)) {
     if (allocation->context != &context) continue;
     call.runtime.allocations.erase(address);
-    if (cpu::tool) cpu::tool->freed(address, nullptr);
+    if (tool) tool->freed(address, nullptr);
     if (allocation->origin == Origin::Imported) (void)context.backend->close_imported(address);
     if (allocation->pool) (void)return_to_pool(*allocation, nullptr);
     if (allocation->origin == Origin::Program || allocation->origin == Origin::Graph)
@@ -199,7 +206,7 @@ Status advise(Call& call, Address address, size_t bytes, cudaMemoryAdvise advice
   HEDDLE_TRY(require(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy));
   bool has_location = advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
   HEDDLE_ASSIGN(int device, has_location ? device_at(call, location) : cudaCpuDeviceId);
-  HEDDLE_ASSIGN(auto records, advice_for(call, address, bytes));
+  HEDDLE_ASSIGN(auto records, advice_to_change(call, address, bytes));
   HEDDLE_TRY(call.context().backend->advise(address, bytes, advice, device));
   for (Advice* record : records) {
     switch (advice) {
@@ -216,7 +223,7 @@ Status advise(Call& call, Address address, size_t bytes, cudaMemoryAdvise advice
 
 Status prefetch(Call& call, Address address, size_t bytes, cudaMemLocation location, Stream& stream) {
   HEDDLE_ASSIGN(int device, device_at(call, location));
-  HEDDLE_ASSIGN(auto records, advice_for(call, address, bytes));
+  HEDDLE_ASSIGN(auto records, advice_to_change(call, address, bytes));
   if (stream.capture)
     return invalidate(*stream.capture, cudaErrorStreamCaptureUnsupported, "a prefetch cannot be captured");
   for (Advice* record : records) record->last_prefetch_location = device;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/memory.h"
+#include "runtime/tool.h"
 
 namespace heddle::runtime {
 namespace {
@@ -89,6 +90,7 @@ Result<std::shared_ptr<Module>> load_module(Call& call, Context& context,
                                             const std::shared_ptr<backend::Image>& image) {
   HEDDLE_ASSIGN(auto loaded, context.backend->load(image));
   auto module = std::make_shared<Module>(Module{context, image, loaded});
+  if (tool) tool->module_loaded(*image);
   const std::vector<ptx::Variable>& variables = image->declarations.variables;
   for (size_t index = 0; index < variables.size(); ++index) {
     Result<Address> address = loaded->variable(index);

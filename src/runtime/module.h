@@ -36,7 +36,7 @@ struct Function {
   const ptx::Function& declaration;
   std::shared_ptr<backend::Kernel> kernel;
   cudaFuncAttributes attributes{};
-  backend::Shape prepared_block{};
+  backend::Dimensions prepared_block{};
 };
 using FunctionRef = std::shared_ptr<Function>;
 

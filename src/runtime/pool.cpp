@@ -3,9 +3,9 @@
 //
 // CUDA trims a pool to its release threshold at each synchronisation. Here that waits until someone could notice, by
 // asking how much memory is reserved or free, or until much is held.
-#include "backend/cpu/tool.h"
 #include "runtime/graph.h"
 #include "runtime/memory.h"
+#include "runtime/tool.h"
 
 namespace heddle::runtime {
 namespace {
@@ -32,7 +32,7 @@ Result<std::shared_ptr<backend::Marker>> mark(Stream& stream) {
 size_t reserved_bytes(const Pool& pool) { return pool.attributes[cudaMemPoolAttrReservedMemCurrent]; }
 
 Result<std::pair<size_t, Pool::Block>> take_block(Call& call, Pool& pool, size_t bytes, Stream& stream) {
-  auto block = cpu::guard_bytes() ? pool.free_blocks.end() : pool.free_blocks.lower_bound(bytes);
+  auto block = tool && !tool->allows_reuse() ? pool.free_blocks.end() : pool.free_blocks.lower_bound(bytes);
   for (int tried = 0; block != pool.free_blocks.end() && block->first / 2 <= bytes; ++block) {
     if (block->second.stream_id != stream.id && !is_idle(block->second)) {
       // Rather than grow for as long as the host runs ahead of the device, make this stream wait.
@@ -126,6 +126,8 @@ Status free_in_stream(Call& call, Address address, Stream& stream) {
     return capture_node(call, stream, node);
   }
   Allocation* allocation = find_allocation(call, address);
+  if (allocation && allocation->kind == MemoryKind::Managed)
+    return refuse(cudaErrorNotSupported, "cudaFreeAsync cannot free managed memory; use cudaFree");
   if (!allocation || allocation->address != address || allocation->kind != MemoryKind::Device ||
       allocation->origin == Allocation::Origin::Variable || allocation->origin == Allocation::Origin::Imported)
     return refuse(cudaErrorInvalidValue,
@@ -136,7 +138,7 @@ Status free_in_stream(Call& call, Address address, Stream& stream) {
     HEDDLE_ASSIGN(memory->last_use, mark(stream));
     return {};
   }
-  if (cpu::tool) cpu::tool->freed(address, stream.queue.get());
+  if (tool) tool->freed(address, stream.queue.get());
   HEDDLE_TRY(return_to_pool(*allocation, &stream));
   call.runtime.allocations.erase(address);
   return {};

@@ -123,23 +123,23 @@ struct CallConfiguration {
 };
 
 struct ThreadState {
+  static ThreadState& get();
+
   cudaError_t last_error = cudaSuccess;
   std::vector<std::shared_ptr<Context>> contexts;  ///< The last is current.
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
   bool null_stream_is_per_thread = false;
-  bool is_in_driver_api = false;
   /// Its default streams, each with the opening of a context that it belongs to.
   std::vector<std::pair<std::weak_ptr<Stream>, std::shared_ptr<Stream>>> own_streams;
   std::vector<CallConfiguration> configurations;
 };
 
 struct Runtime {
-  /// The one runtime of the process, however many of its libraries were linked with a copy of this code.
   static Runtime& get();
 
-  ThreadState& (*thread_state)() = nullptr;
   std::mutex mutex;
   std::optional<Status> started;
+  bool launches_block = false;  ///< `CUDA_LAUNCH_BLOCKING`.
   std::vector<std::unique_ptr<Device>> devices;
   uint64_t last_id = 0;  ///< Of a stream, a capture or an allocation.
 
@@ -168,7 +168,7 @@ struct Runtime {
 /// One call of an API. It holds the runtime's lock.
 class Call {
  public:
-  Call() : runtime(Runtime::get()), thread(runtime.thread_state()), lock_(runtime.mutex) {}
+  Call() : runtime(Runtime::get()), thread(ThreadState::get()), lock_(runtime.mutex) {}
 
   /// Finds the devices, the first time.
   Status start();

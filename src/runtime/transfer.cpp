@@ -126,7 +126,7 @@ cudaMemcpy3DParms describe(const backend::Copy& copy) {
 Result<backend::Copy> make_symbol_copy(Call& call, const void* symbol, const void* other, size_t bytes, size_t offset,
                                        bool to_symbol, cudaMemcpyKind kind) {
   HEDDLE_ASSIGN(Variable variable, find_variable(call, symbol));
-  if (!fits(offset, bytes, variable.bytes))
+  if (bytes && !fits(offset, bytes, variable.bytes))
     return refuse(cudaErrorInvalidValue, "a copy of " + std::to_string(bytes) + " bytes at offset " +
                                              std::to_string(offset) + " does not fit a device variable of " +
                                              std::to_string(variable.bytes));

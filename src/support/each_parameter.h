@@ -15,6 +15,7 @@ std::tuple_element_t<Index, std::tuple<Parameters...>> parameter_of(Returned (*)
 
 #define HEDDLE_PARAMETER(function, index) decltype(::heddle::parameter_of<index>(function)) argument##index
 #define HEDDLE_ARGUMENT(function, index) argument##index
+#define HEDDLE_EACH_0(apply, function)
 #define HEDDLE_EACH_1(apply, function) apply(function, 0)
 #define HEDDLE_EACH_2(apply, function) HEDDLE_EACH_1(apply, function), apply(function, 1)
 #define HEDDLE_EACH_3(apply, function) HEDDLE_EACH_2(apply, function), apply(function, 2)

@@ -11,7 +11,6 @@
 #include "backend/cpu/address_space.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,7 +20,9 @@
 #include <string>
 
 #include "backend/cpu/engine.h"
-#include "support/files.h"
+#include "backend/cpu/registered_memory.h"
+#include "os/machine.h"
+#include "os/memory.h"
 
 namespace heddle::cpu {
 namespace {
@@ -35,60 +36,33 @@ constexpr size_t kUsualHalf = size_t{64} << 30;
 constexpr uint64_t kPreferredStart = 0x2000'0000'0000;
 /// Freed regions stay mapped up to this size, so that a loop that allocates and frees does not fault in every page.
 constexpr size_t kMaxSpareBytes = size_t{256} << 20;
-/// Large arrays start at different offsets, so that `a[i]`, `b[i]` and `c[i]` do not compete for one cache set.
-constexpr size_t kStagger = 4096 + AddressSpace::kAlignment;
+/// Large arrays start at different offsets, so that `a[i]`, `b[i]` and `c[i]` do not compete for one set of the
+/// second-level cache. Programs rely on their starting on a page, as they do on a GPU.
+constexpr size_t kStagger = 4096;
 constexpr unsigned kStaggerSteps = 8;
 
 void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 
-void* map_nothing(uint64_t address, size_t bytes, int flags) {
-  return mmap(pointer(address), bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
-}
-
-/// A forked child must not write through to its parent's memory.
-bool map_file(void* at, size_t bytes, int file) {
-  return mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_SHARED, file, 0) != MAP_FAILED &&
-         madvise(at, bytes, MADV_DONTFORK) == 0;
-}
-
 size_t region_bytes(size_t bytes) { return round_up(bytes + kStagger * kStaggerSteps, kRegionUnit); }
-
-/// The least of the limits that `file` sets in a control group and its ancestors.
-size_t cgroup_limit(const std::string& root, std::string group, const char* file) {
-  size_t least = SIZE_MAX;
-  for (;; group.resize(group.rfind('/'))) {
-    Result<std::string> text = read_file(root + group + "/" + file);
-    if (size_t limit = text.ok() ? std::strtoull(text->c_str(), nullptr, 10) : 0) least = std::min(least, limit);
-    if (group.find('/') == std::string::npos) return least;
-  }
-}
-
-std::string rest_of_line(const Result<std::string>& text, std::string_view key) {
-  size_t start = text.ok() ? text->find(key) : std::string::npos;
-  if (start == std::string::npos) return {};
-  start += key.size();
-  return text->substr(start, text->find('\n', start) - start);
-}
 
 /// What can be filled without waking the out-of-memory killer, leaving the host program a share.
 size_t usable_memory() {
-  Result<std::string> groups = read_file("/proc/self/cgroup");
-  size_t limit =
-      std::min({size_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
-                cgroup_limit("/sys/fs/cgroup", rest_of_line(groups, "0::"), "memory.max"),
-                cgroup_limit("/sys/fs/cgroup/memory", rest_of_line(groups, ":memory:"), "memory.limit_in_bytes")});
-  size_t available = std::strtoull(rest_of_line(read_file("/proc/meminfo"), "MemAvailable:").c_str(), nullptr, 10)
-                     << 10;
-  return std::min(limit / 4 * 3, available ? available / 8 * 7 : SIZE_MAX) / kRegionUnit * kRegionUnit;
+  size_t limit = std::min(os::physical_memory(), os::cgroup_memory_limit().value_or(SIZE_MAX));
+  return std::min(limit / 4 * 3, os::available_memory().value_or(SIZE_MAX) / 8 * 7) / kRegionUnit * kRegionUnit;
 }
 
-void explain_fault(const void* address) {
-  static constexpr std::string_view kText =
-      "heddle: host code touched device memory, which only kernels may do; copy it with cudaMemcpy, or allocate it "
-      "with cudaMallocManaged\n";
-  if (!AddressSpace::get().is_device_pointer(reinterpret_cast<uint64_t>(address)) || !hints_are_on()) return;
-  [[maybe_unused]] ssize_t written = write(STDERR_FILENO, kText.data(), kText.size());
-}
+class Advisor final : public FaultAdvisor {
+ public:
+  bool repair(uintptr_t address) override { return repair_registered_access(address); }
+
+  void explain(uintptr_t address) override {
+    static constexpr std::string_view kText =
+        "heddle: host code touched device memory, which only kernels may do; copy it with cudaMemcpy, or allocate it "
+        "with cudaMallocManaged\n";
+    if (!AddressSpace::get().is_device_pointer(address) || !hints_are_on()) return;
+    [[maybe_unused]] ssize_t written = write(STDERR_FILENO, kText.data(), kText.size());
+  }
+};
 
 }  // namespace
 
@@ -96,12 +70,11 @@ const Result<AddressSpace*>& AddressSpace::reserve() {
   static const auto* space = new Result<AddressSpace*>([]() -> Result<AddressSpace*> {
     size_t memory = usable_memory();
     size_t half = std::max(std::bit_ceil(memory * 2), kUsualHalf);
-    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-      half = std::min<size_t>(half, std::bit_floor(limit.rlim_cur / 4));
+    if (std::optional<size_t> limit = os::address_space_limit()) half = std::min(half, std::bit_floor(*limit / 4));
     for (; half >= kSmallestHalf; half /= 2) {
-      void* start = map_nothing(kPreferredStart, 2 * half + kRegionUnit, 0);
-      if (start == MAP_FAILED) continue;
-      catch_memory_faults(explain_fault);
+      void* start = os::reserve(2 * half + kRegionUnit, pointer(kPreferredStart));
+      if (!start) continue;
+      catch_memory_faults(new Advisor);
       return new AddressSpace(round_up(reinterpret_cast<uint64_t>(start), kRegionUnit), half, std::min(memory, half));
     }
     return refuse(cudaErrorMemoryAllocation, "no address space is left for device memory; raise `ulimit -v`");
@@ -138,7 +111,7 @@ Result<uint64_t> AddressSpace::allocate(size_t bytes, Visibility visibility) {
   }
   shrink_spares(spare_bytes_ - std::min(spare_bytes_, bytes));
   HEDDLE_ASSIGN(uint64_t address, map_region(bytes, visibility));
-  madvise(bytes_at(address), bytes, MADV_HUGEPAGE);
+  os::prefer_huge_pages(bytes_at(address), bytes, true);
   return address + stagger;
 }
 
@@ -194,15 +167,15 @@ Result<SharedPlace> AddressSpace::share(uint64_t address, size_t bytes) {
   std::lock_guard lock(mutex_);
   auto [start, size] = *std::prev(mapped_.upper_bound(address));
   if (!shared_files_.contains(start)) {
-    int file = memfd_create("heddle", MFD_CLOEXEC);
-    if (file < 0)
-      return refuse(cudaErrorMapBufferObjectFailed, "shared memory needs a file descriptor; raise `ulimit -n`");
-    void* copy = ftruncate(file, off_t(size)) == 0 ? mmap(nullptr, size, PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    Result<int> created = os::create_memory_file(size);
+    if (!created.ok()) return refuse(cudaErrorMapBufferObjectFailed, "shared memory " + created.status().message());
+    int file = *created;
+    void* copy = mmap(nullptr, size, PROT_WRITE, MAP_SHARED, file, 0);
     if (copy != MAP_FAILED) {
       std::memcpy(copy, bytes_at(start), size);
       munmap(copy, size);
     }
-    if (copy == MAP_FAILED || !map_file(bytes_at(start), size, file)) {
+    if (copy == MAP_FAILED || !os::map_file(bytes_at(start), size, file)) {
       close(file);
       return fail(cudaErrorMemoryAllocation);
     }
@@ -215,7 +188,7 @@ Result<uint64_t> AddressSpace::map_shared(const SharedPlace& place) {
   HEDDLE_TRY(require(place.file_bytes % kRegionUnit == 0));
   std::lock_guard lock(mutex_);
   HEDDLE_ASSIGN(uint64_t start, map_region(place.file_bytes, Visibility::DeviceOnly));
-  if (map_file(bytes_at(start), place.file_bytes, place.file)) return start + place.offset;
+  if (os::map_file(bytes_at(start), place.file_bytes, place.file)) return start + place.offset;
   unmap_region({start, place.file_bytes, Visibility::DeviceOnly});
   return fail(cudaErrorMapBufferObjectFailed);
 }
@@ -236,23 +209,17 @@ void AddressSpace::shrink_spares(size_t bytes_to_keep) {
 Result<uint64_t> AddressSpace::map_region(size_t bytes, Visibility visibility) {
   std::optional<uint64_t> address = unmapped_.take(bytes + kRegionUnit);
   if (!address) return fail(cudaErrorMemoryAllocation);
-  bool mapped = false;
-  if (visibility == Visibility::DeviceOnly) {
-    mapped = mmap(bytes_at(*address), bytes, PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
-             MAP_FAILED;
-  } else if (int file = memfd_create("heddle", MFD_CLOEXEC); file >= 0) {
-    mapped = ftruncate(file, off_t(bytes)) == 0 && map_file(bytes_at(*address), bytes, file) &&
-             map_file(pointer(*address), bytes, file);
-    close(file);
-  }
+  bool mapped = visibility == Visibility::DeviceOnly
+                    ? os::map_zeros(bytes_at(*address), bytes)
+                    : os::map_zeros_twice(bytes_at(*address), pointer(*address), bytes);
   if (mapped) return mapped_.emplace(*address, bytes).first->first;
   unmap_region({*address, bytes, visibility});
   return fail(cudaErrorMemoryAllocation);
 }
 
 void AddressSpace::unmap_region(const Region& region) {
-  map_nothing(region.address + offset(), region.bytes, MAP_FIXED);
-  if (region.visibility == Visibility::Both) map_nothing(region.address, region.bytes, MAP_FIXED);
+  os::map_nothing(bytes_at(region.address), region.bytes);
+  if (region.visibility == Visibility::Both) os::map_nothing(pointer(region.address), region.bytes);
   mapped_.erase(region.address);
   if (auto shared = shared_files_.extract(region.address)) close(shared.mapped());
   unmapped_.give(region.address, region.bytes + kRegionUnit);

@@ -1,16 +1,18 @@
 #include "backend/cpu/cpu_context.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "backend/cpu/cpu_module.h"
-#include "backend/cpu/grid_run.h"
+#include "backend/cpu/launch_run.h"
 #include "backend/cpu/library_run.h"
+#include "backend/cpu/registered_memory.h"
 #include "backend/cpu/sharing.h"
 #include "backend/cpu/texture.h"
 #include "backend/cpu/transfer.h"
+#include "backend/graph.h"
+#include "os/memory.h"
 
 namespace heddle::cpu {
 namespace {
@@ -56,14 +58,14 @@ class CpuMarker final : public backend::Marker {
     auto current = stamp();
     HEDDLE_TRY(require(!current || Timeline::is_reached(current->point), cudaErrorNotReady));
     HEDDLE_TRY(require(!shared || shared->is_complete() || !context_->health().ok(), cudaErrorNotReady));
-    if (tool) tool->synchronized(*this);
+    if (device_observer) device_observer->synchronized(*this);
     return context_->health();
   }
 
   Status synchronize() override {
     if (auto current = stamp()) Timeline::get().reach(current->point);
     if (shared && context_->health().ok()) shared->synchronize();
-    if (tool) tool->synchronized(*this);
+    if (device_observer) device_observer->synchronized(*this);
     return context_->after_waiting();
   }
 
@@ -88,11 +90,11 @@ class CpuQueue final : public backend::Queue {
  public:
   CpuQueue(const std::shared_ptr<CpuContext>& context, backend::QueueKind kind)
       : context_(*context), lane_(std::make_shared<Timeline::Lane>(context, kind)) {
-    if (tool) tool->queue_created(*this, kind, context_);
+    if (device_observer) device_observer->queue_created(*this, kind, context_);
   }
 
   Status submit(backend::Command command) override {
-    std::unique_ptr<CommandObserver> observer = tool ? tool->submitted(*this, command) : nullptr;
+    std::unique_ptr<CommandObserver> observer = device_observer ? device_observer->submitted(*this, command) : nullptr;
     auto* copy = std::get_if<backend::Copy>(&command);
     if (copy && !copy->deferred && (is_pageable(copy->to) || is_pageable(copy->from)))
       return copy_pageable(std::move(*copy), std::move(observer));
@@ -102,13 +104,13 @@ class CpuQueue final : public backend::Queue {
 
   Status record(backend::Marker& marker) override {
     if (const auto& shared = static_cast<CpuMarker&>(marker).shared) timeline_.add(lane_, shared->record(), nullptr);
-    if (tool) tool->recorded(*this, marker);
+    if (device_observer) device_observer->recorded(*this, marker);
     static_cast<CpuMarker&>(marker).set(timeline_.add_stamp(lane_));
     return {};
   }
 
   Status wait(backend::Marker& marker) override {
-    if (tool) tool->awaited(*this, marker);
+    if (device_observer) device_observer->awaited(*this, marker);
     if (auto stamp = static_cast<CpuMarker&>(marker).stamp()) timeline_.add_wait(lane_, stamp->point);
     if (const auto& shared = static_cast<CpuMarker&>(marker).shared) timeline_.add(lane_, shared->wait(), nullptr);
     return {};
@@ -116,13 +118,13 @@ class CpuQueue final : public backend::Queue {
 
   Status query() override {
     HEDDLE_TRY(require(timeline_.is_finished(*lane_), cudaErrorNotReady));
-    if (tool) tool->synchronized(*this);
+    if (device_observer) device_observer->synchronized(*this);
     return context_.health();
   }
 
   Status synchronize() override {
     timeline_.finish(*lane_);
-    if (tool) tool->synchronized(*this);
+    if (device_observer) device_observer->synchronized(*this);
     return context_.after_waiting();
   }
 
@@ -164,7 +166,7 @@ Result<std::unique_ptr<Buffer>> Buffer::create(DeviceShare& device, size_t bytes
 
 Buffer::~Buffer() {
   size_t reserved = size_ + guard_bytes();
-  if (!tool || !tool->keeps_freed(address_, reserved, visibility_))
+  if (!device_observer || !device_observer->keeps_freed(address_, reserved, visibility_))
     AddressSpace::get().release(address_, reserved, visibility_);
   device_.used_bytes -= size_;
 }
@@ -173,7 +175,7 @@ Status CpuContext::health() { return fault_ == cudaSuccess ? Status() : fail(cud
 
 Status CpuContext::synchronize() {
   Timeline::get().finish(*this);
-  if (tool) tool->synchronized(*this);
+  if (device_observer) device_observer->synchronized(*this);
   return after_waiting();
 }
 
@@ -215,17 +217,15 @@ Result<Address> CpuContext::allocate(MemoryKind kind, size_t bytes, unsigned) {
 Status CpuContext::release(MemoryKind kind, Address address, size_t) {
   std::lock_guard lock(mutex_);
   if (kind == MemoryKind::Registered)
-    AddressSpace::get().forget_host_memory(reinterpret_cast<void*>(address));
+    unregister_host_memory(address);
   else
     buffers_.erase(address);
   return {};
 }
 
 Result<Address> CpuContext::register_memory(Address host, size_t bytes, unsigned) {
-  // msync fails on a range that is not all mapped.
-  Address first_page = host & ~Address(sysconf(_SC_PAGESIZE) - 1);
-  HEDDLE_TRY(require(msync(reinterpret_cast<void*>(first_page), host + bytes - first_page, MS_ASYNC) == 0));
-  return AddressSpace::get().admit_host_memory(reinterpret_cast<void*>(host), bytes);
+  HEDDLE_TRY(require(os::is_mapped(reinterpret_cast<void*>(host), bytes)));
+  return register_host_memory(host, bytes);
 }
 
 Result<backend::MemoryInfo> CpuContext::memory_info() {
@@ -273,6 +273,9 @@ Result<std::shared_ptr<backend::Marker>> CpuContext::import_marker(const backend
 Result<std::shared_ptr<backend::Module>> CpuContext::load(const std::shared_ptr<backend::Image>& image) {
   return CpuModule::load(device_, image);
 }
+
+// Handing a command to a lane costs little, so there is nothing to gain by building more.
+std::shared_ptr<backend::Graph> CpuContext::create_graph() { return backend::create_replayed_graph(); }
 
 Result<backend::Levels> CpuContext::create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) {
   backend::Levels levels;

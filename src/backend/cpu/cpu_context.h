@@ -23,7 +23,10 @@ inline constexpr int kBlocksPerSm = 8;
 
 /// What the contexts of one device share.
 struct DeviceShare {
-  uint32_t sm_count = 1;
+  /// Programs size cooperative grids for a real GPU, and the smallest that they are written for has about 20.
+  uint32_t sm_count() const { return std::max(workers, 20U); }
+
+  uint32_t workers = 1;
   size_t total_bytes = 0;
   std::atomic<size_t> used_bytes{0};
 };
@@ -85,6 +88,7 @@ class CpuContext final : public backend::Context, public LaneOwner, public std::
   Result<std::shared_ptr<backend::Marker>> create_marker(unsigned event_flags) override;
   Result<std::shared_ptr<backend::Marker>> import_marker(const backend::SharingHandle& handle) override;
   Result<std::shared_ptr<backend::Module>> load(const std::shared_ptr<backend::Image>& image) override;
+  std::shared_ptr<backend::Graph> create_graph() override;
   Result<backend::Levels> create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) override;
   Result<std::shared_ptr<uint64_t>> create_texture(const backend::TextureSpec& spec, bool is_surface) override;
 

@@ -1,15 +1,13 @@
 // The CPU as one or more CUDA devices.
-#include <unistd.h>
-
 #include <algorithm>
 #include <charconv>
-#include <cstdio>
 #include <cstdlib>
 #include <numeric>
 
 #include "backend/cpu/cpu_context.h"
 #include "backend/cpu/cpu_virtual_memory.h"
 #include "backend/cpu/engine.h"
+#include "os/machine.h"
 
 namespace heddle::cpu {
 namespace {
@@ -19,27 +17,14 @@ constexpr int kMaxDevices = 64;
 constexpr int kNominalMemoryClockKhz = 1'600'000;
 constexpr int kNominalBusBits = 128;
 
-int last_level_cache_bytes() {
-  return int(std::clamp(std::max(sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE)), 1L << 20, 1L << 30));
-}
-
-std::string processor_name() {
-  std::string name;
-  if (FILE* file = std::fopen("/proc/cpuinfo", "re")) {
-    char line[256], model[128];
-    while (name.empty() && std::fgets(line, sizeof line, file))
-      if (std::sscanf(line, "model name : %127[^\n]", model) == 1) name = model;
-    std::fclose(file);
-  }
-  return name;
-}
+int last_level_cache_bytes() { return int(std::clamp<size_t>(os::last_level_cache_bytes(), 1 << 20, 1 << 30)); }
 
 class CpuDevice final : public backend::Device {
  public:
-  CpuDevice(int index, uint32_t sm_count, size_t total_bytes) : index_(index), share_{sm_count, total_bytes} {}
+  CpuDevice(int index, uint32_t workers, size_t total_bytes) : index_(index), share_{workers, total_bytes} {}
 
   std::string name() override {
-    std::string processor = processor_name();
+    std::string processor = os::processor_name();
     return processor.empty() ? "Heddle CPU" : "Heddle CPU (" + processor + ")";
   }
 
@@ -54,9 +39,10 @@ class CpuDevice final : public backend::Device {
 
   Result<int> attribute(cudaDeviceAttr attribute) override {
     switch (attribute) {
-#define HEDDLE_CPU_ATTRIBUTE(name, value) \
-  case cudaDevAttr##name: return value;
+// clang-format off
+#define HEDDLE_CPU_ATTRIBUTE(name, value) case cudaDevAttr##name: return value;
 #include "backend/cpu/device_attributes.def"
+// clang-format on
       default: return 0;
     }
   }

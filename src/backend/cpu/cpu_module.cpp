@@ -93,7 +93,7 @@ CpuKernel::CpuKernel(std::shared_ptr<CpuModule> module, const ptx::Function& fun
       code(kernel_code(this->module->code(), function.name, function.static_shared_bytes)) {}
 
 int CpuKernel::max_threads() const {
-  const backend::Shape& bound = function.required_threads[0] ? function.required_threads : function.max_threads;
+  const backend::Dimensions& bound = function.required_threads[0] ? function.required_threads : function.max_threads;
   uint64_t threads = uint64_t{bound[0]} * std::max(bound[1], 1U) * std::max(bound[2], 1U);
   return int(threads ? std::min<uint64_t>(threads, abi::kMaxBlockThreads) : abi::kMaxBlockThreads);
 }
@@ -120,7 +120,7 @@ Result<int> CpuKernel::resident_blocks(int threads, size_t dynamic_shared_bytes)
       {kBlocksPerSm, int(kThreadsPerSm / round_up(threads, abi::kWarpSize)), int(kSharedBytesPerSm / shared_bytes)});
 }
 
-Status CpuKernel::prepare(const backend::Shape& block) {
+Status CpuKernel::prepare(const backend::Dimensions& block) {
   Status status = cpu::prepare(code, block);
   return status.ok() ? status : refuse(cudaErrorInvalidPtx, status.message());
 }

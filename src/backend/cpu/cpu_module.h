@@ -37,7 +37,7 @@ class CpuKernel final : public backend::Kernel {
   Status set_attribute(cudaFuncAttribute, int) override { return {}; }
   Status set_cache_preference(cudaFuncCache) override { return {}; }
   Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) override;
-  Status prepare(const backend::Shape& block) override;
+  Status prepare(const backend::Dimensions& block) override;
 
   int max_threads() const;
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "os/memory.h"
 
 namespace heddle::cpu {
 namespace {
@@ -33,9 +34,7 @@ class MemoryInFile final : public PhysicalMemory {
 
   Status map(Address address, size_t bytes) override {
     HEDDLE_TRY(require(bytes <= bytes_));
-    void* at = AddressSpace::get().bytes_at(address);
-    bool is_mapped = mmap(at, bytes, PROT_NONE, MAP_FIXED | MAP_SHARED, file_, 0) != MAP_FAILED;
-    return require(is_mapped && madvise(at, bytes, MADV_DONTFORK) == 0, cudaErrorMemoryAllocation);
+    return require(os::map_file(AddressSpace::get().bytes_at(address), bytes, file_, false), cudaErrorMemoryAllocation);
   }
 
   Result<int> share() override {
@@ -66,16 +65,14 @@ class CpuVirtualMemory final : public backend::VirtualMemory {
   Result<std::shared_ptr<PhysicalMemory>> create(size_t bytes, bool) override {
     size_t room = device_.total_bytes - std::min(device_.total_bytes, device_.used_bytes.load());
     HEDDLE_TRY(require(bytes <= room, cudaErrorMemoryAllocation));
-    int file = memfd_create("heddle", MFD_CLOEXEC);
-    if (file < 0) return refuse(cudaErrorMemoryAllocation, "cuMemCreate needs a file descriptor; raise `ulimit -n`");
-    auto memory = std::make_shared<MemoryInFile>(file, bytes, &device_);
-    HEDDLE_TRY(require(ftruncate(file, off_t(bytes)) == 0, cudaErrorMemoryAllocation));
-    return {memory};
+    Result<int> file = os::create_memory_file(bytes);
+    if (!file.ok()) return refuse(cudaErrorMemoryAllocation, "cuMemCreate " + file.status().message());
+    return {std::make_shared<MemoryInFile>(*file, bytes, &device_)};
   }
 
   Result<std::shared_ptr<PhysicalMemory>> import(int descriptor) override {
     struct stat status = {};
-    HEDDLE_TRY(require(fstat(descriptor, &status) == 0 && fcntl(descriptor, F_GET_SEALS) >= 0));
+    HEDDLE_TRY(require(fstat(descriptor, &status) == 0 && os::is_memory_file(descriptor)));
     int file = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     HEDDLE_TRY(require(file >= 0, cudaErrorOperatingSystem));
     return {std::make_shared<MemoryInFile>(file, status.st_size, nullptr)};
@@ -90,9 +87,7 @@ class CpuVirtualMemory final : public backend::VirtualMemory {
 
   Status unmap(Address address, size_t bytes) override {
     note_access(address, bytes, false);
-    constexpr int kNothing = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    return require(mmap(AddressSpace::get().bytes_at(address), bytes, PROT_NONE, kNothing, -1, 0) != MAP_FAILED,
-                   cudaErrorOperatingSystem);
+    return require(os::map_nothing(AddressSpace::get().bytes_at(address), bytes), cudaErrorOperatingSystem);
   }
 
  private:

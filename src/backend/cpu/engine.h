@@ -70,7 +70,8 @@ struct Grid {
   std::span<const uint64_t> variables;
   std::array<uint32_t, 3> grid{}, block{};
   uint32_t dynamic_shared_bytes = 0;
-  uint32_t sm_count = 1;   ///< The device's share of the workers.
+  uint32_t workers = 1;  ///< The device's share of them.
+  uint32_t sm_count = 1;
   size_t stack_bytes = 0;  ///< `cudaLimitStackSize`.
   bool cooperative = false;
   GridObserver* observer = nullptr;
@@ -95,9 +96,18 @@ unsigned worker_count();
 /// The vector instruction set that kernels are compiled for. Fails if `HEDDLE_CPU_ISA` names one the CPU lacks.
 Result<std::string> vector_isa_name();
 
-/// Installs the process's handler of memory faults, once. A fault outside a kernel is first shown to `explain`,
-/// which must be async-signal-safe, and then goes to the handler that was there before.
-void catch_memory_faults(void (*explain)(const void* address));
+/// Knows what the process's addresses are for. It is called in a signal handler.
+class FaultAdvisor {
+ public:
+  virtual ~FaultAdvisor() = default;
+  /// Whether the access will succeed if it is made again.
+  virtual bool repair(uintptr_t address) = 0;
+  /// A fault outside a kernel is about to go to the program's own handler, or to end the process.
+  virtual void explain(uintptr_t address) = 0;
+};
+
+/// Puts the engine's handler of memory faults ahead of any that the program has set since the last call.
+void catch_memory_faults(FaultAdvisor* advisor = nullptr);
 
 /// The rate of `clock64`, in kHz.
 inline constexpr int kClockRateKhz = 1'000'000;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/library_work.h"
-#include "backend/cpu/tool.h"
+#include "backend/cpu/device_observer.h"
 
 namespace heddle::cpu {
 

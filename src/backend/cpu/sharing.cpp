@@ -10,6 +10,8 @@
 #include <thread>
 
 #include "abi/library_work.h"
+#include "os/memory.h"
+#include "os/process.h"
 
 namespace heddle::cpu {
 namespace {
@@ -47,7 +49,7 @@ Result<SharedPlace> open_handle(const backend::SharingHandle& handle) {
     return refuse(cudaErrorInvalidValue, "an IPC handle was not made by Heddle on a CPU, or was damaged on its way");
   if (ticket.process == getpid())
     return refuse(cudaErrorDeviceUninitialized, "an IPC handle cannot be opened by the process that made it");
-  std::string path = "/proc/" + std::to_string(ticket.process) + "/fd/" + std::to_string(ticket.file);
+  std::string path = os::descriptor_path(ticket.file, ticket.process);
   // The number may name another file by now.
   auto is_the_one = [&](const struct stat& status) {
     return S_ISREG(status.st_mode) && status.st_ino == ticket.inode && ticket.bytes <= uint64_t(status.st_size) &&
@@ -63,10 +65,8 @@ Result<SharedPlace> open_handle(const backend::SharingHandle& handle) {
 }
 
 Result<std::shared_ptr<SharedEvent>> SharedEvent::create() {
-  int file = memfd_create("heddle-event", MFD_CLOEXEC);
-  if (file >= 0 && ftruncate(file, sizeof(Counts)) == 0) return map(file);
-  if (file >= 0) close(file);
-  return refuse(cudaErrorOperatingSystem, "an interprocess event needs a file descriptor; raise `ulimit -n`");
+  Result<int> file = os::create_memory_file(sizeof(Counts));
+  return file.ok() ? map(*file) : refuse(cudaErrorOperatingSystem, "an interprocess event " + file.status().message());
 }
 
 Result<std::shared_ptr<SharedEvent>> SharedEvent::open(const backend::SharingHandle& handle) {

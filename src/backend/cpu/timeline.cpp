@@ -14,13 +14,12 @@
 // waiting for one that has not started, so when nothing has finished for a while the watcher starts another anyway.
 #include "backend/cpu/timeline.h"
 
-#include <pthread.h>
-
 #include <algorithm>
-#include <csignal>
 #include <thread>
 
+#include <system_error>
 #include "backend/cpu/engine.h"
+#include "os/threads.h"
 
 namespace heddle::cpu {
 namespace {
@@ -83,7 +82,7 @@ Timeline::Point Timeline::add(const std::shared_ptr<Lane>& lane, backend::Comman
   Lock lock(mutex_);
   follow_implicit_order(lane);
   append(lane, std::move(command));
-  if (tool) lane->observers.push_back(std::move(observer));
+  if (device_observer) lane->observers.push_back(std::move(observer));
   call_watcher(false);
   Point end{lane, lane->added};
   if (lane->steps.size() > kMaxPendingSteps) reach(lock, {lane, lane->added - kMaxPendingSteps / 2});
@@ -130,7 +129,7 @@ void Timeline::run_step(Lock& lock, Lane& lane) {
   {
     backend::Command command = std::move(std::get<backend::Command>(lane.steps.front()));
     std::unique_ptr<CommandObserver> observer;
-    if (tool) {
+    if (device_observer) {
       observer = std::move(lane.observers.front());
       lane.observers.pop_front();
     }
@@ -214,7 +213,10 @@ void Timeline::call_watcher(bool urgent) {
   vacant_ = true;
   if (spare_threads_) return vacancy_.notify_one();
   ++spare_threads_;
-  std::thread([this] { serve(); }).detach();
+  if (os::start_thread<&Timeline::serve>("heddle-stream", this)) return;
+  --spare_threads_;
+  watched_ = vacant_ = false;
+  throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again), "a thread for a stream");
 }
 
 Timeline::Lane* Timeline::next_ready_lane(Clock::time_point ready_before) {
@@ -248,13 +250,6 @@ void Timeline::watch(Lock& lock) {
 }
 
 void Timeline::serve() {
-  // Signals that are sent to the process belong to the program's threads.
-  sigset_t signals;
-  sigfillset(&signals);
-  for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGPROF}) sigdelset(&signals, fault);
-  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
-  pthread_setname_np(pthread_self(), "heddle-stream");
-
   for (Lock lock(mutex_);; ++spare_threads_) {
     vacancy_.wait(lock, [&] { return std::exchange(vacant_, false); });
     --spare_threads_;

@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "backend/cpu/tool.h"
+#include "backend/cpu/device_observer.h"
 
 namespace heddle::cpu {
 

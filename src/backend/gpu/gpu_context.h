@@ -18,6 +18,8 @@ struct Driver {
 /// Filled by `find_gpu_devices`.
 inline Driver driver;
 
+inline void* pointer(backend::Address address) { return reinterpret_cast<void*>(address); }
+
 inline Status check(CUresult result) { return result == CUDA_SUCCESS ? Status() : fail(cudaError_t(result)); }
 
 class GpuContext final : public backend::Context, public std::enable_shared_from_this<GpuContext> {
@@ -57,6 +59,7 @@ class GpuContext final : public backend::Context, public std::enable_shared_from
   Result<std::shared_ptr<backend::Marker>> create_marker(unsigned event_flags) override;
   Result<std::shared_ptr<backend::Marker>> import_marker(const backend::SharingHandle& handle) override;
   Result<std::shared_ptr<backend::Module>> load(const std::shared_ptr<backend::Image>& image) override;
+  std::shared_ptr<backend::Graph> create_graph() override;
   Result<backend::Levels> create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) override;
   Result<std::shared_ptr<uint64_t>> create_texture(const backend::TextureSpec& spec, bool is_surface) override;
 

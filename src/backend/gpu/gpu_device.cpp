@@ -11,13 +11,20 @@
 namespace heddle::gpu {
 namespace {
 
+/// The code is `cudaErrorNoDevice` where there is simply no GPU, and another where a driver is there but of no use.
 Status load_driver() {
   // `heddle exec` hides NVIDIA's driver behind Heddle's, and names it here.
   const char* named = std::getenv("HEDDLE_GPU_DRIVER");
-  void* library = dlopen(named && *named ? named : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (!library) return Status::error("NVIDIA's driver (libcuda.so.1) cannot be loaded");
+  std::string name = named && *named ? named : "libcuda.so.1";
+  void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    std::string reason = dlerror();
+    if (reason.starts_with(name + ": cannot open"))
+      return Status::error("NVIDIA's driver (libcuda.so.1) cannot be loaded", cudaErrorNoDevice);
+    return Status::error("NVIDIA's driver cannot be loaded: " + reason, cudaErrorInitializationError);
+  }
   if (dlsym(library, "__heddle_driver"))
-    return Status::error("the libcuda.so.1 on the library path is Heddle's, not NVIDIA's");
+    return Status::error("the libcuda.so.1 on the library path is Heddle's, not NVIDIA's", cudaErrorNoDevice);
   const char* missing = nullptr;
   auto find = [&]<class Function>(Function& function, const char* symbol) {
     function = reinterpret_cast<Function>(dlsym(library, symbol));
@@ -26,11 +33,12 @@ Status load_driver() {
 #define HEDDLE_DRIVER(name) find(driver.name, HEDDLE_QUOTE(name));
 #define HEDDLE_OLD_DRIVER(name, symbol, ...) find(driver.name, symbol);
 #include "backend/gpu/driver.def"
-  if (missing) return Status::error(std::string("NVIDIA's driver lacks ") + missing);
-  CUresult started = driver.cuInit(0);
-  if (started == CUDA_SUCCESS) return {};
-  return Status::error("NVIDIA's driver says: " +
-                       (error_text(started) ? error_text(started) : "error " + std::to_string(started)));
+  if (CUresult started = driver.cuInit ? driver.cuInit(0) : CUDA_SUCCESS)
+    return Status::error(
+        "NVIDIA's driver says: " + (error_text(started) ? error_text(started) : "error " + std::to_string(started)),
+        started);
+  if (!missing) return {};
+  return Status::error(std::string("NVIDIA's driver is too old: it lacks ") + missing, cudaErrorInsufficientDriver);
 }
 
 class GpuDevice final : public backend::Device {
@@ -93,7 +101,7 @@ Result<backend::Devices> list_devices() {
   for (int ordinal = 0; ordinal < count; ++ordinal)
     if (CUdevice device{}; driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS)
       devices.push_back(std::make_unique<GpuDevice>(device));
-  if (devices.empty()) return Status::error("NVIDIA's driver finds no GPU");
+  if (devices.empty()) return Status::error("NVIDIA's driver finds no GPU", cudaErrorNoDevice);
   return devices;
 }
 

@@ -110,7 +110,7 @@ class GpuKernel final : public backend::Kernel {
   }
 
   // The driver compiled it with its module.
-  Status prepare(const backend::Shape&) override { return {}; }
+  Status prepare(const backend::Dimensions&) override { return {}; }
 
   Status launch(const backend::Launch& launch, CUstream stream) {
     std::vector<void*> arguments;
@@ -118,7 +118,7 @@ class GpuKernel final : public backend::Kernel {
     for (const ptx::Variable& parameter : declaration_.parameters)
       arguments.push_back(const_cast<std::byte*>(launch.parameters.data()) + parameter.offset);
     auto start = [&](auto function, auto... rest) {
-      const backend::Shape &grid = launch.grid, &block = launch.block;
+      const backend::Dimensions &grid = launch.grid, &block = launch.block;
       return context_.call(function, handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2],
                            launch.dynamic_shared_bytes, stream, arguments.data(), rest...);
     };

@@ -3,7 +3,6 @@
 //
 // NVIDIA's NVRTC has no standard headers, so programs define `int64_t` or `std::enable_if` for themselves, and here
 // those are taken. A name that clashes so is given a prefix by a macro, and the program is compiled again.
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <fstream>
@@ -12,8 +11,9 @@
 
 #include "image/image.h"
 #include "libraries/nvrtc/program.h"
+#include "os/filter.h"
+#include "os/loader.h"
 #include "support/files.h"
-#include "support/filter.h"
 
 namespace heddle::nvrtc {
 namespace {
@@ -26,10 +26,8 @@ constexpr std::string_view kOwnPrefix = "__heddle_own_";
 constexpr char kSourceFolder[] = "1/2/3/4/5/6";
 
 fs::path home() {
-  Dl_info library{};
-  dladdr(kNameVariable, &library);
   std::error_code error;
-  return fs::canonical(library.dli_fname, error).parent_path().parent_path();
+  return fs::canonical(os::file_holding(kNameVariable), error).parent_path().parent_path();
 }
 
 std::string with_name(const Source& source) {

@@ -1,15 +1,15 @@
 // The profiler as the CPU back end sees it: observers that pass what happens on to the recorder.
-#include <pthread.h>
 #include <unistd.h>
 
 #include <chrono>
 #include <cinttypes>
-#include <csignal>
 #include <cstdio>
 #include <thread>
 
-#include "backend/cpu/tool.h"
+#include "backend/cpu/device_observer.h"
+#include "os/threads.h"
 #include "profile/record/recorder.h"
+#include "runtime/tool.h"
 
 namespace heddle::profile {
 namespace {
@@ -126,7 +126,7 @@ CallRecord describe(const backend::Command& command) {
           .is_pageable = !copy->deferred && (is_pageable(copy->to) || is_pageable(copy->from))};
 }
 
-class Profiler final : public cpu::Tool {
+class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
  public:
   explicit Profiler(const char* folder) : session_(folder) {}
 
@@ -136,7 +136,7 @@ class Profiler final : public cpu::Tool {
   void freed(backend::Address address, const backend::Queue*) override { session_.recorder.freed(address); }
 
   void queue_created(const backend::Queue& queue, backend::QueueKind kind, const backend::Context& context) override {
-    std::call_once(started_, [this] { start_watching(); });
+    std::call_once(started_, [this] { os::start_thread<&Profiler::watch>("heddle-profile", this); });
     std::lock_guard lock(mutex_);
     if (stream_count_ >= kMostStreams) stop_timeline();
     if (timeline_is_full_) return;
@@ -188,15 +188,6 @@ class Profiler final : public cpu::Tool {
     return record.call <= Call::HostFunction ? work_count_++ : kNotOnTimeline;
   }
 
-  /// The program's signals must not be delivered to the new thread.
-  void start_watching() {
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    std::thread([this] { watch(); }).detach();
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  }
-
   /// Keeps the recording current. Progress is in whole lines, since the program may be printing too.
   [[noreturn]] void watch() {
     const Progress& progress = session_.progress;
@@ -237,7 +228,9 @@ __attribute__((destructor(101))) void finish() {
 extern "C" void __heddle_start_profile() {
   using namespace heddle;
   const char* folder = std::getenv(profile::kRecordingVariable);
-  if (!folder || cpu::tool) return;
-  cpu::tool = profile::profiler = new profile::Profiler(folder);
+  if (!folder || runtime::tool) return;
+  profile::profiler = new profile::Profiler(folder);
+  runtime::tool = profile::profiler;
+  cpu::device_observer = profile::profiler;
   cpu::instrumentation_flag = profile::kProfileFlag;
 }

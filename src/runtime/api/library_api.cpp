@@ -1,7 +1,9 @@
-// The calls by which Heddle's libraries reach the core.
+// The calls by which Heddle's libraries and headers reach the core.
+#include <heddle/texture_references.h>
+
 #include "abi/library_work.h"
 #include "runtime/api/api_call.h"
-#include "runtime/stream.h"
+#include "runtime/texture.h"
 
 namespace heddle::runtime {
 extern "C" {
@@ -18,6 +20,13 @@ cudaError_t __heddleSubmitWork(cudaStream_t stream, const std::shared_ptr<const 
 }
 
 void __heddleHint(const char* text) { hint(text); }
+
+cudaError_t __heddleBindReference(const void* reference, const cudaResourceDesc* resource,
+                                  const cudaTextureDesc* settings, size_t* offset) {
+  return api_call([&](Call& call) {
+    return resource ? bind_reference(call, reference, *resource, settings, offset) : unbind_reference(call, reference);
+  });
+}
 
 }  // extern "C"
 }  // namespace heddle::runtime

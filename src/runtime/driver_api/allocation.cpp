@@ -53,11 +53,11 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
 CUresult cuMemAllocPitch(CUdeviceptr* address, size_t* pitch, size_t widthInBytes, size_t height,
                          unsigned elementSizeBytes) {
   bool is_valid = widthInBytes && height && (elementSizeBytes == 4 || elementSizeBytes == 8 || elementSizeBytes == 16);
-  return is_valid ? as_runtime(cudaMallocPitch, address, pitch, widthInBytes, height) : CUDA_ERROR_INVALID_VALUE;
+  return is_valid ? CoreCall(calls::MallocPitch)(address, pitch, widthInBytes, height) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned flags) {
-  return bytes ? as_runtime(cudaMallocManaged, address, bytes, flags) : CUDA_ERROR_INVALID_VALUE;
+  return bytes ? CoreCall(calls::MallocManaged)(address, bytes, flags) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemFree(CUdeviceptr address) {

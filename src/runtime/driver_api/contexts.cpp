@@ -33,21 +33,25 @@ Status destroy_context(Call& call, CUcontext handle) {
   return {};
 }
 
-CUresult set_access_to(CUcontext peer, unsigned flags, bool enabled) {
-  return in_context([&](Call& call) {
-    HEDDLE_TRY(require(flags == 0));
-    HEDDLE_ASSIGN(auto found, find_context(call, peer));
-    HEDDLE_TRY(require(&found->device != &call.context().device, cudaErrorPeerAccessUnsupported));
-    return set_peer_access(call, *found, enabled);
-  });
+CUresult set_access_to(CUcontext peer, unsigned flags, bool enabled, Caller caller = {}) {
+  return in_context(
+      [&](Call& call) {
+        HEDDLE_TRY(require(flags == 0));
+        HEDDLE_ASSIGN(auto found, find_context(call, peer));
+        HEDDLE_TRY(require(&found->device != &call.context().device, cudaErrorPeerAccessUnsupported));
+        return set_peer_access(call, *found, enabled);
+      },
+      caller);
 }
 
 template <class Lambda>
-CUresult on_device(CUdevice ordinal, Lambda body) {
-  return with_devices([&](Call& call) -> Status {
-    HEDDLE_ASSIGN(Device * device, call.device(ordinal));
-    return body(call, *device);
-  });
+CUresult on_device(CUdevice ordinal, Lambda body, Caller caller = {}) {
+  return with_devices(
+      [&](Call& call) -> Status {
+        HEDDLE_ASSIGN(Device * device, call.device(ordinal));
+        return body(call, *device);
+      },
+      caller);
 }
 
 CUresult get_attributes(CUdevice device, std::initializer_list<std::pair<int*, CUdevice_attribute>> wanted) {
@@ -59,9 +63,6 @@ CUresult get_attributes(CUdevice device, std::initializer_list<std::pair<int*, C
 }  // namespace
 
 extern "C" {
-
-/// Tells the GPU back end that a libcuda.so.1 is this one.
-extern const int __heddle_driver = 1;
 
 CUresult cuInit(unsigned flags) { return flags ? CUDA_ERROR_INVALID_VALUE : CUresult(Call().start().code()); }
 
@@ -93,10 +94,6 @@ CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
   return on_device(device, [&](Call&, Device& chosen) { return store(bytes, chosen.backend->total_memory()); });
-}
-
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
-  return as_runtime<Needs::Devices>(cudaDeviceGetAttribute, value, attribute, device);
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {

@@ -16,43 +16,24 @@ const Context* owner_of(Call& call, const void* handle) {
   return allocation ? allocation->context : nullptr;
 }
 
-}  // namespace
-
-DriverScope::DriverScope(Needs needs, std::initializer_list<const void*> handles)
-    : thread_(Runtime::get().thread_state()) {
-  Call call;
-  thread_.is_in_driver_api = true;
-  if (!call.runtime.started) {
-    refusal_ = CUDA_ERROR_NOT_INITIALIZED;
-    return;
-  }
-  if (needs == Needs::Devices || !thread_.contexts.empty()) return;
-  for (const void* handle : handles) {
-    if (auto owner = call.runtime.contexts.find(owner_of(call, handle)); owner.ok()) {
-      thread_.contexts.push_back(*owner);
-      has_borrowed_ = true;
-      return;
-    }
-  }
-  refusal_ = CUDA_ERROR_INVALID_CONTEXT;
-}
-
-DriverScope::~DriverScope() {
-  thread_.is_in_driver_api = false;
-  if (has_borrowed_) thread_.contexts.pop_back();
-}
-
-CUresult DriverScope::driver_code(cudaError_t code) {
+CUresult driver_code(cudaError_t code) {
   if (code == cudaSuccess || driver_error_name(code)) return CUresult(code);
   return code == cudaErrorInvalidDeviceFunction ? CUDA_ERROR_INVALID_HANDLE : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult in_context(Body body, const void* handle) {
-  return DriverScope(Needs::Context, {handle}).run([&] { return api_call(body); });
-}
+}  // namespace
 
-CUresult with_devices(Body body) {
-  return DriverScope(Needs::Devices, {}).run([&] { return device_call(body); });
+CUresult driver_call(Body body, Needs needs, std::initializer_list<const void*> handles, Caller caller) noexcept {
+  Call call;
+  if (!call.runtime.started) return CUDA_ERROR_NOT_INITIALIZED;
+  if (needs == Needs::Devices || !call.thread.contexts.empty()) return driver_code(run_call(call, needs, body, caller));
+  for (const void* handle : handles) {
+    if (auto owner = call.runtime.contexts.find(owner_of(call, handle)); owner.ok()) {
+      InContext borrowed(call, *owner);
+      return driver_code(run_call(call, needs, body, caller));
+    }
+  }
+  return CUDA_ERROR_INVALID_CONTEXT;
 }
 
 Result<std::shared_ptr<Context>> find_context(Call& call, CUcontext handle) {
@@ -69,7 +50,8 @@ CUresult not_supported(const std::string& reason) {
 const char* driver_error_name(int code) {
   switch (code) {
 #define __HEDDLE_ERROR(name, driver_name, value, text) \
-  case value: return #driver_name;
+  case value:                                          \
+    return #driver_name;
 #define __HEDDLE_RUNTIME_ERROR(name, value, text)
 #include <heddle/errors.def>
     case CUDA_ERROR_CONTEXT_ALREADY_CURRENT: return "CUDA_ERROR_CONTEXT_ALREADY_CURRENT";

@@ -4,71 +4,55 @@
 
 #include <cuda.h>
 
-#include <bit>
-#include <type_traits>
-
-#include "runtime/api/api_call.h"
+#include "runtime/calls/calls.h"
 
 namespace heddle::runtime {
 
-enum class Needs : uint8_t { Devices, Context };
+/// A thread with no context borrows that of the first of `handles` which is a stream, an event, a module, a function or
+/// an allocation.
+CUresult driver_call(Body body, Needs needs, std::initializer_list<const void*> handles, Caller caller) noexcept;
 
-/// While it lives, the runtime's calls on this thread follow the driver's rules.
-class DriverScope {
+/// Runs `body` in the current context.
+inline CUresult in_context(Body body, const void* handle, Caller caller = {}) {
+  return driver_call(body, Needs::Context, {handle}, caller);
+}
+inline CUresult in_context(Body body, Caller caller = {}) { return driver_call(body, Needs::Context, {}, caller); }
+/// For calls that need `cuInit` but no context.
+inline CUresult with_devices(Body body, Caller caller = {}) { return driver_call(body, Needs::Devices, {}, caller); }
+
+/// Calls a function of calls/calls.def whose parameters are laid out as these arguments are.
+template <class... Parameters, class... Arguments>
+Status call_with(Status (*function)(Call&, Parameters...), Call& call, Arguments... arguments) {
+  return function(call, same_bits<Parameters>(arguments)...);
+}
+
+/// The same as a whole call: `CoreCall(calls::MallocManaged)(address, bytes, flags)`.
+template <class Function>
+class CoreCall {
  public:
-  /// A thread with no context borrows that of the first of `handles` which is a stream, an event, a module, a function
-  /// or an allocation.
-  DriverScope(Needs needs, std::initializer_list<const void*> handles);
-  DriverScope(const DriverScope&) = delete;
-  ~DriverScope();
+  explicit CoreCall(Function* function, Needs needs = Needs::Context, Caller caller = {})
+      : function_(function), needs_(needs), caller_(caller) {}
 
-  template <class Run>
-  CUresult run(Run body) const {
-    return refusal_ ? refusal_ : driver_code(body());
+  template <class... Arguments>
+  CUresult operator()(Arguments... arguments) const {
+    return driver_call([&](Call& call) { return call_with(function_, call, arguments...); }, needs_,
+                       {handle_in(arguments)...}, caller_);
   }
 
  private:
-  static CUresult driver_code(cudaError_t code);
+  template <class T>
+  static const void* handle_in(T argument) {
+    if constexpr (std::is_same_v<T, CUstream> || std::is_same_v<T, CUevent> || std::is_same_v<T, CUfunction>) {
+      return argument;
+    } else {
+      return nullptr;
+    }
+  }
 
-  ThreadState& thread_;
-  CUresult refusal_ = CUDA_SUCCESS;
-  bool has_borrowed_ = false;
+  Function* function_;
+  Needs needs_;
+  Caller caller_;
 };
-
-/// Runs `body` in the current context.
-CUresult in_context(Body body, const void* handle = nullptr);
-/// For calls that need `cuInit` but no context.
-CUresult with_devices(Body body);
-
-namespace detail {
-
-template <class To, class From>
-To same_bits(From value) {
-  if constexpr (std::is_class_v<From>) {
-    return std::bit_cast<To>(value);
-  } else {
-    return (To)value;
-  }
-}
-
-template <class T>
-const void* handle_in(T argument) {
-  if constexpr (std::is_same_v<T, CUstream> || std::is_same_v<T, CUevent> || std::is_same_v<T, CUfunction>) {
-    return argument;
-  } else {
-    return nullptr;
-  }
-}
-
-}  // namespace detail
-
-/// Calls a function of the runtime API whose parameters are laid out as these arguments are.
-template <Needs What = Needs::Context, class... Parameters, class... Arguments>
-CUresult as_runtime(cudaError_t (*function)(Parameters...), Arguments... arguments) {
-  return DriverScope(What, {detail::handle_in(arguments)...}).run([&] {
-    return function(detail::same_bits<Parameters>(arguments)...);
-  });
-}
 
 /// An open context, or a primary one.
 Result<std::shared_ptr<Context>> find_context(Call& call, CUcontext handle);

@@ -1,10 +1,10 @@
 // The other names of the driver API's functions, and cuGetProcAddress, which chooses among them.
 #define __HEDDLE_NO_OLD_OVERLOADS  // So that a name is one function.
 #include <cudaProfiler.h>
-#include <dlfcn.h>
 
 #include <cstring>
 
+#include "os/loader.h"
 #include "runtime/driver_api/driver_call.h"
 #include "support/each_parameter.h"
 
@@ -16,6 +16,14 @@ constexpr char kNoGraphics[] = "sharing memory with a graphics API is not suppor
 
 CUresult create_limited_context(CUcontext* context, CUctxCreateParams params, unsigned flags, CUdevice device) {
   return cuCtxCreate(context, &params, flags, device);
+}
+
+CUresult update_graph(CUgraphExec exec, CUgraph graph, CUgraphNode* culprit, CUgraphExecUpdateResult* how) {
+  CUgraphExecUpdateResultInfo info{CU_GRAPH_EXEC_UPDATE_ERROR};
+  CUresult result = cuGraphExecUpdate(exec, graph, &info);
+  store_if_wanted(culprit, info.errorNode);
+  store_if_wanted(how, info.result);
+  return result;
 }
 
 CUmemLocation location_of(CUdevice device) {
@@ -39,8 +47,7 @@ HEDDLE_STREAM_TWIN(cuStreamGetCtx_v2_ptsz, cuStreamGetCtx_v2, 3)
 
 // The tables are undocumented. NVIDIA's NVRTC asks for one and does without it, so that needs no hint.
 CUresult cuGetExportTable(const void**, const CUuuid*) {
-  Dl_info caller{};
-  if (dladdr(__builtin_return_address(0), &caller) && std::strstr(caller.dli_fname, "libnvrtc"))
+  if (os::file_holding(__builtin_return_address(0)).filename().string().starts_with("libnvrtc"))
     return CUDA_ERROR_NOT_SUPPORTED;
   return not_supported("NVIDIA's own runtime and libraries, which CuPy and PyTorch use, cannot run on Heddle's driver");
 }

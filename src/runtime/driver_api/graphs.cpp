@@ -1,21 +1,25 @@
-// The driver API: the calls on graphs whose parameters differ from the runtime's.
+// The driver API: the calls on graphs whose parameters differ from those in calls/.
 #include "runtime/driver_api/driver_call.h"
 
 namespace heddle::runtime {
 namespace {
 
-/// Calls `function` with the runtime's form of `params` after `leading`.
-template <class Function, class... Leading>
-CUresult with_kernel(Function function, const CUDA_KERNEL_NODE_PARAMS* params, Leading... leading) {
-  if (!params) return CUDA_ERROR_INVALID_VALUE;
+Result<cudaKernelNodeParams> runtime_launch(const CUDA_KERNEL_NODE_PARAMS* params) {
+  HEDDLE_TRY(require(params));
   const CUDA_KERNEL_NODE_PARAMS& p = *params;
-  cudaKernelNodeParams launch{p.func ? static_cast<void*>(p.func) : p.kern,
+  return cudaKernelNodeParams{p.func ? static_cast<void*>(p.func) : p.kern,
                               {p.gridDimX, p.gridDimY, p.gridDimZ},
                               {p.blockDimX, p.blockDimY, p.blockDimZ},
                               p.sharedMemBytes,
                               p.kernelParams,
                               p.extra};
-  return as_runtime(function, leading..., &launch);
+}
+
+/// Calls `function` with the runtime's form of `params` after `leading`.
+template <class Function, class... Leading>
+Status with_kernel(Call& call, Function function, const CUDA_KERNEL_NODE_PARAMS* params, Leading... leading) {
+  HEDDLE_ASSIGN(cudaKernelNodeParams launch, runtime_launch(params));
+  return call_with(function, call, leading..., &launch);
 }
 
 /// The runtime's nodes count x in texels where an array takes part.
@@ -32,34 +36,32 @@ Status count_in_texels(Call& call, cudaMemcpy3DParms& copy) {
   return {};
 }
 
-CUresult convert_copy(const CUDA_MEMCPY3D* params, cudaMemcpy3DParms& copy) {
-  return with_devices([&](Call& call) {
-    HEDDLE_ASSIGN(copy, runtime_copy(params));
-    return count_in_texels(call, copy);
-  });
+Status convert_copy(Call& call, const CUDA_MEMCPY3D* params, cudaMemcpy3DParms& copy) {
+  HEDDLE_ASSIGN(copy, runtime_copy(params));
+  return count_in_texels(call, copy);
 }
 
 template <class Function, class... Leading>
-CUresult with_copy(Function function, const CUDA_MEMCPY3D* params, Leading... leading) {
+Status with_copy(Call& call, Function function, const CUDA_MEMCPY3D* params, Leading... leading) {
   cudaMemcpy3DParms copy{};
-  CUresult result = convert_copy(params, copy);
-  return result ? result : as_runtime(function, leading..., &copy);
+  HEDDLE_TRY(convert_copy(call, params, copy));
+  return call_with(function, call, leading..., &copy);
 }
 
 /// Only kernels and copies are laid out differently in the two APIs, and other nodes may have results.
 template <class Function, class... Leading>
-CUresult with_node(Function function, CUgraphNodeParams* params, Leading... leading) {
-  if (!params) return CUDA_ERROR_INVALID_VALUE;
+Status with_node(Call& call, Function function, CUgraphNodeParams* params, Leading... leading) {
+  HEDDLE_TRY(require(params));
   auto node = std::bit_cast<cudaGraphNodeParams>(*params);
   if (params->type == CU_GRAPH_NODE_TYPE_KERNEL) {
     if (!params->kernel.func) node.kernel.func = params->kernel.kern;
   } else if (params->type == CU_GRAPH_NODE_TYPE_MEMCPY) {
     node.memcpy = {};
-    if (CUresult result = convert_copy(&params->memcpy.copyParams, node.memcpy.copyParams)) return result;
+    HEDDLE_TRY(convert_copy(call, &params->memcpy.copyParams, node.memcpy.copyParams));
   } else {
-    return as_runtime(function, leading..., params);
+    return call_with(function, call, leading..., params);
   }
-  return as_runtime(function, leading..., &node);
+  return call_with(function, call, leading..., &node);
 }
 
 }  // namespace
@@ -68,68 +70,76 @@ extern "C" {
 
 CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                         const CUgraphEdgeData* edgeData, size_t count, CUgraphNodeParams* params) {
-  return with_node(cudaGraphAddNode, params, node, graph, dependencies, edgeData, count);
+  return in_context([&](Call& call) {
+    return with_node(call, calls::GraphAddNode, params, node, graph, dependencies, edgeData, count);
+  });
 }
 
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* params) {
-  return with_node(cudaGraphNodeSetParams, params, node);
+  return in_context([&](Call& call) { return with_node(call, calls::GraphNodeSetParams, params, node); });
 }
 
 CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams* params) {
-  return with_node(cudaGraphExecNodeSetParams, params, exec, node);
+  return in_context([&](Call& call) { return with_node(call, calls::GraphExecNodeSetParams, params, exec, node); });
 }
 
 CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph graph, CUcontext,
                                         unsigned defaultValue, unsigned flags) {
-  return as_runtime(cudaGraphConditionalHandleCreate, handle, graph, defaultValue, flags);
+  return CoreCall(calls::GraphConditionalHandleCreate)(handle, graph, defaultValue, flags);
 }
 
 CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                               const CUDA_KERNEL_NODE_PARAMS* params) {
-  return with_kernel(cudaGraphAddKernelNode, params, node, graph, dependencies, count);
+  return in_context([&](Call& call) {
+    return with_kernel(call, calls::GraphAddKernelNode, params, node, graph, dependencies, count);
+  });
 }
 
 CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* params) {
-  return with_kernel(cudaGraphKernelNodeSetParams, params, node);
+  return in_context([&](Call& call) { return with_kernel(call, calls::GraphKernelNodeSetParams, params, node); });
 }
 
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* params) {
-  return with_kernel(cudaGraphExecKernelNodeSetParams, params, exec, node);
+  return in_context(
+      [&](Call& call) { return with_kernel(call, calls::GraphExecKernelNodeSetParams, params, exec, node); });
 }
 
 CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* params) {
-  cudaKernelNodeParams launch{};
-  CUfunction function = nullptr;
-  CUresult result = params ? as_runtime(cudaGraphKernelNodeGetParams, node, &launch) : CUDA_ERROR_INVALID_VALUE;
-  if (!result) result = as_runtime(cudaGetFuncBySymbol, &function, launch.func);
-  if (result) return result;
-  const dim3 &grid = launch.gridDim, &block = launch.blockDim;
-  *params = {function, grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.sharedMemBytes, launch.kernelParams};
-  return CUDA_SUCCESS;
+  return in_context([&](Call& call) {
+    cudaKernelNodeParams launch{};
+    CUfunction function = nullptr;
+    HEDDLE_TRY(calls::GraphKernelNodeGetParams(call, node, &launch));
+    HEDDLE_TRY(calls::GetFuncBySymbol(call, &function, launch.func));
+    const dim3 &grid = launch.gridDim, &block = launch.blockDim;
+    return store(params, CUDA_KERNEL_NODE_PARAMS{function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                                 launch.sharedMemBytes, launch.kernelParams});
+  });
 }
 
 // A node runs in the context of the stream that its graph is launched in, so these need not be told one.
 CUresult cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                               const CUDA_MEMCPY3D* params, CUcontext) {
-  return with_copy(cudaGraphAddMemcpyNode, params, node, graph, dependencies, count);
+  return in_context(
+      [&](Call& call) { return with_copy(call, calls::GraphAddMemcpyNode, params, node, graph, dependencies, count); });
 }
 
 CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* params) {
-  return with_copy(cudaGraphMemcpyNodeSetParams, params, node);
+  return in_context([&](Call& call) { return with_copy(call, calls::GraphMemcpyNodeSetParams, params, node); });
 }
 
 CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_MEMCPY3D* params, CUcontext) {
-  return with_copy(cudaGraphExecMemcpyNodeSetParams, params, exec, node);
+  return in_context(
+      [&](Call& call) { return with_copy(call, calls::GraphExecMemcpyNodeSetParams, params, exec, node); });
 }
 
 CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, size_t count,
                               const CUDA_MEMSET_NODE_PARAMS* params, CUcontext) {
-  return as_runtime(cudaGraphAddMemsetNode, node, graph, dependencies, count, params);
+  return CoreCall(calls::GraphAddMemsetNode)(node, graph, dependencies, count, params);
 }
 
 CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec exec, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS* params,
                                         CUcontext) {
-  return as_runtime(cudaGraphExecMemsetNodeSetParams, exec, node, params);
+  return CoreCall(calls::GraphExecMemsetNodeSetParams)(exec, node, params);
 }
 
 CUresult cuGraphInstantiateWithParams(CUgraphExec* exec, CUgraph graph, CUDA_GRAPH_INSTANTIATE_PARAMS* params) {

@@ -14,25 +14,27 @@ constexpr int kWarpSize = 32;
 constexpr size_t kMaxStagedBytes = 4096;
 
 template <class Lambda>
-CUresult on_function(CUfunction handle, Lambda body) {
+CUresult on_function(CUfunction handle, Lambda body, Caller caller = {}) {
   return in_context(
       [&](Call& call) -> Status {
         HEDDLE_ASSIGN(FunctionRef function, find_function(call, handle));
         return body(call, function);
       },
-      handle);
+      handle, caller);
 }
 
 /// Takes the kernel's function in the current context if that is on `ordinal`, else in the device's primary one.
 template <class Lambda>
-CUresult on_kernel(CUkernel handle, CUdevice ordinal, Lambda body) {
-  return with_devices([&](Call& call) -> Status {
-    HEDDLE_ASSIGN(Device * device, call.device(ordinal));
-    InContext scope(call, &call.current_context()->device == device ? call.current_context() : device->primary);
-    HEDDLE_TRY(call.enter_context());
-    HEDDLE_ASSIGN(FunctionRef function, find_function(call, handle));
-    return body(*function);
-  });
+CUresult on_kernel(CUkernel handle, CUdevice ordinal, Lambda body, Caller caller = {}) {
+  return with_devices(
+      [&](Call& call) -> Status {
+        HEDDLE_ASSIGN(Device * device, call.device(ordinal));
+        InContext scope(call, &call.current_context()->device == device ? call.current_context() : device->primary);
+        HEDDLE_TRY(call.enter_context());
+        HEDDLE_ASSIGN(FunctionRef function, find_function(call, handle));
+        return body(*function);
+      },
+      caller);
 }
 
 Result<int> attribute_of(const Function& function, CUfunction_attribute attribute) {
@@ -58,10 +60,13 @@ Status launch_function(Call& call, CUfunction function, const CallConfiguration&
 }
 
 template <class Lambda>
-CUresult stage(CUfunction handle, Lambda body) {
-  return on_function(handle, [&](Call& call, const FunctionRef& function) {
-    return body(call, note_on(DriverState::of(call).staged_launches, function));
-  });
+CUresult stage(CUfunction handle, Lambda body, Caller caller = {}) {
+  return on_function(
+      handle,
+      [&](Call& call, const FunctionRef& function) {
+        return body(call, note_on(DriverState::of(call).staged_launches, function));
+      },
+      caller);
 }
 
 }  // namespace

@@ -16,13 +16,13 @@ Status load_into_context(Call& call, CUmodule* handle, Result<image::Image> code
 }
 
 template <class Lambda>
-CUresult on_module(CUmodule handle, Lambda body) {
+CUresult on_module(CUmodule handle, Lambda body, Caller caller = {}) {
   return in_context(
       [&](Call& call) -> Status {
         HEDDLE_ASSIGN(auto module, call.runtime.modules.find(handle));
         return body(call, module);
       },
-      handle);
+      handle, caller);
 }
 
 std::vector<const ptx::Function*> kernels_of(const backend::Image& image) {
@@ -84,20 +84,22 @@ Status load_library(Call& call, CUlibrary* handle, Result<image::Image> code) {
 }
 
 template <class Lambda>
-CUresult on_library(CUlibrary handle, Needs needs, Lambda body) {
+CUresult on_library(CUlibrary handle, Needs needs, Lambda body, Caller caller = {}) {
   auto run = [&](Call& call) -> Status {
     HEDDLE_ASSIGN(auto library, DriverState::of(call).libraries.find(handle));
     return body(call, *library);
   };
-  return needs == Needs::Context ? in_context(run) : with_devices(run);
+  return needs == Needs::Context ? in_context(run, caller) : with_devices(run, caller);
 }
 
 template <class Lambda>
-CUresult on_kernel(CUkernel handle, Lambda body) {
-  return with_devices([&](Call& call) -> Status {
-    HEDDLE_ASSIGN(auto kernel, DriverState::of(call).kernels.find(handle));
-    return body(*kernel);
-  });
+CUresult on_kernel(CUkernel handle, Lambda body, Caller caller = {}) {
+  return with_devices(
+      [&](Call& call) -> Status {
+        HEDDLE_ASSIGN(auto kernel, DriverState::of(call).kernels.find(handle));
+        return body(*kernel);
+      },
+      caller);
 }
 
 }  // namespace

@@ -45,37 +45,44 @@ Result<Resource> runtime_resource(Call& call, const CUDA_RESOURCE_DESC& resource
   return fail(cudaErrorInvalidValue);
 }
 
-CUresult get_reference(void* handle, CUmodule module, const char* name, bool is_surface) {
-  return in_context([&](Call& call) {
-    HEDDLE_TRY(require(name));
-    HEDDLE_ASSIGN(auto found, call.runtime.modules.find(module));
-    HEDDLE_ASSIGN(size_t index, variable_index(*found, name));
-    HEDDLE_TRY(require(found->image->declarations.variables[index].type == ptx::Type::None, cudaErrorSymbolNotFound));
-    Handles<Reference>& references = DriverState::of(call).references;
-    Reference* known = nullptr;
-    references.for_each([&](Reference& reference) {
-      if (reference.module.lock() == found && reference.variable == index) known = &reference;
-    });
-    if (!known) known = references.add(std::make_shared<Reference>(Reference{found, index, is_surface}), nullptr);
-    return store(static_cast<Reference**>(handle), known);
-  });
+CUresult get_reference(void* handle, CUmodule module, const char* name, bool is_surface, Caller caller = {}) {
+  return in_context(
+      [&](Call& call) {
+        HEDDLE_TRY(require(name));
+        HEDDLE_ASSIGN(auto found, call.runtime.modules.find(module));
+        HEDDLE_ASSIGN(size_t index, variable_index(*found, name));
+        HEDDLE_TRY(
+            require(found->image->declarations.variables[index].type == ptx::Type::None, cudaErrorSymbolNotFound));
+        Handles<Reference>& references = DriverState::of(call).references;
+        Reference* known = nullptr;
+        references.for_each([&](Reference& reference) {
+          if (reference.module.lock() == found && reference.variable == index) known = &reference;
+        });
+        if (!known) known = references.add(std::make_shared<Reference>(Reference{found, index, is_surface}), nullptr);
+        return store(static_cast<Reference**>(handle), known);
+      },
+      caller);
 }
 
 template <class Lambda>
-CUresult read_reference(const void* handle, Lambda body) {
-  return in_context([&](Call& call) -> Status {
-    HEDDLE_ASSIGN(auto reference, DriverState::of(call).references.find(handle));
-    return body(*reference);
-  });
+CUresult read_reference(const void* handle, Lambda body, Caller caller = {}) {
+  return in_context(
+      [&](Call& call) -> Status {
+        HEDDLE_ASSIGN(auto reference, DriverState::of(call).references.find(handle));
+        return body(*reference);
+      },
+      caller);
 }
 
 template <class Lambda>
-CUresult change_reference(const void* handle, Lambda body) {
-  return in_context([&](Call& call) -> Status {
-    HEDDLE_ASSIGN(auto reference, DriverState::of(call).references.find(handle));
-    reference->has_changed = true;
-    return body(call, *reference);
-  });
+CUresult change_reference(const void* handle, Lambda body, Caller caller = {}) {
+  return in_context(
+      [&](Call& call) -> Status {
+        HEDDLE_ASSIGN(auto reference, DriverState::of(call).references.find(handle));
+        reference->has_changed = true;
+        return body(call, *reference);
+      },
+      caller);
 }
 
 Status apply(Call& call, Module& module, const Reference& reference) {
@@ -121,7 +128,7 @@ CUresult cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* descript
   if (!descriptor) return CUDA_ERROR_INVALID_VALUE;
   const auto& [width, height, depth, format, channels, flags] = *descriptor;
   cudaChannelFormatDesc texel = runtime_format(format, channels);
-  return as_runtime(cudaMalloc3DArray, array, &texel, cudaExtent{width, height, depth}, flags);
+  return CoreCall(calls::Malloc3DArray)(array, &texel, cudaExtent{width, height, depth}, flags);
 }
 
 CUresult cuMipmappedArrayCreate(CUmipmappedArray* mipmap, const CUDA_ARRAY3D_DESCRIPTOR* descriptor,
@@ -129,7 +136,7 @@ CUresult cuMipmappedArrayCreate(CUmipmappedArray* mipmap, const CUDA_ARRAY3D_DES
   if (!descriptor) return CUDA_ERROR_INVALID_VALUE;
   const auto& [width, height, depth, format, channels, flags] = *descriptor;
   cudaChannelFormatDesc texel = runtime_format(format, channels);
-  return as_runtime(cudaMallocMipmappedArray, mipmap, &texel, cudaExtent{width, height, depth}, numLevels, flags);
+  return CoreCall(calls::MallocMipmappedArray)(mipmap, &texel, cudaExtent{width, height, depth}, numLevels, flags);
 }
 
 CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray array) {

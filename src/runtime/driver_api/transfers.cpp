@@ -28,24 +28,25 @@ cudaMemcpyKind direction(const End& to, const End& from) {
   return cudaMemcpyKind((to.type != CU_MEMORYTYPE_HOST) + 2 * (from.type != CU_MEMORYTYPE_HOST));
 }
 
-CUresult copy_1d(Address to, Address from, size_t bytes, cudaMemcpyKind kind, OptionalStream stream) {
+CUresult copy_1d(Address to, Address from, size_t bytes, cudaMemcpyKind kind, OptionalStream stream,
+                 Caller caller = {}) {
   return in_context(
       [&](Call& call) {
         return run_copy(call, make_copy(call, pointer_to(to), pointer_to(from), bytes, kind), stream);
       },
-      stream.value_or(nullptr));
+      stream.value_or(nullptr), caller);
 }
 
-CUresult copy_3d(const CUDA_MEMCPY3D* copy, OptionalStream stream) {
+CUresult copy_3d(const CUDA_MEMCPY3D* copy, OptionalStream stream, Caller caller = {}) {
   return in_context(
       [&](Call& call) {
         HEDDLE_ASSIGN(cudaMemcpy3DParms request, runtime_copy(copy));
         return run_copy(call, make_copy(call, request, ArrayUnit::Bytes), stream);
       },
-      stream.value_or(nullptr));
+      stream.value_or(nullptr), caller);
 }
 
-CUresult copy_2d(const CUDA_MEMCPY2D* copy, OptionalStream stream) {
+CUresult copy_2d(const CUDA_MEMCPY2D* copy, OptionalStream stream, Caller caller = {}) {
   if (!copy) return CUDA_ERROR_INVALID_VALUE;
   const CUDA_MEMCPY2D& c = *copy;
   CUDA_MEMCPY3D slab{.srcXInBytes = c.srcXInBytes,
@@ -65,27 +66,29 @@ CUresult copy_2d(const CUDA_MEMCPY2D* copy, OptionalStream stream) {
                      .WidthInBytes = c.WidthInBytes,
                      .Height = c.Height,
                      .Depth = 1};
-  return copy_3d(&slab, stream);
+  return copy_3d(&slab, stream, caller);
 }
 
 /// With no stream, a copy between contexts is ordered after the work of both, and before their later work.
-CUresult copy_peer(const CUDA_MEMCPY3D_PEER* copy, OptionalStream stream) {
-  return in_context([&](Call& call) {
-    HEDDLE_TRY(require(copy));
-    for (CUcontext handle : {copy->srcContext, copy->dstContext}) {
-      if (!handle || stream) continue;
-      HEDDLE_ASSIGN(auto context, find_context(call, handle));
-      if (context->is_open) HEDDLE_TRY(synchronize(call, *context));
-    }
-    auto plain = std::bit_cast<CUDA_MEMCPY3D>(*copy);
-    HEDDLE_ASSIGN(cudaMemcpy3DParms request, runtime_copy(&plain));
-    HEDDLE_TRY(run_copy(call, make_copy(call, request, ArrayUnit::Bytes), stream));
-    return stream ? Status() : synchronize(call, call.context());
-  });
+CUresult copy_peer(const CUDA_MEMCPY3D_PEER* copy, OptionalStream stream, Caller caller = {}) {
+  return in_context(
+      [&](Call& call) {
+        HEDDLE_TRY(require(copy));
+        for (CUcontext handle : {copy->srcContext, copy->dstContext}) {
+          if (!handle || stream) continue;
+          HEDDLE_ASSIGN(auto context, find_context(call, handle));
+          if (context->is_open) HEDDLE_TRY(synchronize(call, *context));
+        }
+        auto plain = std::bit_cast<CUDA_MEMCPY3D>(*copy);
+        HEDDLE_ASSIGN(cudaMemcpy3DParms request, runtime_copy(&plain));
+        HEDDLE_TRY(run_copy(call, make_copy(call, request, ArrayUnit::Bytes), stream));
+        return stream ? Status() : synchronize(call, call.context());
+      },
+      caller);
 }
 
 CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcontext from_context, size_t bytes,
-                   OptionalStream stream) {
+                   OptionalStream stream, Caller caller = {}) {
   CUDA_MEMCPY3D_PEER copy{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
                           .srcDevice = from,
                           .srcContext = from_context,
@@ -95,18 +98,19 @@ CUresult copy_peer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from, CUcon
                           .WidthInBytes = bytes,
                           .Height = 1,
                           .Depth = 1};
-  return copy_peer(&copy, stream);
+  return copy_peer(&copy, stream, caller);
 }
 
 /// The width is in elements.
 template <class Element>
-CUresult fill(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t height, OptionalStream stream) {
+CUresult fill(CUdeviceptr to, size_t pitch, Element value, size_t width, size_t height, OptionalStream stream,
+              Caller caller = {}) {
   return in_context(
       [&](Call& call) {
         return run_fill(call, make_fill(call, {pointer_to(to), pitch}, value, sizeof value, {width, height, 1}),
                         stream);
       },
-      stream.value_or(nullptr));
+      stream.value_or(nullptr), caller);
 }
 
 }  // namespace
@@ -189,31 +193,32 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr dst, CUcontext dstContext, CUdeviceptr sr
 }
 
 CUresult cuMemcpyHtoA(CUarray dst, size_t dstOffset, const void* src, size_t bytes) {
-  return as_runtime(cudaMemcpyToArray, dst, dstOffset, 0, src, bytes, cudaMemcpyHostToDevice);
+  return CoreCall(calls::MemcpyToArray)(dst, dstOffset, 0, src, bytes, cudaMemcpyHostToDevice);
 }
 
 CUresult cuMemcpyHtoAAsync(CUarray dst, size_t dstOffset, const void* src, size_t bytes, CUstream stream) {
-  return as_runtime(cudaMemcpyToArrayAsync, dst, dstOffset, 0, src, bytes, cudaMemcpyHostToDevice, stream);
+  return CoreCall(calls::MemcpyToArrayAsync)(dst, dstOffset, 0, src, bytes, cudaMemcpyHostToDevice, stream);
 }
 
 CUresult cuMemcpyDtoA(CUarray dst, size_t dstOffset, CUdeviceptr src, size_t bytes) {
-  return as_runtime(cudaMemcpyToArray, dst, dstOffset, 0, src, bytes, cudaMemcpyDeviceToDevice);
+  return CoreCall(calls::MemcpyToArray)(dst, dstOffset, 0, src, bytes, cudaMemcpyDeviceToDevice);
 }
 
 CUresult cuMemcpyAtoH(void* dst, CUarray src, size_t srcOffset, size_t bytes) {
-  return as_runtime(cudaMemcpyFromArray, dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToHost);
+  return CoreCall(calls::MemcpyFromArray)(dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToHost);
 }
 
 CUresult cuMemcpyAtoHAsync(void* dst, CUarray src, size_t srcOffset, size_t bytes, CUstream stream) {
-  return as_runtime(cudaMemcpyFromArrayAsync, dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToHost, stream);
+  return CoreCall(calls::MemcpyFromArrayAsync)(dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToHost, stream);
 }
 
 CUresult cuMemcpyAtoD(CUdeviceptr dst, CUarray src, size_t srcOffset, size_t bytes) {
-  return as_runtime(cudaMemcpyFromArray, dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToDevice);
+  return CoreCall(calls::MemcpyFromArray)(dst, src, srcOffset, 0, bytes, cudaMemcpyDeviceToDevice);
 }
 
 CUresult cuMemcpyAtoA(CUarray dst, size_t dstOffset, CUarray src, size_t srcOffset, size_t bytes) {
-  return as_runtime(cudaMemcpy2DArrayToArray, dst, dstOffset, 0, src, srcOffset, 0, bytes, 1, cudaMemcpyDeviceToDevice);
+  return CoreCall(calls::Memcpy2DArrayToArray)(dst, dstOffset, 0, src, srcOffset, 0, bytes, 1,
+                                               cudaMemcpyDeviceToDevice);
 }
 
 CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t count) {

@@ -2,10 +2,10 @@
 //
 // The rest of the runtime sees each run of adjacent mappings that some device may access as one allocation, since a
 // copy may cross from one mapping to the next.
-#include "backend/cpu/tool.h"
 #include "runtime/driver_api/driver_call.h"
 #include "runtime/driver_api/driver_state.h"
 #include "runtime/memory.h"
+#include "runtime/tool.h"
 
 namespace heddle::runtime {
 namespace {
@@ -102,7 +102,7 @@ Status change_mappings(Call& call, Address address, size_t bytes, Change change)
   auto after = accessible_runs(*mappings);
   for (const auto& [start, run] : before) {
     if (auto same = after.find(start); same != after.end() && same->second == run) continue;
-    if (call.runtime.allocations.erase(start) && cpu::tool) cpu::tool->freed(start, nullptr);
+    if (call.runtime.allocations.erase(start) && tool) tool->freed(start, nullptr);
   }
   for (const auto& [start, run] : after) {
     if (call.runtime.allocations.contains(start)) continue;

@@ -56,6 +56,7 @@ Result<std::string> Arena::run(const Program& program, const Variant& variant) {
                           .grid = program.grid,
                           .block = program.block,
                           .dynamic_shared_bytes = program.shared_bytes,
+                          .workers = cpu::worker_count(),
                           .sm_count = cpu::worker_count()}));
   return std::string(reinterpret_cast<const char*>(output), program.output_bytes);
 }

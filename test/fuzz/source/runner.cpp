@@ -94,6 +94,7 @@ class PtxRunner final : public Runner, cpu::DeviceHost {
                            .variables = variables_,
                            .grid = launch.grid,
                            .block = launch.block,
+                           .workers = cpu::worker_count(),
                            .sm_count = cpu::worker_count()});
   }
 

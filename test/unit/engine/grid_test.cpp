@@ -28,6 +28,7 @@ struct TestKernel {
                                    .grid = {blocks, 1, 1},
                                    .block = {64, 1, 1},
                                    .dynamic_shared_bytes = 1000,
+                                   .workers = workers,
                                    .sm_count = workers,
                                    .cooperative = cooperative});
   }

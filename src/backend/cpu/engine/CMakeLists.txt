@@ -1,7 +1,5 @@
-find_package(Threads REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.S)
 add_library(heddle_cpu_engine STATIC ${sources})
-target_link_libraries(heddle_cpu_engine PUBLIC heddle_support Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(heddle_cpu_engine PUBLIC heddle_os)
 # The coroutine scheduler spends its time here.
 set_source_files_properties(warp.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -3,13 +3,11 @@
 
 #include "backend/cpu/engine/faults.h"
 
-#include <fcntl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <csetjmp>
-#include <csignal>
+
+#include "os/memory.h"
+#include "os/signals.h"
 
 namespace heddle::cpu {
 namespace {
@@ -22,55 +20,27 @@ struct Guard {
 // The initial-exec model never allocates, so a signal handler may use it.
 [[gnu::tls_model("initial-exec")]] thread_local Guard* innermost_guard = nullptr;
 
-std::atomic<void (*)(const void*)> explain_host_fault;
-struct sigaction earlier_segv_action, earlier_bus_action;
+std::atomic<FaultAdvisor*> fault_advisor;
 
-void pass_on(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& earlier = signal == SIGSEGV ? earlier_segv_action : earlier_bus_action;
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    sigaction(signal, &earlier, nullptr);
-    if (info->si_code <= 0) raise(signal);  // A real fault happens again on return.
-  } else if (earlier.sa_flags & SA_SIGINFO) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
+bool on_memory_fault(const os::MemoryFault& fault) {
+  FaultAdvisor* advisor = fault.address ? fault_advisor.load() : nullptr;
+  if (advisor && advisor->repair(*fault.address)) return true;
+  if (innermost_guard) {
+    fault.unblock_signals();
+    abandon_kernel({.fault = Fault::IllegalAddress, .address = fault.address});
   }
-}
-
-void on_memory_fault(int signal, siginfo_t* info, void* context) {
-  bool sent_by_process = info->si_code <= 0;
-  if (innermost_guard && !sent_by_process) {
-    Abandonment why{.fault = Fault::IllegalAddress};
-    // x86 does not report an address that is outside the address space.
-    if (info->si_code != SI_KERNEL) why.address = reinterpret_cast<uintptr_t>(info->si_addr);
-    // Leaving the signal mask to sigsetjmp would put a system call in every launch.
-    pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
-    abandon_kernel(why);
-  }
-  if (auto* explain = explain_host_fault.load(); explain && !sent_by_process) explain(info->si_addr);
-  pass_on(signal, info, context);
-}
-
-void install_handler() {
-  [[maybe_unused]] static const bool installed = [] {
-    struct sigaction action = {};
-    action.sa_sigaction = on_memory_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    sigaction(SIGSEGV, &action, &earlier_segv_action);
-    sigaction(SIGBUS, &action, &earlier_bus_action);
-    return true;
-  }();
+  if (advisor) advisor->explain(*fault.address);
+  return false;
 }
 
 }  // namespace
 
-void catch_memory_faults(void (*explain)(const void*)) {
-  explain_host_fault = explain;
-  install_handler();
+void catch_memory_faults(FaultAdvisor* advisor) {
+  if (advisor) fault_advisor = advisor;
+  os::handle_faults_first(on_memory_fault);
 }
 
 std::optional<Abandonment> run_guarded(void (*body)(void*), void* argument) {
-  install_handler();
   Guard guard;
   Guard* const outer = innermost_guard;
   if (sigsetjmp(guard.landing, 0)) {
@@ -87,13 +57,6 @@ void abandon_kernel(Abandonment why) {
   siglongjmp(innermost_guard->landing, 1);
 }
 
-bool is_readable(uintptr_t address) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return false;
-  bool readable = syscall(SYS_write, ends[1], address, 1) == 1;  // Not `write`, which sanitizers check.
-  close(ends[0]);
-  close(ends[1]);
-  return readable;
-}
+bool is_readable(uintptr_t address) { return os::is_readable(reinterpret_cast<const void*>(address)); }
 
 }  // namespace heddle::cpu

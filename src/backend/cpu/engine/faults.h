@@ -15,7 +15,7 @@ struct Abandonment {
 };
 
 /// Calls `body(argument)`, and says why if it was abandoned or hit a memory fault. Either skips the destructors of
-/// everything that `body` has on the stack.
+/// everything that `body` has on the stack. Requires `catch_memory_faults`.
 std::optional<Abandonment> run_guarded(void (*body)(void*), void* argument);
 
 /// Makes the calling thread's innermost `run_guarded` return.

@@ -37,10 +37,11 @@ GridRun::GridRun(const MachineCode& code, const Grid& grid)
       grid_(grid),
       launch_(describe_launch(code, grid)),
       blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2]),
-      workers_(std::min(launch_.sm_count, worker_count())),
+      workers_(std::clamp(grid.workers, 1U, worker_count())),
       batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}
 
 Status GridRun::run() {
+  catch_memory_faults();
   if (grid_.observer) workers_ = std::clamp(grid_.observer->begin_grid(launch_, *code_.info), 1U, workers_);
   bool parallel = blocks_ > 1 && workers_ > 1;
   shared_ = !parallel;

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <vector>
 
+#include "os/process.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -38,9 +39,10 @@ void* open_library(const std::string& path) {
 /// So each call spells the path differently.
 std::string fresh_path_of(const MemoryFile& file, bool for_other_processes) {
   static std::atomic<unsigned> serial = 0;
-  std::string path = "/proc/" + (for_other_processes ? std::to_string(getpid()) : "self") + "/fd/";
-  for (unsigned bits = serial++; bits; bits >>= 1) path += bits & 1 ? "./" : "/";
-  return path + std::to_string(file.descriptor());
+  int number = file.descriptor();
+  std::string path = for_other_processes ? os::descriptor_path(number, getpid()) : os::descriptor_path(number);
+  for (unsigned bits = serial++; bits; bits >>= 1) path.insert(path.rfind('/'), bits & 1 ? "/." : "/");
+  return path;
 }
 
 Status open_from_memory(KernelLibrary& library, std::string_view object, bool debug) {

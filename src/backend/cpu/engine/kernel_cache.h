@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include "support/filter.h"
+#include "os/filter.h"
 #include "support/status.h"
 
 namespace heddle::cpu {

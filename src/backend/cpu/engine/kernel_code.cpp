@@ -15,19 +15,21 @@
 namespace heddle::cpu {
 namespace {
 
-using Shape = std::array<uint32_t, 3>;
+using Dimensions = std::array<uint32_t, 3>;
 
 /// A program that sweeps over block shapes should not pay for a compilation each time.
 constexpr size_t kSpecialisedShapes = 4;
 
-Shape generic_shape(Shape block) { return block[1] == 1 && block[2] == 1 ? Shape{0, 1, 1} : Shape{0, 0, 0}; }
+Dimensions generic_shape(Dimensions block) {
+  return block[1] == 1 && block[2] == 1 ? Dimensions{0, 1, 1} : Dimensions{0, 0, 0};
+}
 
 bool logs_kernels() {
   const char* topics = std::getenv("HEDDLE_LOG");
   return topics && ("," + std::string(topics) + ",").find(",kernels,") != std::string::npos;
 }
 
-void log_kernel(const MachineCode& code, Shape shape, bool was_cached) {
+void log_kernel(const MachineCode& code, Dimensions shape, bool was_cached) {
   std::string block;
   for (uint32_t size : shape) block += (block.empty() ? "" : "x") + (size ? std::to_string(size) : "*");
   std::string scheduler =
@@ -43,7 +45,7 @@ class KernelCode {
   KernelCode(ModuleCode& module, std::string symbol, uint32_t static_shared_bytes)
       : module_(module), symbol_(std::move(symbol)), static_shared_bytes_(static_shared_bytes) {}
 
-  Result<const MachineCode*> code_for(Shape block) {
+  Result<const MachineCode*> code_for(Dimensions block) {
     const Variant* variant = find(block);
     if (!variant) variant = &add(block);
     if (!variant->status.ok()) return variant->status;
@@ -52,20 +54,20 @@ class KernelCode {
 
  private:
   struct Variant {
-    Shape shape{};
+    Dimensions shape{};
     Status status;
     KernelLibrary library;
     MachineCode code;
   };
 
-  const Variant* find(Shape block) const {
+  const Variant* find(Dimensions block) const {
     size_t count = count_.load(std::memory_order_acquire);
     for (size_t i = 0; i < count; ++i)
       if (variants_[i]->shape == (i < kSpecialisedShapes ? block : generic_shape(block))) return variants_[i].get();
     return nullptr;
   }
 
-  const Variant& add(Shape block) {
+  const Variant& add(Dimensions block) {
     std::lock_guard lock(mutex_);
     if (const Variant* known = find(block)) return *known;
     Variant& variant = *(variants_[count_] = std::make_unique<Variant>());
@@ -99,7 +101,7 @@ class ModuleCode {
     return kernels_.try_emplace(std::string(symbol), *this, std::string(symbol), static_shared_bytes).first->second;
   }
 
-  Result<KernelLibrary> load(const std::string& symbol, Shape shape) {
+  Result<KernelLibrary> load(const std::string& symbol, Dimensions shape) {
     HEDDLE_TRY(find_compiler());
     HEDDLE_ASSIGN(std::vector<std::string> command, compiler_arguments(symbol, shape, debug_));
     Hasher key;

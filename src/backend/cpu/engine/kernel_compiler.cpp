@@ -1,14 +1,13 @@
 #include "backend/cpu/engine/kernel_compiler.h"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
-#include <span>
-#include <sstream>
 
 #include "backend/cpu/engine.h"
+#include "os/installs.h"
+#include "os/loader.h"
 #include "support/hash.h"
 
 namespace heddle::cpu {
@@ -23,34 +22,6 @@ std::string environment(const char* name) {
   return value ? value : "";
 }
 
-/// The program's library path. With `-lcuda` it names Heddle's folder, even if the program holds no device code.
-std::vector<fs::path> library_folders() {
-  void* program = dlopen(nullptr, RTLD_LAZY);
-  Dl_serinfo sizes{};
-  if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &sizes) != 0) return {};
-  std::vector<Dl_serinfo> buffer(sizes.dls_size / sizeof sizes + 1, sizes);
-  if (dlinfo(program, RTLD_DI_SERINFO, buffer.data()) != 0) return {};
-  std::vector<fs::path> folders;
-  for (const Dl_serpath& entry : std::span(buffer[0].dls_serpath, sizes.dls_cnt)) folders.emplace_back(entry.dls_name);
-  return folders;
-}
-
-std::vector<fs::path> prefixes_to_search(const fs::path& image_home) {
-  std::vector<fs::path> prefixes = {environment("HEDDLE_HOME"), image_home};
-  auto add_prefix_of = [&](const fs::path& file) {
-    std::error_code missing;
-    fs::path folder = fs::canonical(file, missing).parent_path();
-    if (!missing) prefixes.insert(prefixes.end(), {folder.parent_path(), folder});
-  };
-  if (Dl_info library{}; dladdr(kProgramInPrefix, &library) && library.dli_fname) add_prefix_of(library.dli_fname);
-  add_prefix_of("/proc/self/exe");
-  for (const fs::path& folder : library_folders()) prefixes.push_back(folder.parent_path());
-  std::istringstream path(environment("PATH"));
-  for (std::string folder; std::getline(path, folder, ':');)
-    if (!folder.empty()) add_prefix_of(fs::path(folder) / "heddle");
-  return prefixes;
-}
-
 /// The linker puts a hash of the whole program, its build ID, in the first page.
 std::string build_of(const fs::path& program) {
   std::string first_page(4096, '\0');
@@ -61,9 +32,11 @@ std::string build_of(const fs::path& program) {
 }  // namespace
 
 Result<KernelCompiler> KernelCompiler::find(const fs::path& image_home) {
-  for (const fs::path& prefix : prefixes_to_search(image_home))
-    if (fs::path program = prefix / kProgramInPrefix; !prefix.empty() && access(program.c_str(), X_OK) == 0)
-      return KernelCompiler{program, build_of(program)};
+  // The kernel ABI is private to an install, so this library's own compiler comes before the one that built the image.
+  fs::path own_prefix = os::file_holding(kProgramInPrefix).parent_path().parent_path(), program;
+  auto can_run = [&](const fs::path& found) { return access((program = found).c_str(), X_OK) == 0; };
+  if (os::search_installs(kProgramInPrefix, {own_prefix, image_home}, can_run))
+    return KernelCompiler{program, build_of(program)};
   return Status::error(std::string("Heddle's kernel compiler is not on this machine, or has moved; put `heddle` on "
                                    "PATH, or set HEDDLE_HOME to the folder that holds ") +
                        kProgramInPrefix);

@@ -1,16 +1,12 @@
 #include "backend/cpu/engine/machine.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <sstream>
 #include <vector>
 
 #include "backend/cpu/engine.h"
-#include "support/files.h"
+#include "os/machine.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -19,22 +15,7 @@
 namespace heddle::cpu {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr unsigned kMaxWorkers = 4096;
-
-std::string text_of(const fs::path& path) {
-  Result<std::string> text = read_file(path);
-  return text.ok() ? *text : "";
-}
-
-std::optional<unsigned> quota_of(const fs::path& group) {
-  std::string text = text_of(group / "cpu.max");
-  if (text.empty()) text = text_of(group / "cpu.cfs_quota_us") + " " + text_of(group / "cpu.cfs_period_us");
-  int64_t quota = 0, period = 0;
-  if (!(std::istringstream(text) >> quota >> period) || quota <= 0 || period <= 0) return std::nullopt;
-  return (quota + period - 1) / period;
-}
 
 /// How many ranks of an MPI job share this machine, by the word of Open MPI's or MPICH's launcher.
 unsigned ranks_on_machine() {
@@ -44,11 +25,10 @@ unsigned ranks_on_machine() {
 }
 
 unsigned usable_cpus() {
-  cpu_set_t sets[kMaxWorkers / CPU_SETSIZE] = {};
-  unsigned cpus = sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
+  unsigned cpus = os::allowed_cpus();
   // Launchers often bind several ranks to one socket, or to nothing.
-  unsigned in_all = std::max<long>(sysconf(_SC_NPROCESSORS_ONLN), cpus);
-  return std::clamp(std::min(in_all, cgroup_cpu_limit("/").value_or(in_all)) / ranks_on_machine(), 1U, cpus);
+  unsigned in_all = std::max(os::online_cpus(), cpus);
+  return std::clamp(std::min(in_all, os::cgroup_cpu_limit().value_or(in_all)) / ranks_on_machine(), 1U, cpus);
 }
 
 /// The instruction sets that this CPU has, best first.
@@ -73,23 +53,6 @@ std::vector<std::string> available_isas() {
 }
 
 }  // namespace
-
-std::optional<unsigned> cgroup_cpu_limit(const fs::path& root) {
-  std::optional<unsigned> limit;
-  std::istringstream memberships(text_of(root / "proc/self/cgroup"));
-  for (std::string id, controllers, group; std::getline(memberships, id, ':') &&
-                                           std::getline(memberships, controllers, ':') &&
-                                           std::getline(memberships, group);) {
-    // Version 2 has one hierarchy, with no name. Version 1 has one for each list of controllers.
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    for (fs::path level = fs::path(group).relative_path();; level = level.parent_path()) {
-      if (auto quota = quota_of(root / "sys/fs/cgroup" / controllers / level))
-        limit = std::min(*quota, limit.value_or(*quota));
-      if (level.empty()) break;
-    }
-  }
-  return limit;
-}
 
 unsigned worker_count() {
   static const unsigned count = [] {

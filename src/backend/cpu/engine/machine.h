@@ -1,10 +1,8 @@
-// What the engine needs from the CPU and the operating system.
+// What the engine needs from the CPU.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
-#include <optional>
 
 namespace heddle::cpu {
 
@@ -48,9 +46,5 @@ class DefaultFloatEnvironment {
 #endif
   uint64_t saved_;
 };
-
-/// The CPUs, rounded up, that the tightest quota on the process's cgroups and their ancestors allows.
-/// `root` is where `proc` and `sys` are found.
-std::optional<unsigned> cgroup_cpu_limit(const std::filesystem::path& root);
 
 }  // namespace heddle::cpu

@@ -5,33 +5,24 @@
 // have not started, never spin, and end when they have been idle for a while.
 #include "backend/cpu/engine/worker_pool.h"
 
-#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <vector>
 
 #include "backend/cpu/engine.h"
 #include "backend/cpu/engine/machine.h"
+#include "os/threads.h"
 
 namespace heddle::cpu {
 namespace {
 
 constexpr int64_t kSpinNanoseconds = 100'000;
 constexpr std::chrono::seconds kSpareIdleTime{2};
-
-void futex_wait(std::atomic<uint32_t>& word, uint32_t value) {
-  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr);
-}
-
-// Unlike `notify_one`, this may be given a word whose life has just ended.
-void futex_wake(std::atomic<uint32_t>* word, unsigned count) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count); }
 
 /// False if `done()` has not held after a short while.
 template <class Condition>
@@ -61,26 +52,6 @@ class SpinLock {
   std::atomic<bool> held_ = false;
 };
 
-/// Starts a detached thread that runs `owner->serve()` and takes none of the program's signals.
-template <class Owner>
-bool start_thread(Owner* owner, const char* name) {
-  sigset_t blocked, earlier;
-  sigfillset(&blocked);
-  for (int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGPROF}) sigdelset(&blocked, signal);
-  pthread_sigmask(SIG_SETMASK, &blocked, &earlier);
-  pthread_t thread{};
-  auto main = [](void* argument) -> void* {
-    static_cast<Owner*>(argument)->serve();
-    return nullptr;
-  };
-  bool started = pthread_create(&thread, nullptr, main, owner) == 0;
-  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
-  if (!started) return false;
-  pthread_setname_np(thread, name);
-  pthread_detach(thread);
-  return true;
-}
-
 /// Never destroyed, because its threads outlive `main`. A forked child, which has none of them, starts afresh.
 template <class Pool>
 Pool& the() {
@@ -106,8 +77,8 @@ class WorkerPool {
       threads_ += missing;
     }
     ++generation_;
-    if (sleepers_ > 0) futex_wake(&generation_, count);
-    while (missing--) start_thread(this, "heddle-worker");
+    if (sleepers_ > 0) os::wake_sleepers(&generation_, count);
+    while (missing--) os::start_thread<&WorkerPool::serve>("heddle-worker", this);
   }
 
   void withdraw(Job& job) {
@@ -121,7 +92,7 @@ class WorkerPool {
       uint32_t seen = generation_;
       if (help_oldest_job() || spin_until([&] { return generation_ != seen; })) continue;
       ++sleepers_;
-      futex_wait(generation_, seen);
+      os::sleep_while(generation_, seen);
       --sleepers_;
     }
   }
@@ -155,7 +126,7 @@ class SpareThreads {
   bool recruit(Job& job) {
     std::lock_guard lock(mutex_);
     if (idle_ <= wanted_.size()) {
-      if (!start_thread(this, "heddle-spare")) return false;
+      if (!os::start_thread<&SpareThreads::serve>("heddle-spare", this)) return false;
       ++idle_;
     }
     wanted_.push_back(&job);
@@ -208,7 +179,7 @@ void Job::dismiss_helpers() {
   // A helper can recruit for as long as it works, and a recruit can join until it has been withdrawn.
   do {
     if (!spin_until(alone))
-      for (uint32_t word = 0; (word = helpers_ |= kOwnerAsleep) != kOwnerAsleep;) futex_wait(helpers_, word);
+      for (uint32_t word = 0; (word = helpers_ |= kOwnerAsleep) != kOwnerAsleep;) os::sleep_while(helpers_, word);
     if (recruited_.exchange(false)) the<SpareThreads>().withdraw(*this);
   } while (!alone() || recruited_);
 }
@@ -221,7 +192,7 @@ unsigned Job::take_seat() {
 void Job::help(unsigned seat, bool spare) {
   work(seat, spare);
   std::atomic<uint32_t>* helpers = &helpers_;
-  if (--*helpers == kOwnerAsleep) futex_wake(helpers, 1);
+  if (--*helpers == kOwnerAsleep) os::wake_sleepers(helpers, 1);
 }
 
 void parallel_for(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {

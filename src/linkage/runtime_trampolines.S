@@ -1,0 +1,2 @@
+#define HEDDLE_API runtime
+#include "linkage/trampolines.inc"

@@ -1,0 +1,1 @@
+heddle_unit_test(os_test heddle_os)
