@@ -6,8 +6,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern const char __heddle_header_path[];
-__attribute__((weak, used, visibility("hidden"))) const char __heddle_header_path[] = __FILE__;
+extern char __heddle_header_path[];
+__attribute__((weak, used, visibility("hidden"))) char __heddle_header_path[] = __FILE__;
 #ifdef __cplusplus
 }
 #endif
