@@ -1,6 +1,8 @@
 """Warp operations, and code that counts on a warp's lanes being together."""
 
-from kernel import Kernel, Place, Together, generator, optional, see, whole_warps
+import math
+
+from kernel import UNSIGNED, Kernel, Place, Together, generator, optional, see, whole_warps
 
 
 def collective(k: Kernel, lanes: str, whole: bool) -> str:
@@ -143,3 +145,16 @@ def matrix_products(k: Kernel) -> str:
         }}
         {see("c0")}
         {k.maybe(see("c1"), 0.8)}"""
+
+
+@generator(Together.WARP, exact_on_gpu=False, share=2)
+def missing_syncwarps(k: Kernel) -> str:
+    """A program has no race. Many lack `__syncwarp` and `volatile` where lanes swap data, which a GPU forgives."""
+    kind, size = k.pick(UNSIGNED), math.gcd(k.threads, 32)
+    other = k.pick([f"t ^ {k.number(0, size - 1)}", f"t ^ {size - 1}", f"(t & -{size}) + (t + m) % {size}"])
+    return f"""__shared__ {kind} cells[{k.threads}];
+        __syncwarp(warp);
+        cells[t] = {k.value()};
+        IN_STEP(warp);
+        {k.maybe(f"if ({k.condition()}) ", 0.3)}{see(f"cells[{other}]", kind)}
+        __syncwarp(warp);"""
