@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 import generators  # noqa: F401 (it fills GENERATORS)
-from kernel import CLOSE, GENERATORS, OPEN, Generator, Kernel, Place, Shape, Together, optional
+from kernel import CLOSE, GENERATORS, OPEN, Generator, Holds, Kernel, Place, Shape, Together, optional
 
 BLOCKS: list[Shape] = [
     *[(x, 1, 1) for x in (1, 2, 4, 7, 8, 16, 24, 32, 32, 33, 48, 64, 64, 64, 96, 100, 128, 128, 256)],
@@ -23,6 +23,7 @@ class Case:
     marked_text: str
     launch: tuple[int, ...]  # The members of `Launch` in include/launch.h.
     parameters: int
+    holds: Holds
 
     @property
     def name(self) -> str:
@@ -99,8 +100,7 @@ def indented(text: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def generate(seed: int, only: str | None = None) -> tuple[Case, bool]:
-    """Also says whether a GPU is sure to give the reference's result."""
+def generate(seed: int, only: str | None = None) -> Case:
     rng = random.Random(seed)
     leads = [each for each in GENERATORS if only in (None, each.name)]
     parts = rng.choices(leads, [each.share for each in leads])
@@ -113,7 +113,6 @@ def generate(seed: int, only: str | None = None) -> tuple[Case, bool]:
             each
             for each in GENERATORS
             if each.suits(block)
-            and each.exact_on_gpu
             and not (has_last and each.place == Place.LAST)
             and not (k.anonymous and each.needs != Together.THREAD)
         ]
@@ -132,4 +131,4 @@ def generate(seed: int, only: str | None = None) -> tuple[Case, bool]:
     head = f'extern "C" __global__ void k{seed}({", ".join(parameters)}) {{'
     text = indented("\n".join([*k.declarations, head, *body, "}"]))
     launch = (*k.grid, *k.block, k.n, k.m, k.zero_words, k.out_words)
-    return Case(seed, tuple(each.name for each in parts), text, launch, len(parameters)), parts[0].exact_on_gpu
+    return Case(seed, tuple(each.name for each in parts), text, launch, len(parameters), k.holds)

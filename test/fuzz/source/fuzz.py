@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from compose import Case, generate
-from kernel import GENERATORS
+from kernel import GENERATORS, Holds
 from ways import INCLUDE, BuildError, InProcess, Outcome, Reference, WholeProgram, program
 
 BATCH = 100  # Seeds that share a file, and so the start of each compiler.
@@ -73,17 +73,20 @@ class Comparison:
 
 def comparison_for(settings: argparse.Namespace, seed: int) -> Comparison:
     reference = Reference(settings.runner, settings.host_compiler)
+    heddle = shlex.join([str(settings.build / "bin/heddle-nvcc"), "-arch=sm_80"])
+    if settings.nvidia:
+        return Comparison(reference, WholeProgram(settings.nvidia, Holds.UNDER_NVIDIAS_NVCC))
     if settings.whole_program:
-        return Comparison(reference, WholeProgram(settings.nvcc))
+        return Comparison(reference, WholeProgram(heddle, Holds.ON_GPU))
     batch = seed // BATCH
-    return Comparison(reference, InProcess(settings.runner, settings.nvcc, batch % 10 == 3, 1 + batch % 2))
+    return Comparison(reference, InProcess(settings.runner, heddle, batch % 10 == 3, 1 + batch % 2))
 
 
 def check_batch(settings: argparse.Namespace, seeds: range) -> tuple[Counter[str], list[Failure]]:
     """Counts the kernels of each generator."""
-    generated = [generate(seed, settings.only) for seed in seeds]
-    cases = [case for case, exact_on_gpu in generated if exact_on_gpu or not settings.whole_program]
-    failures = comparison_for(settings, seeds[0]).failures(cases) if cases else []
+    comparison = comparison_for(settings, seeds[0])
+    cases = [case for seed in seeds if (case := generate(seed, settings.only)).holds >= comparison.subject.needs]
+    failures = comparison.failures(cases) if cases else []
     return Counter(case.generators[0] for case in cases), failures
 
 
@@ -139,18 +142,17 @@ def parse_settings() -> argparse.Namespace:
     add("--reduce", type=int, default=3, metavar="N", help="make the first N failures small")
     add("--save", type=Path, default=Path("fuzz-failures"), help="where failing kernels go")
     add("--whole-program", action="store_true", help="build programs and run them, on a GPU if there is one")
-    add("--nvcc", help="the compiler under test, with an -arch of sm_80 or later (default: the build's)")
+    add("--nvidia", metavar="NVCC", help="the same, but build with this command, which names sm_80 or later")
     add("--host-compiler", default="c++", help="what builds the reference, with flags")
     add("--print", action="store_true", help="print the kernels as a program instead")
     settings = parser.parse_args()
     settings.runner = settings.build / "test/fuzz-source-runner"
-    settings.nvcc = settings.nvcc or shlex.join([str(settings.build / "bin/heddle-nvcc"), "-arch=sm_80"])
     return settings
 
 
 if __name__ == "__main__":
     chosen = parse_settings()
     if chosen.print:
-        print(program([generate(seed, chosen.only)[0] for seed in range(chosen.seed, chosen.seed + chosen.count)]))
+        print(program([generate(seed, chosen.only) for seed in range(chosen.seed, chosen.seed + chosen.count)]))
     else:
         sys.exit(0 if fuzz(chosen) else 1)

@@ -42,13 +42,21 @@ class Place(IntEnum):
     LAST = 3  # It stores `h` itself, and threads may leave.
 
 
+class Holds(IntEnum):
+    """How far a kernel's result can be relied on. Each includes the ones before."""
+
+    OPTIMISED_ON_CPU = 0
+    ON_CPU = 1
+    ON_GPU = 2
+    UNDER_NVIDIAS_NVCC = 3
+
+
 @dataclass(frozen=True)
 class Generator:
     write: Callable[["Kernel"], str]
     needs: Together
     place: Place
     suits: Callable[[Shape], bool]
-    exact_on_gpu: bool
     share: int
 
     @property
@@ -63,11 +71,10 @@ def generator(
     needs: Together = Together.THREAD,
     place: Place = Place.ANYWHERE,
     suits: Callable[[Shape], bool] = lambda block: True,
-    exact_on_gpu: bool = True,
     share: int = 4,
 ) -> Callable[[Callable[["Kernel"], str]], Generator]:
     def register(write: Callable[["Kernel"], str]) -> Generator:
-        GENERATORS.append(Generator(write, needs, place, suits, exact_on_gpu, share))
+        GENERATORS.append(Generator(write, needs, place, suits, share))
         return GENERATORS[-1]
 
     return register
@@ -107,6 +114,7 @@ class Kernel:
         self.record: str | None = None  # The type of the parameter `record`, if there is one.
         self.anonymous = False  # Expressions know only the thread's place in the grid, so blocks can be joined.
         self.prints = False
+        self.holds = Holds.UNDER_NVIDIAS_NVCC
         self.names = 0
         self.out(self.total)
 
@@ -127,6 +135,17 @@ class Kernel:
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         return self.rng.sample(items, len(items))
+
+    def holds_only(self, where: Holds) -> None:
+        self.holds = min(self.holds, where)
+
+    def barrier_after_leavers(self, together: Together) -> str:
+        """A GPU's `__syncthreads` does not always wait for lanes of its own warp that are on their way out."""
+        if together == Together.THREAD and self.chance():
+            return "BARRIER(stays);"
+        if together == Together.THREAD:
+            self.holds_only(Holds.ON_CPU)
+        return "__syncthreads();"
 
     def name(self, stem: str) -> str:
         self.names += 1

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from compose import Case
+from kernel import Holds
 
 INCLUDE = Path(__file__).resolve().parent / "include"
 RESULT_MARK = "\n=>"
@@ -58,7 +59,7 @@ def kernels(cases: list[Case]) -> str:
 def program(cases: list[Case]) -> str:
     jobs = "".join(f"      {{(const void*){case.name}, {{{', '.join(map(str, case.launch))}}}}},\n" for case in cases)
     main = f"int main(int argc, char** argv) {{\n  return heddle::fuzz::run_jobs({{\n{jobs}  }}, argc, argv);\n}}\n"
-    return f'{kernels(cases)}\n#include "program.h"\n\n{main}'
+    return f'#include "program.h"\n{kernels(cases)}\n{main}'
 
 
 def run_in_runner(runner: Path, code: Path, cases: list[Case], how: list[str], workers: int) -> list[Outcome]:
@@ -99,6 +100,10 @@ class InProcess:
     debug: bool = False
     workers: int = 1
 
+    @property
+    def needs(self) -> Holds:
+        return Holds.ON_CPU if self.debug else Holds.OPTIMISED_ON_CPU
+
     def variant(self, seed: int) -> str:
         """Most launches are specialised and leave the scheduler open, so most kernels do."""
         if self.debug:
@@ -121,6 +126,7 @@ class WholeProgram:
     """Any nvcc, and whatever device its program runs on."""
 
     nvcc: str
+    needs: Holds
 
     def describe(self, seed: int) -> str:
         return f"built by {self.nvcc}"

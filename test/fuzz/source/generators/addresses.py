@@ -1,6 +1,6 @@
 """Indices that look regular and are not quite: they wrap, meet a clamp or an edge, or cross a row."""
 
-from kernel import BYTES, FARTHEST_INDEX, INTEGERS, UNSIGNED, Kernel, Together, generator, optional, see
+from kernel import BYTES, FARTHEST_INDEX, INTEGERS, UNSIGNED, Holds, Kernel, Together, generator, optional, see
 
 NARROW = {"i8": (-128, 127), "u8": (0, 255), "i16": (-32768, 32767), "u16": (0, 65535)}
 
@@ -13,6 +13,7 @@ def read(k: Kernel, index: str) -> str:
 @generator()
 def narrow_indices(k: Kernel) -> str:
     """A constant moves out of an index, and a stride survives a widening, only if the narrow sum does not wrap."""
+    k.holds_only(Holds.ON_GPU)  # nvcc 13.0 gets some of these wrong.
 
     def access() -> str:
         kind = k.pick(list(NARROW))
@@ -190,6 +191,7 @@ def grid_strides(k: Kernel) -> str:
 @generator(Together.BLOCK, share=2)
 def backward_walks(k: Kernel) -> str:
     """A pointer stays within its array. One that stops just before it is below it, even at the start of a space."""
+    k.holds_only(Holds.ON_GPU)
     kind, count, table = k.pick(UNSIGNED), k.number(2, 8), k.name("table")
     values = ", ".join(str(k.number(0, 255)) for _ in range(count))
     k.declarations.append(f"{k.pick(['__constant__', '__device__'])} {kind} {table}[] = {{{values}}};")

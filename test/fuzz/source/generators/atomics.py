@@ -23,16 +23,17 @@ def last_atomics(k: Kernel) -> str:
             f"if (t == {k.number(0, k.threads - 1)}) cells[0] = h;",
         ]
     )
-    role = k.pick([k.condition(), k.condition(Together.WARP), f"t >= {k.number(1, k.threads)}"])
+    together = k.pick([Together.THREAD, Together.WARP])
+    role = k.condition(together)
     forms = [
-        f"if ({role}) {{\n{updates}\nreturn;\n}}\n__syncthreads();\n{afterwards}",
-        f"if ({role}) {{\n{updates}\nBARRIER(updated);\n}} else {{\nBARRIER(looks);\n{afterwards}\n}}",
-        f"{updates}\n__syncthreads();\n{afterwards}",
+        lambda: f"if ({role}) {{\n{updates}\nreturn;\n}}\n{k.barrier_after_leavers(together)}\n{afterwards}",
+        lambda: f"if ({role}) {{\n{updates}\nBARRIER(updated);\n}} else {{\nBARRIER(looks);\n{afterwards}\n}}",
+        lambda: f"{updates}\n__syncthreads();\n{afterwards}",
     ]
     if k.chance(0.3):
         loop = k.maybe(f"for (int i = {k.below(3)}; i < 3; i++) ")
         return f"out[g] = h;\n{kind}* cells = {k.out(size, kind)};\n{loop}{{\n{updates}\n}}"
-    return f"out[g] = h;\n{kind}* cells = {k.out(size * k.blocks, kind)} + b * {size};\n{k.pick(forms)}"
+    return f"out[g] = h;\n{kind}* cells = {k.out(size * k.blocks, kind)} + b * {size};\n{k.pick(forms)()}"
 
 
 @generator(Together.BLOCK)

@@ -1,6 +1,6 @@
 """Barriers, and what must cross them: values in registers, and stores of threads that have left."""
 
-from kernel import UNSIGNED, Kernel, Place, Together, generator, optional, see, several_warps
+from kernel import UNSIGNED, Holds, Kernel, Place, Together, generator, optional, see, several_warps
 
 
 @generator(Together.BLOCK, share=6)
@@ -35,9 +35,10 @@ def phases(k: Kernel) -> str:
         __syncthreads();"""
 
 
-@generator(Together.BLOCK, Place.ONCE, exact_on_gpu=False, share=2)
+@generator(Together.BLOCK, Place.ONCE, share=2)
 def read_only_loads(k: Kernel) -> str:
     """What is loaded as read-only stays unchanged. Programs break that by working in place, past a barrier."""
+    k.holds_only(Holds.ON_CPU)
     start, kind = k.out_words, k.pick(["u32", "u32", "u8", "u64"])
     cells = k.out(k.total, kind)
     source = f"b * {k.threads} + {k.pick(['t', k.below(k.threads), '0'])}"
@@ -57,6 +58,8 @@ def early_exits(k: Kernel) -> str:
     leaves = k.pick(
         [f"t >= {k.threads} >> (round + 1)", "(t >> round & 1)", "(h >> 7 & 3) == 0", f"round == {k.below(4)}"]
     )
+    together = k.pick([Together.THREAD, Together.THREAD, Together.WARP])
+    leaves = k.condition(together) if together else leaves
     write = k.pick(["*slot = h;", "*slot = h;", f"*(volatile {kind}*)slot = h;", "*slot += h;"])
     if kind in ("u32", "u64") and k.chance(0.3):
         write = f"atomicExch(slot, ({kind})h);"
@@ -65,7 +68,9 @@ def early_exits(k: Kernel) -> str:
     )
     exit_ = k.pick(["return;", "return;", "goto leave;", "EXIT();"])
     distance = k.pick([1, "m", f"({k.threads} >> (round + 1))"])
-    stay = "__syncthreads();\n" + see(f"slots[round * {k.threads} + (t + {distance}) % {k.threads}]", kind)
+    stay = f"{k.barrier_after_leavers(together)}\n" + see(
+        f"slots[round * {k.threads} + (t + {distance}) % {k.threads}]", kind
+    )
     leave = f"{kind}* slot = slots + round * {k.threads} + t;\n{write}\n{k.maybe('out[g] = h;')}\n{exit_}"
     step = k.pick([f"if ({leaves}) {{\n{leave}\n}}\n{stay}", f"if (!({leaves})) {{\n{stay}\n}} else {{\n{leave}\n}}"])
     return f"""{k.block_array("slots", rounds * k.threads, kind)}
@@ -97,9 +102,10 @@ def split_barriers(k: Kernel) -> str:
     return f"{k.block_array('cells', k.threads)}\n{k.pick([apart, apart, some])}\n__syncthreads();"
 
 
-@generator(Together.BLOCK, suits=several_warps, exact_on_gpu=False, share=2)
+@generator(Together.BLOCK, suits=several_warps, share=2)
 def missing_barriers(k: Kernel) -> str:
     """A program has no race. Many lack the barrier before a block-wide sum is used again, which a GPU forgives."""
+    k.holds_only(Holds.OPTIMISED_ON_CPU)
     warps = k.threads // 32
     total = k.pick(
         [

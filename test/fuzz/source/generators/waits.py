@@ -1,6 +1,6 @@
 """Threads that wait for each other, in loops of every shape. One that is not seen to wait must still let others run."""
 
-from kernel import Kernel, Place, Together, generator, see, whole_warps
+from kernel import Holds, Kernel, Place, Together, generator, see, whole_warps
 
 
 def look(k: Kernel, flag: str) -> str:
@@ -52,6 +52,8 @@ def flags(k: Kernel) -> str:
     elif k.chance():
         memory = f"__shared__ u32 flags[{2 * count}];\nif (t < count) flags[t] = 0;\n__syncthreads();"
     first, end, raises_first = k.pick(ranges)
+    if spacing < 32 and place != "b" and not raises_first:  # A GPU may keep the lane that could go on waiting too.
+        k.holds_only(Holds.ON_CPU)
     raise_ = k.pick(["((volatile u32*)flags)[me] = 1;", "atomicExch(flags + me, 1u);", "atomicAdd(flags + me, 1u);"])
     publish = f"notes[me] = h;\n__threadfence();\n{raise_}"
     wait = f"{wait_for_flags(k)}\n__threadfence();\nfor (int j = first; j < end; j++) {see('notes[j]')}"

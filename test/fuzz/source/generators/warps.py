@@ -2,7 +2,7 @@
 
 import math
 
-from kernel import UNSIGNED, Kernel, Place, Together, generator, optional, see, whole_warps
+from kernel import UNSIGNED, Holds, Kernel, Place, Together, generator, optional, see, whole_warps
 
 
 def collective(k: Kernel, lanes: str, whole: bool) -> str:
@@ -108,6 +108,8 @@ def reconvergence(k: Kernel) -> str:
     ]
     reads = [lambda: see(neighbour()), lambda: f"u32 v = {neighbour()}; IN_STEP(warp); cells[t] = v + lane;"]
     statements = [k.pick(reads if i % 2 else steps)() for i in range(k.number(3, 5))]
+    if any("atomic" in each for each in statements):  # A GPU was seen to let the other lanes go ahead of one.
+        k.holds_only(Holds.ON_CPU)
     body = "\n".join(optional(f"{{ {each} }} IN_STEP(warp);") for each in statements)
     return f"""{memory}
         const bool chosen = {k.condition()};
@@ -147,9 +149,10 @@ def matrix_products(k: Kernel) -> str:
         {k.maybe(see("c1"), 0.8)}"""
 
 
-@generator(Together.WARP, exact_on_gpu=False, share=2)
+@generator(Together.WARP, share=2)
 def missing_syncwarps(k: Kernel) -> str:
     """A program has no race. Many lack `__syncwarp` and `volatile` where lanes swap data, which a GPU forgives."""
+    k.holds_only(Holds.OPTIMISED_ON_CPU)
     kind, size = k.pick(UNSIGNED), math.gcd(k.threads, 32)
     other = k.pick([f"t ^ {k.number(0, size - 1)}", f"t ^ {size - 1}", f"(t & -{size}) + (t + m) % {size}"])
     return f"""__shared__ {kind} cells[{k.threads}];

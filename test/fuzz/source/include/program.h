@@ -16,7 +16,7 @@ struct Job {
 
 /// Starts at the job that the command line names, since a fault or a hang ends the process.
 inline int run_jobs(const std::vector<Job>& jobs, int argc, char** argv) {
-  constexpr unsigned kSecondsForAKernel = 20;
+  constexpr unsigned kSecondsForAKernel = 10;
   std::vector<uint32_t> input = input_words();
   void *device_input = nullptr, *device_output = nullptr;
   cudaMalloc(&device_input, 4 * input.size());
