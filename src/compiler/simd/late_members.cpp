@@ -11,10 +11,12 @@
 // branch alike, which shows in a plan for gangs as narrow as the tile.
 #include "compiler/simd/late_members.h"
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <map>
 
+#include "abi/kernel_abi.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/paths.h"
 #include "compiler/warp_function.h"
@@ -28,8 +30,13 @@ using namespace llvm;
 struct Parting {
   Value* condition;
   bool is_taken;
+  bool is_final;  ///< The lanes that it turns away are taken to have no more work of this kind.
 
-  bool operator==(const Parting&) const = default;
+  /// Whether the lanes that `other` lets through pass this too, if that is known.
+  std::optional<bool> is_passed_after(const Parting& other, const DataLayout& layout) const {
+    std::optional<bool> holds = isImpliedCondition(other.condition, condition, layout, other.is_taken);
+    return holds ? std::optional(*holds == is_taken) : std::nullopt;
+  }
 };
 
 bool compares_indices(const Plan& plan, Value* condition) {
@@ -38,7 +45,23 @@ bool compares_indices(const Plan& plan, Value* condition) {
          none_of(test->operand_values(), [&](Value* side) { return plan.pattern(side).is_varying(); });
 }
 
-/// Those from which lanes may come back.
+/// Whether a trip moves a side of `test` by less than a warp. Such a loop does not deal out an array among the lanes.
+bool takes_short_steps(const Loop& loop, Value* test) {
+  using namespace PatternMatch;
+  SmallVector<Value*> terms(cast<User>(test)->operand_values());
+  while (!terms.empty()) {
+    auto* term = dyn_cast<Instruction>(terms.pop_back_val());
+    const APInt* step = nullptr;
+    if (!term || !loop.contains(term)) continue;
+    if (isa<CastInst>(term) || is_addition(term)) append_range(terms, term->operand_values());
+    if (isa<PHINode>(term) && term->getParent() == loop.getHeader() &&
+        match(cast<PHINode>(term)->getIncomingValueForBlock(loop.getLoopLatch()),
+              m_Add(m_Specific(term), m_APInt(step))))
+      return step->abs().ult(abi::kWarpSize);
+  }
+  return false;
+}
+
 SmallVector<Parting> partings_before(const Plan& plan, Instruction& operation) {
   const BlockOrder& order = plan.order;
   BasicBlock* block = operation.getParent();
@@ -54,10 +77,11 @@ SmallVector<Parting> partings_before(const Plan& plan, Instruction& operation) {
     bool goes_back = order.position(taken) <= at || order.position(not_taken) <= at;
     bool goes_round =
         !goes_back && at < position && order.meeting_point(order.position(taken), order.position(not_taken)) > position;
-    if ((!leaves_loop && !goes_round) || is_edge_test(plan, condition) ||
-        ((leaves_loop || is_barrier(operation)) && compares_indices(plan, condition)))
-      continue;
-    partings.push_back({condition, order.dominators.dominates(BasicBlockEdge(branch->getParent(), taken), block)});
+    if (!leaves_loop && !goes_round) continue;
+    bool is_past_bound = compares_indices(plan, condition) &&
+                         (is_barrier(operation) || (leaves_loop && !takes_short_steps(*loop, condition)));
+    partings.push_back({condition, order.dominators.dominates(BasicBlockEdge(branch->getParent(), taken), block),
+                        is_past_bound || is_edge_test(plan, condition)});
   }
   return partings;
 }
@@ -74,12 +98,21 @@ bool may_be_met_late(const Plan& plan, CallInst& operation) {
   if (partings.empty()) return false;
 
   const Loop* loop = order.loop(position);
+  auto may_come_round = [&](const Parting& each) {
+    return loop && !each.is_final && !loop->getOutermostLoop()->isLoopInvariant(each.condition);
+  };
+  auto may_admit_others = [&](const Parting& later) {
+    auto is_ever = [&](bool passed) {
+      return any_of(partings, [&](const Parting& each) {
+        return later.is_passed_after(each, operation.getDataLayout()) == passed;
+      });
+    };
+    return is_ever(false) || (!is_ever(true) && !later.is_final && !all_of(partings, std::mem_fn(&Parting::is_final)));
+  };
   auto meets_it = [&](Instruction* next) {
-    if (next == &operation)
-      return loop &&
-             any_of(partings, [&](Parting each) { return !loop->getOutermostLoop()->isLoopInvariant(each.condition); });
-    return !is_barrier(operation) && cast<CallInst>(next)->getCalledOperand() == operation.getCalledOperand() &&
-           any_of(partings_before(plan, *next), [&](Parting each) { return !is_contained(partings, each); });
+    if (next == &operation) return any_of(partings, may_come_round);
+    return cast<CallInst>(next)->getCalledOperand() == operation.getCalledOperand() &&
+           any_of(partings_before(plan, *next), may_admit_others);
   };
   auto is_next = [&](Instruction& each) {
     return waits_for_others(each) || (&each == members_of(operation) && primitive_of(&each) == Primitive::ActiveMask);

@@ -10,7 +10,8 @@ namespace heddle::compiler::simd {
 ///
 /// It assumes that these lanes do not come:
 /// - those that must first pass another warp operation or a barrier, where they would wait for the lanes here;
-/// - those whose index is past the edge of the data or the bound of a loop, and at a barrier, past any bound;
+/// - those whose index is past the edge of the data or the end of a loop that strides by warps, and at a barrier,
+///   past any bound, unless the later operation is for just those lanes;
 /// - those that go on to an operation that the lanes here make too, since they would then make one fewer.
 bool may_have_late_members(const Plan& plan);
 

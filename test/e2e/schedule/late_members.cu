@@ -23,6 +23,22 @@ __global__ void swap_halves(const int* sides, int* out) {
   if (sides[32 + threadIdx.x] == 0) out[threadIdx.x] = __shfl_xor_sync(~0u, 200 + threadIdx.x, 16);
 }
 
+// The same, where the sides are those of the edge of the data.
+__global__ void swap_across_edge(int n, int* out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, got = 0;
+  if (i < n) got = __shfl_xor_sync(~0u, 300 + i, 31);
+  out[i] = got;
+  if (i >= n) out[i] = __shfl_xor_sync(~0u, 400 + i, 31);
+}
+
+// Every lane votes 32 times, but each moves to the second loop after its own number of votes.
+__global__ void change_sides(int* out) {
+  int total = 0;
+  for (int j = 0; j < threadIdx.x; j++) total += __popc(__ballot_sync(~0u, true));
+  for (int j = threadIdx.x; j < blockDim.x; j++) total += __popc(__ballot_sync(~0u, false));
+  out[threadIdx.x] = total;
+}
+
 int main() {
   int* memory;
   cudaMallocManaged(&memory, 160 * sizeof(int));
@@ -30,6 +46,8 @@ int main() {
   sums_of_multiples<32><<<1, 32>>>(3, memory);
   sums_of_multiples<8><<<1, 32>>>(3, memory + 32);
   swap_halves<<<1, 32>>>(memory + 96, memory + 64);
+  swap_across_edge<<<1, 32>>>(10, memory + 96);
+  change_sides<<<1, 32>>>(memory + 128);
   cudaDeviceSynchronize();
-  for (int i = 0; i < 96; i += 32) printf("%d %d\n", memory[i], memory[i + 31]);
+  for (int i = 0; i < 160; i += 32) printf("%d %d\n", memory[i], memory[i + 31]);
 }
