@@ -12,6 +12,7 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -27,9 +28,29 @@ using namespace llvm;
 /// Copies stop at this many times the kernel's size. Not tuned: it only bounds the time to compile.
 constexpr size_t kMostGrowth = 4;
 
-/// Lanes that still have a barrier or a warp operation before them are not leaving.
-bool writes_and_leaves(const BlockOrder& order, unsigned position) {
-  return !reaches(order, position, waits_for_others) && reaches(order, position, writes_memory);
+/// Whether no lane gets past it while others of its warp wait at something else.
+bool holds_whole_warp(Instruction& instruction) {
+  if (!waits_for_members(instruction)) return waits_for_others(instruction);
+  auto& call = cast<CallInst>(instruction);
+  return PatternMatch::match(call.getArgOperand(call.arg_size() - 1), PatternMatch::m_AllOnes());
+}
+
+bool writes_and_leaves(const BlockOrder& order, unsigned position, InstructionTest holds = holds_whole_warp) {
+  return !reaches(order, position, holds) && reaches(order, position, writes_memory);
+}
+
+/// Whether the lanes at `other` write something that those at `position` will not, and may then leave. That is what
+/// becomes of a `return` in an inlined function whose caller has more barriers.
+bool writes_and_may_leave(const BlockOrder& order, unsigned position, unsigned other) {
+  auto ends_thread = [&](Instruction& each) {
+    auto is_end = [&](BasicBlock* next) { return order.position(next) == order.end(); };
+    return each.isTerminator() && (isa<ReturnInst>(each) || any_of(successors(&each), is_end));
+  };
+  auto is_next = [](Instruction& each) { return writes_memory(each) || waits_for_others(each); };
+  return any_of(
+      first_on_each_path(order, other, order.meeting_point(position, other), is_next), [&](Instruction* next) {
+        return writes_memory(*next) && reaches(order, order.position(next->getParent()), ends_thread, waits_for_others);
+      });
 }
 
 /// Whether lanes that came by other ways would have met these at something that shows it.
@@ -86,8 +107,13 @@ BasicBlock* copy_all_after(const WayOut& way) {
 }  // namespace
 
 bool strands_leavers(const Plan& plan, unsigned position) {
-  return any_of(*plan.order.block(position), orders_memory) &&
-         any_of(plan.at(position).waiting, [&](unsigned other) { return writes_and_leaves(plan.order, other); });
+  const BlockOrder& order = plan.order;
+  auto sync = find_if(*order.block(position), orders_memory);
+  return sync != order.block(position)->end() && any_of(plan.at(position).waiting, [&](unsigned other) {
+           // Lanes that are no members of a `__syncwarp` may go on to one of their own.
+           if (!holds_whole_warp(*sync)) return writes_and_leaves(order, other, waits_for_others);
+           return writes_and_leaves(order, other) || writes_and_may_leave(order, position, other);
+         });
 }
 
 Leavers separate_leavers(Function& kernel, std::array<uint32_t, 3> block) {

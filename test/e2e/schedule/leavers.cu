@@ -26,6 +26,28 @@ __global__ void relay(int* baton, int* out) {
   if (t == blockDim.x - 1) *out = held;
 }
 
+// The way out is a result of a function, after which the block has more barriers.
+__device__ bool fold(int* parked, int& sum) {
+  for (int half = blockDim.x / 2; half > 0; half /= 2) {
+    if (threadIdx.x >= half) {
+      parked[threadIdx.x] = sum;
+      return false;
+    }
+    __syncthreads();
+    sum += parked[threadIdx.x + half];
+  }
+  return true;
+}
+
+__global__ void fold_then_go_on(int* parked, int* out) {
+  int sum = threadIdx.x;
+  bool stays = fold(parked, sum);
+  parked[64 + threadIdx.x] = sum;
+  if (!stays) return;
+  __syncthreads();
+  *out = sum;
+}
+
 int main() {
   int* memory;
   cudaMallocManaged(&memory, 129 * sizeof(int));
@@ -38,4 +60,5 @@ int main() {
   show(largest<true>, 128);
   show(largest<false>, 16);
   show(relay, 12);
+  show(fold_then_go_on, 64);
 }
