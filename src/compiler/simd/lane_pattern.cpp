@@ -224,8 +224,8 @@ class Inference {
       case Primitive::BarrierCount: return uniform_if(true);
       case Primitive::IsShared:
       case Primitive::IsLocal: return uniform_if(operand(0).is_uniform());
-      case Primitive::Shuffle:  // A lane outside the members gives zero.
-        return uniform_if((operand(0).is_uniform() && constant(2) == -1) || operand(1).is_uniform());
+      case Primitive::Shuffle:  // Not by its value alone: a lane that has left, or never was, gives zero.
+        return uniform_if(operand(1).is_uniform());
       case Primitive::Ballot: return uniform_if(operand(1).is_uniform());
       case Primitive::Reduce: return uniform_if(operand(2).is_uniform());
       default: return LanePattern::varying();

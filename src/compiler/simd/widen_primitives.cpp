@@ -163,8 +163,6 @@ class PrimitiveWidener {
   }
 
   void shuffle() {
-    auto* members = dyn_cast<Constant>(operand(2));
-    if (is_uniform(0) && members && members->isAllOnesValue()) return scalar(values_.base(operand(0)));
     Value* values = vector_operand(0);
     // PTX leaves an idle lane's value undefined, but reductions over part of a warp count on a GPU's zero.
     if (values_.mask != b_.all_lanes())
