@@ -76,12 +76,12 @@ class LoopStudy {
     if (!any([&](Instruction& each) { return may_watch(each) || reads_one_place(each); })) return Waiting::Never;
 
     find_moving_values();
-    if (any([&](Instruction& each) { return may_watch(each); }) && waits()) return Waiting::Likely;
-    in_doubt_ = true;
-    // Aliasing alone keeps many a plain load in a loop, such as that of a bound. But those loops count, or have a
-    // barrier.
+    // A loop that counts, or has a barrier, is not waiting on a plain load.
     fixed_loads_watch_ =
         !any([&](Instruction& each) { return is_counting_exit(each) || primitive_of(&each) == Primitive::Barrier; });
+    if (!fixed_loads_watch_ && !any([&](Instruction& each) { return may_watch(each); })) return Waiting::Never;
+    if (waits()) return Waiting::Likely;
+    in_doubt_ = true;
     return waits() ? Waiting::Perhaps : Waiting::Never;
   }
 
@@ -139,7 +139,8 @@ class LoopStudy {
   }
 
   bool is_watch(Instruction& instruction) const {
-    if (!may_watch(instruction)) return fixed_loads_watch_ && reads_one_place(instruction);
+    if (!may_watch(instruction))
+      return fixed_loads_watch_ && reads_one_place(instruction) && may_be_a_flag(instruction, loop_, in_doubt_);
     if (in_doubt_ || isa<llvm::CallInst>(instruction)) return true;
     if (!moving_.contains(address_of(instruction))) return !takes_ticket(instruction);
     return goes_round_for_release(instruction, loop_);

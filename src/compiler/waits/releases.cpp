@@ -50,29 +50,41 @@ bool frees(Instruction& write, Instruction& taker) {
          (update->getOperation() == AtomicRMWInst::Xchg && isa<Constant>(update->getValOperand()));
 }
 
-/// Whether a write outside `loop` that passes `test` is to the array of `read`, and is meant for other threads.
+/// Whether a write outside `loop` that passes `test` is to the array of `read`.
 bool is_written_elsewhere(Instruction& read, const Cycle& loop, function_ref<bool(Instruction&)> test) {
-  Function& function = *read.getFunction();
-  bool has_fence = any_of(instructions(function), IsaPred<FenceInst>);
-  return any_of(instructions(function), [&](Instruction& write) {
-    return pointer_of(write) && !isa<LoadInst>(write) && !loop.contains(write.getParent()) &&
-           (has_fence || is_synchronising(write)) && test(write) && is_in_same_array(read, write);
+  return any_of(instructions(read.getFunction()), [&](Instruction& write) {
+    return pointer_of(write) && !isa<LoadInst>(write) && !loop.contains(write.getParent()) && test(write) &&
+           is_in_same_array(read, write);
   });
 }
 
-/// Whether the loop computes `address` from a counter that it cuts down to a range.
-bool wraps(Value* address, const Cycle& loop) {
+/// A plain store unlocks only after a fence.
+bool is_freed_elsewhere(Instruction& taker, const Cycle& loop) {
+  bool has_fence = any_of(instructions(taker.getFunction()), IsaPred<FenceInst>);
+  return is_written_elsewhere(
+      taker, loop, [&](Instruction& write) { return (has_fence || is_synchronising(write)) && frees(write, taker); });
+}
+
+/// Whether the loop computes `address` from a counter that it cuts down to a range, or to which it adds what it reads.
+/// A walk along links is neither.
+bool may_come_again(Value* address, const Cycle& loop) {
   auto is_inside = [&](Value* value) {
     return isa<Instruction>(value) && loop.contains(cast<Instruction>(value)->getParent());
   };
-  Sources sources = sources_of(address, [&](Instruction& step) { return is_inside(&step) && !pointer_of(step); });
+  auto is_arithmetic = [&](Instruction& step) { return is_inside(&step) && !pointer_of(step); };
+  Sources sources = sources_of(address, is_arithmetic);
   auto is_cut = [&](Value* value) {
     constexpr unsigned kCuts[] = {Instruction::URem, Instruction::SRem, Instruction::UDiv,  Instruction::SDiv,
                                   Instruction::And,  Instruction::Xor,  Instruction::Select};
     return is_inside(value) && is_contained(kCuts, cast<Instruction>(value)->getOpcode());
   };
   auto is_read = [&](Value* value) { return is_inside(value) && pointer_of(*cast<Instruction>(value)); };
-  return any_of(sources, is_cut) && none_of(sources, is_read);
+  auto is_counter = [&](Value* value) {
+    return isa<PHINode>(value) && is_inside(value) && any_of(cast<PHINode>(value)->incoming_values(), [&](Value* next) {
+             return sources_of(next, is_arithmetic).contains(value);
+           });
+  };
+  return any_of(sources, is_read) ? any_of(sources, is_counter) : any_of(sources, is_cut);
 }
 
 }  // namespace
@@ -80,17 +92,22 @@ bool wraps(Value* address, const Cycle& loop) {
 bool is_lock_by_addition(AtomicRMWInst& update, const Cycle& loop) {
   auto asks_if_first = [&](User* user) {
     const APInt* bound = nullptr;
-    return match(user, m_ICmp(m_Specific(&update), m_APInt(bound))) && bound->abs().ule(2);
+    auto* test = dyn_cast<ICmpInst>(user);
+    return test && (test->isEquality() || (match(test->getOperand(1), m_APInt(bound)) && bound->abs().ule(2)));
   };
-  return any_of(update.users(), asks_if_first) &&
-         is_written_elsewhere(update, loop, [&](Instruction& write) { return frees(write, update); });
+  return any_of(update.users(), asks_if_first) && is_freed_elsewhere(update, loop);
 }
 
 bool goes_round_for_release(Instruction& read, const Cycle& loop) {
-  auto releases = [&](Instruction& write) {
-    return isa<LoadInst>(read) ? is_synchronising(write) && !isa<AtomicCmpXchgInst>(write) : frees(write, read);
-  };
-  return is_synchronising(read) && wraps(address_of(read), loop) && is_written_elsewhere(read, loop, releases);
+  auto posts = [](Instruction& write) { return is_synchronising(write) && !isa<AtomicCmpXchgInst>(write); };
+  return is_synchronising(read) && may_come_again(address_of(read), loop) &&
+         (isa<LoadInst>(read) ? is_written_elsewhere(read, loop, posts) : is_freed_elsewhere(read, loop));
+}
+
+bool may_be_a_flag(Instruction& load, const Cycle& loop, bool in_doubt) {
+  return is_written_elsewhere(load, loop, [&](Instruction& write) {
+    return in_doubt || is_synchronising(write) || address_of(write) == address_of(load);
+  });
 }
 
 }  // namespace heddle::compiler

@@ -14,6 +14,13 @@ bool is_lock_by_addition(llvm::AtomicRMWInst& update, const llvm::Cycle& loop);
 /// places, or posts messages:
 ///   while (atomicCAS(&pool[i], 0, 1)) i = (i + 1) % n;  ...  atomicExch(&pool[i], 0);
 ///   while (!mail[i]) i = (i + 1) % n;                   ...  mail[j] = 1;
+///   while (i < n) i += done[i];                         ...  done[j] = 1;
 bool goes_round_for_release(llvm::Instruction& read, const llvm::Cycle& loop);
+
+/// A plain load of one place is mostly kept in its loop by aliasing alone. It may be of a flag if the kernel writes
+/// that place elsewhere, or writes its array with an atomic or a volatile store. In doubt, any write to the array will
+/// do.
+///   while (__ldcg(flag) == 0) tries++;  ...  atomicExch(flag, 1);
+bool may_be_a_flag(llvm::Instruction& load, const llvm::Cycle& loop, bool in_doubt);
 
 }  // namespace heddle::compiler

@@ -100,6 +100,16 @@ KERNEL(waits_for_any_mail) {
   if (threadIdx.x > 0) v[threadIdx.x] = 1;
   for (int box = 0; v[box] == 0;) box = (box + 1) & 31;
 }
+KERNEL(waits_by_adding_flags) {
+  for (int i = 0; i < threadIdx.x;) i += v[i];
+  v[threadIdx.x] = 1;
+}
+KERNEL(waits_on_a_cached_flag) {
+  int tries = 0;
+  while (__ldcg(p) != threadIdx.x) tries++;
+  out[threadIdx.x] = tries;
+  atomicAdd(p, 1);
+}
 
 KERNEL(ends_on_swap_retry) {
   int seen = *p, expected;
