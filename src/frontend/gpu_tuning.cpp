@@ -1,5 +1,7 @@
 #include "frontend/gpu_tuning.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -60,6 +62,15 @@ void compare_after_step(ICmpInst& comparison) {
     bool overflows = false;
     APInt moved = comparison.isSigned() ? bound->sadd_ov(*step, overflows) : bound->uadd_ov(*step, overflows);
     if (overflows || !(comparison.isSigned() ? next->hasNoSignedWrap() : next->hasNoUnsignedWrap())) continue;
+    // The sum's flags speak only for trips that go on. The first may not, with a count at the end of its range.
+    auto could_wrap = [&](Value* start) {
+      ConstantRange range =
+          computeConstantRangeIncludingKnownBits(start, comparison.isSigned(), comparison.getDataLayout());
+      return start != next &&
+             (comparison.isSigned() ? range.signedAddMayOverflow(*step) : range.unsignedAddMayOverflow(*step)) !=
+                 ConstantRange::OverflowResult::NeverOverflows;
+    };
+    if (any_of(counter->incoming_values(), could_wrap)) continue;
     comparison.setSameSign(false);
     comparison.setOperand(0, next);
     return comparison.setOperand(1, ConstantInt::get(next->getType(), moved));
