@@ -23,7 +23,7 @@ __global__ void walk_a_ring(volatile int* next, int* steps) {
   if (blockIdx.x == gridDim.x - 1 && threadIdx.x == blockDim.x - 1) next[2] = -1;
   if (blockIdx.x != 0 || threadIdx.x != 0) return;
   int at = 0;
-  while (next[at] >= 0) at = next[at];
+  for (int to; (to = next[at]) >= 0;) at = to;
   *steps = at;
 }
 
