@@ -62,6 +62,11 @@ __HEDDLE_DEVICE coalesced_group binary_partition(const details::LaneGroup<Group>
   return details::lanes(predicate ? chosen : all & ~chosen, is_split && predicate, is_split ? 2 : 1);
 }
 
+template <unsigned size, class Parent>
+__HEDDLE_DEVICE coalesced_group binary_partition(const thread_block_tile<size, Parent>& parent, bool predicate) {
+  return binary_partition<details::WarpTile<size>>(parent, predicate);
+}
+
 #if __HEDDLE_ARCH_AT_LEAST(700)
 // The parts are numbered in the order of their first lanes.
 template <class Group, class Label>
@@ -71,6 +76,10 @@ __HEDDLE_DEVICE coalesced_group labeled_partition(const details::LaneGroup<Group
   unsigned all = details::Access::mask(parent), same = __match_any_sync(all, (Key)label);
   unsigned leaders = __ballot_sync(all, (same & details::lanes_below()) == 0) & all;
   return details::lanes(same, __popc(leaders & (same - 1) & ~same), __popc(leaders));
+}
+template <unsigned size, class Parent, class Label>
+__HEDDLE_DEVICE coalesced_group labeled_partition(const thread_block_tile<size, Parent>& parent, Label label) {
+  return labeled_partition<details::WarpTile<size>>(parent, label);
 }
 #endif
 

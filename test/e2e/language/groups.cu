@@ -56,6 +56,7 @@ __global__ void partitions() {
   EXPECT(thirds.ballot(lane < 9) == 7);
   check_collectives(thirds);
   EXPECT(cg::binary_partition(warp, lane >= 27).size() == (lane >= 27 ? 5 : 27));
+  EXPECT(cg::binary_partition<32>(warp, lane < 2).size() == (lane < 2 ? 2 : 30));
   EXPECT(cg::invoke_one_broadcast(warp, [] { return 42; }) == 42);
 }
 
