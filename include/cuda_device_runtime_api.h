@@ -40,10 +40,6 @@ __HEDDLE_DEVICE_RUNTIME const char* cudaGetErrorString(cudaError_t error) { retu
 __HEDDLE_DEVICE_RUNTIME cudaError_t cudaMalloc(void** devPtr, size_t size) {
   return (*devPtr = malloc(size)) ? cudaSuccess : cudaErrorMemoryAllocation;
 }
-template <class T>
-__HEDDLE_DEVICE_RUNTIME cudaError_t cudaMalloc(T** devPtr, size_t size) {
-  return cudaMalloc((void**)devPtr, size);
-}
 __HEDDLE_DEVICE_RUNTIME cudaError_t cudaFree(void* devPtr) {
   free(devPtr);
   return cudaSuccess;

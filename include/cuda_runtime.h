@@ -8,13 +8,16 @@
 #include "library_types.h"
 #include "vector_functions.h"
 
+#ifdef __CUDACC__
+#include "heddle/device.h"
+
+#include "cuda_device_runtime_api.h"
+#endif
+
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #include "heddle/runtime_overloads.h"
 #endif
 
 #ifdef __CUDACC__
-#include "heddle/device.h"
 #include "heddle/texture_fetch.h"
-
-#include "cuda_device_runtime_api.h"
 #endif

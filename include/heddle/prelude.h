@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include "dialect.h"
+
 // The front end sets the two values as it instantiates this, from the attributes of a lambda written in host code.
 template <class Closure>
 struct __heddle_extended_lambda {

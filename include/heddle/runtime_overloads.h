@@ -5,7 +5,7 @@
 
 // Allocation into a typed pointer
 template <class T>
-cudaError_t cudaMalloc(T** devPtr, size_t size) {
+__host__ __device__ cudaError_t cudaMalloc(T** devPtr, size_t size) {
   return ::cudaMalloc((void**)devPtr, size);
 }
 template <class T>

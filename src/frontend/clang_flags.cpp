@@ -25,7 +25,8 @@ bool reaches_device_code(std::string_view flag) {
                                 "-U",
                                 "-I",
                                 "-i",
-                                "-W",
+                                "-Wno-",
+                                "-Wp,",
                                 "-w",
                                 "-m",
                                 "--sysroot",
@@ -59,7 +60,12 @@ void add_host_compiler_flags(const Options& options, Side side, ClangFlags& flag
                     : for_file                                         ? &flags.file
                                                                        : &flags.language;
     }
-    if (destination) destination->push_back(flag);
+    if (!destination || flag == "-export-dynamic") continue;  // That one is for the linker.
+    destination->push_back(flag);
+    // In C++, g++ leaves changes of sign to a flag of their own.
+    if ((flag == "-Wconversion" || flag == "-Werror=conversion") &&
+        !std::ranges::count(options.host_flags, "-Wsign-conversion"))
+      destination->emplace_back("-Wno-sign-conversion");
   }
 }
 
@@ -88,6 +94,8 @@ ClangFlags clang_flags(const Options& options, Side side, const std::string& sou
   ClangFlags flags;
   if (side == Side::Host) {
     append(flags.language, {"--cuda-host-only", "-fPIC", "-fno-semantic-interposition", "-fno-strict-return"});
+    // As g++ does, fuse a product and a sum only where the CPU has the instruction, and never while folding constants.
+    flags.language.emplace_back("-ffp-contract=fast-honor-pragmas");
     if (!options.host_optimization.empty() && options.host_optimization != "-O0") {
       flags.language.push_back(options.host_optimization);
     }

@@ -127,6 +127,16 @@ std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, co
   return listener.errors.empty() ? invocation : nullptr;
 }
 
+/// A precompiled prelude has the macros that come before it, with what its headers made of them: <features.h> raises
+/// _XOPEN_SOURCE. clang would define them again.
+Arguments without_macros_of_prelude(Arguments flags) {
+  auto prelude = std::ranges::find(flags, "-include-pch");
+  if (prelude == flags.end()) return flags;
+  auto is_macro = [](const std::string& flag) { return flag.starts_with("-D") && flag.size() > 2; };
+  flags.erase(std::remove_if(flags.begin(), prelude, is_macro), prelude);
+  return flags;
+}
+
 bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   std::error_code error;
   fs::create_directories(precompiled.parent_path(), error);
@@ -155,7 +165,8 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
 
 std::unique_ptr<clang::CompilerInstance> create_clang(const Arguments& flags, const std::string& source,
                                                       Messages& messages) {
-  std::shared_ptr<clang::CompilerInvocation> invocation = create_invocation(flags, source, messages);
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      create_invocation(without_macros_of_prelude(flags), source, messages);
   if (!invocation) return nullptr;
   // prelude_flags checks more than clang would, and allows more macros.
   invocation->getPreprocessorOpts().DisablePCHOrModuleValidation = clang::DisableValidationForModuleKind::PCH;

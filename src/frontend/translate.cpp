@@ -1,24 +1,23 @@
 // clang normally preprocesses, parses and generates code in one sweep. Here they are three, so that each can be
-// corrected before the next: all tokens are read and rewritten, then parsed under ExecutionSpaces, and only then is
+// corrected before the next: all tokens are read and rewritten, then parsed as nvcc's dialect, and only then is
 // the code generator told what Sema found.
 #include "frontend/translate.h"
 
 #include <clang/AST/ASTConsumer.h>
-#include <clang/Basic/DiagnosticParse.h>
-#include <clang/Basic/DiagnosticSema.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Parse/Parser.h>
-#include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/SemaCUDA.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/SaveAndRestore.h>
 
-#include "frontend/execution_spaces.h"
+#include "frontend/dialect/builtin_variables.h"
+#include "frontend/dialect/dialect.h"
+#include "frontend/dialect/gxx_names.h"
+#include "frontend/dialect/inline_ptx.h"
+#include "frontend/dialect/lambda_numbers.h"
+#include "frontend/dialect/space.h"
 #include "frontend/pointer_casts.h"
-#include "frontend/rewrite_tokens.h"
 
 namespace heddle::frontend {
 namespace {
@@ -30,15 +29,15 @@ class Recorder : public ASTConsumer {
  public:
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl* declaration : group) {
-      if (!spaces) continue;
-      spaces->finish_declaration(declaration);
+      if (!dialect) continue;
+      dialect->finish_declaration(declaration);
       if (declaration->getLangOpts().CUDAIsDevice) trust_pointer_casts(declaration);
     }
     record(&ASTConsumer::HandleTopLevelDecl, group);
     return true;
   }
   void HandleTagDeclDefinition(TagDecl* tag) override {
-    if (spaces) spaces->finish_class(tag);
+    if (dialect) dialect->finish_class(tag);
     record(&ASTConsumer::HandleTagDeclDefinition, tag);
   }
   void HandleInterestingDecl(DeclGroupRef group) override { record(&ASTConsumer::HandleInterestingDecl, group); }
@@ -61,7 +60,7 @@ class Recorder : public ASTConsumer {
     }
   }
 
-  ExecutionSpaces* spaces = nullptr;
+  Dialect* dialect = nullptr;
 
  private:
   template <class Method, class Argument>
@@ -70,124 +69,6 @@ class Recorder : public ASTConsumer {
   }
 
   std::vector<std::function<void(ASTConsumer&)>> events_;
-};
-
-/// Feeds the parser the rewritten tokens, and acts at the ones that need Sema's state of the moment.
-class TokenFeed {
- public:
-  TokenFeed(Sema& sema, const ExecutionSpaces& spaces, const Lessons& lessons)
-      : sema_(sema), preprocessor_(sema.PP), spaces_(spaces) {
-    tokens_ = rewrite_tokens(preprocess_all(), preprocessor_, lessons);
-    tokens_.insert(tokens_.end(), kEndPadding, Token(tokens_.back()));
-    for (Token& token : tokens_) {
-      if (has_space_placeholders(&token)) instantiations_[token.getLocation()] = &token;
-    }
-    preprocessor_.EnterTokenStream(tokens_, /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
-    preprocessor_.setTokenWatcher([this](const Token& token) { reach(token); });
-  }
-  ~TokenFeed() { preprocessor_.setTokenWatcher(nullptr); }
-
- private:
-  /// The parser may look past the end of a broken file.
-  static constexpr size_t kEndPadding = 64;
-
-  /// Whether `#pragma clang force_cuda_host_device` is in force. It acts on Sema as it is lexed, which is too early.
-  bool is_forcing_host_device() {
-    bool forcing = sema_.CUDA().PopForceHostDevice();
-    if (forcing) sema_.CUDA().PushForceHostDevice();
-    return forcing;
-  }
-
-  std::vector<Token> preprocess_all() {
-    // Pragmas and diagnostics ask Sema where it is, and the parser has not yet told it.
-    llvm::SaveAndRestore<DeclContext*> at_file_scope(sema_.CurContext, sema_.Context.getTranslationUnitDecl());
-    std::vector<Token> tokens;
-    bool forcing = false;
-    do {
-      Token token;
-      preprocessor_.Lex(token);
-      tokens.push_back(token);
-      if (forcing != is_forcing_host_device()) forcing_changes_[token.getLocation()] = forcing = !forcing;
-    } while (tokens.back().isNot(tok::eof));
-    while (sema_.CUDA().PopForceHostDevice()) continue;
-    return tokens;
-  }
-
-  void reach(const Token& token) {
-    if (auto change = forcing_changes_.find(token.getLocation()); change != forcing_changes_.end()) {
-      sema_.CUDA().PopForceHostDevice();
-      if (change->second) sema_.CUDA().PushForceHostDevice();
-    }
-    if (token.isNot(tok::kw_template)) return;
-    if (Token* instantiation = instantiations_.lookup(token.getLocation())) fill_placeholders(instantiation);
-  }
-
-  /// The template's name is the last one before the parameters that is outside angle brackets.
-  void fill_placeholders(Token* instantiation) {
-    ExecutionSpaces::Space space;
-    int angles = 0;
-    const Token* token = instantiation + kSpacePlaceholderOffsets[1] + 3;
-    for (; !token->isOneOf(tok::semi, tok::eof) && (angles > 0 || token->isNot(tok::l_paren)); token++) {
-      angles += token->is(tok::less) - token->is(tok::greater) - 2 * token->is(tok::greatergreater) -
-                3 * token->is(tok::greatergreatergreater);
-      if (angles == 0 && token->is(tok::identifier))
-        space = spaces_.space_of_template(token->getIdentifierInfo()->getName());
-    }
-    const char* first = space.device ? "device" : "unused";  // An attribute that changes nothing.
-    instantiation[kSpacePlaceholderOffsets[0]].setIdentifierInfo(preprocessor_.getIdentifierInfo(first));
-    instantiation[kSpacePlaceholderOffsets[1]].setIdentifierInfo(
-        preprocessor_.getIdentifierInfo(space.host ? "host" : first));
-  }
-
-  Sema& sema_;
-  Preprocessor& preprocessor_;
-  const ExecutionSpaces& spaces_;
-  std::vector<Token> tokens_;
-  llvm::DenseMap<SourceLocation, bool> forcing_changes_;
-  llvm::DenseMap<SourceLocation, Token*> instantiations_;
-};
-
-/// Listens to the diagnostics for errors that nvcc would not have given.
-class Learner : public ForwardingDiagnosticConsumer {
- public:
-  Learner(Sema& sema, Lessons& lessons)
-      : ForwardingDiagnosticConsumer(*sema.Diags.getClient()),
-        sema_(sema),
-        lessons_(lessons),
-        client_(sema.Diags.takeClient()) {
-    sema.Diags.setClient(this, false);
-  }
-  ~Learner() override { sema_.Diags.setClient(client_.release()); }
-
-  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
-    ForwardingDiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-    if (level != DiagnosticsEngine::Note) last_error_ = diagnostic.getID();
-    // Host code must also pass g++ under nvcc, which is stricter.
-    bool on_device =
-        is_device_only(sema_.getCurFunctionDecl(/*AllowLambda=*/true)) || is_device_only(sema_.getCurFunctionDecl());
-    auto learn_if = [&](bool condition, Lesson lesson) {
-      if (condition) lessons_.emplace(diagnostic.getLocation().getRawEncoding(), lesson);
-    };
-    switch (diagnostic.getID()) {
-      case diag::err_bad_reinterpret_cast_small_int: return learn_if(on_device, Lesson::TruncatedPointer);
-      case diag::err_typecheck_ordered_comparison_of_pointer_and_zero:
-        return learn_if(true, Lesson::PointerAgainstZero);
-      case diag::err_variable_object_no_init: return learn_if(true, Lesson::ZeroedVariableArray);
-      case diag::err_template_kw_missing:
-      case diag::err_missing_dependent_template_keyword:
-      case diag::err_ovl_unresolvable:
-      case diag::err_bound_member_function: return learn_if(true, Lesson::DependentTemplate);
-      case diag::note_protected_by_variable_init:
-        return learn_if(on_device && last_error_ == diag::err_switch_into_protected_scope, Lesson::BypassedInitializer);
-      default: return;
-    }
-  }
-
- private:
-  Sema& sema_;
-  Lessons& lessons_;
-  std::unique_ptr<DiagnosticConsumer> client_;
-  unsigned last_error_ = 0;
 };
 
 bool is_managed(const Decl* declaration) {
@@ -205,25 +86,37 @@ bool belongs_to_other_side(const Decl* declaration, Sema& sema) {
          sema.CUDA().IdentifyTarget(function) == (on_device ? CUDAFunctionTarget::Host : CUDAFunctionTarget::Device);
 }
 
-bool is_device_functor(const Decl* declaration) {
-  const auto* function = dyn_cast<CXXMethodDecl>(declaration);
+bool is_shown_to_host(const Decl* declaration) {
+  const auto* function = dyn_cast<FunctionDecl>(declaration);
   return is_device_only(function) && function->hasAttr<CUDAHostAttr>();
 }
 
-/// Sema let the host see the call operator, for the sake of its type. Host code may still not call it.
-void discard_host_body(llvm::Function& functor, CodeGenerator& generator, DiagnosticsEngine& diagnostics) {
-  functor.deleteBody();
-  functor.setComdat(nullptr);
-  for (const llvm::User* user : functor.users()) {
+/// Sema let the host see the function, for the sake of its type or its value. Host code may still not call it.
+void discard_host_body(llvm::Function& function, CodeGenerator& generator, DiagnosticsEngine& diagnostics) {
+  function.deleteBody();
+  function.setComdat(nullptr);
+  const auto* callee = cast<FunctionDecl>(generator.GetDeclForMangledName(function.getName()));
+  for (const llvm::User* user : function.users()) {
     const auto* call = dyn_cast<llvm::CallBase>(user);
+    if (!call || call->getCalledOperand() != &function) continue;
     const auto* caller =
-        call ? dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(call->getFunction()->getName()))
-             : nullptr;
+        dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(call->getFunction()->getName()));
     if (!caller || !is_plain_host(caller)) continue;
-    unsigned id =
-        diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "host function %0 calls a __device__ lambda or functor");
-    diagnostics.Report(caller->getLocation(), id) << caller;
+    unsigned id = diagnostics.getCustomDiagID(
+        DiagnosticsEngine::Error,
+        "host function %0 calls %select{a __device__ lambda or functor|__device__ function %2, which needs the flag "
+        "--expt-relaxed-constexpr}1");
+    diagnostics.Report(caller->getLocation(), id) << caller << (callee->getOverloadedOperator() != OO_Call) << callee;
   }
+}
+
+void finish_inline_ptx(CodeGenerator& generator, DiagnosticsEngine& diagnostics) {
+  const llvm::Function* at_fault = paste_text_operands(*generator.GetModule());
+  if (!at_fault) return;
+  const Decl* function = generator.GetDeclForMangledName(at_fault->getName());
+  unsigned id = diagnostics.getCustomDiagID(
+      DiagnosticsEngine::Error, "an asm operand with the constraint \"C\" in this function is not a constant string");
+  diagnostics.Report(function ? function->getLocation() : SourceLocation(), id);
 }
 
 /// A program that loads PTX or an image reaches even a `static` device variable, by its plain name if it is at file
@@ -275,36 +168,19 @@ class TranslateAction : public ASTFrontendAction {
     CompilerInstance& compiler = getCompilerInstance();
 
     compiler.createSema(TU_Complete, nullptr);
-    parse(compiler.getSema());
-    if (!compiler.getDiagnostics().hasErrorOccurred()) generate_code(compiler);
-  }
-
-  void parse(Sema& sema) {
-    Parser parser(sema.PP, sema, /*SkipFunctionBodies=*/false);
-    sema.PP.EnterMainSourceFile();
-    if (ExternalASTSource* prelude = sema.Context.getExternalSource()) prelude->StartTranslationUnit(recorder_);
-    ExecutionSpaces spaces(sema, options_, lessons_);
-    recorder_->spaces = &spaces;
-    Learner learner(sema, lessons_);
-    TokenFeed feed(sema, spaces, lessons_);
-    parser.Initialize();
-
-    EnterExpressionEvaluationContext evaluated(sema, Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
-    sema.ActOnStartOfTranslationUnit();
-    auto import_state = Sema::ModuleImportState::NotACXX20Module;
-    Parser::DeclGroupPtrTy group;
-    while (parser.getCurToken().isNot(tok::eof)) {
-      parser.ParseTopLevelDecl(group, import_state);
-      if (group) recorder_->HandleTopLevelDecl(group.get());
+    LambdaNumbers lambdas(options_.relocatable);
+    {
+      Dialect dialect(compiler.getSema(), options_, lessons_, lambdas);
+      recorder_->dialect = &dialect;
+      dialect.parse();
+      recorder_->dialect = nullptr;
     }
-    spaces.finish_parsing();
-    parser.ParseTopLevelDecl(group, import_state);  // At the end of the file, this instantiates the templates.
-    for (Decl* declaration : sema.WeakTopLevelDecls()) recorder_->HandleTopLevelDecl(DeclGroupRef(declaration));
-    spaces.report_deferred_diagnostics();
-    recorder_->spaces = nullptr;
+    if (compiler.getDiagnosticClient().getNumErrors() == 0) generate_code(compiler, lambdas);
   }
 
-  void generate_code(CompilerInstance& compiler) {
+  void generate_code(CompilerInstance& compiler, const LambdaNumbers& lambdas) {
+    bool on_device = compiler.getLangOpts().CUDAIsDevice;
+    if (on_device) lambdas.renumber();
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, getCurrentFile(), context_);
     generator->Initialize(compiler.getASTContext());
     bool is_for_loading = options_.phase == nvcc::Phase::Ptx || options_.phase == nvcc::Phase::Image;
@@ -313,22 +189,38 @@ class TranslateAction : public ASTFrontendAction {
     recorder_->replay(*generator);
     generator->HandleTranslationUnit(compiler.getASTContext());
     if (!generator->GetModule()) return;
-    for (llvm::GlobalValue& symbol : generator->GetModule()->global_values()) {
-      const Decl* declaration = generator->GetDeclForMangledName(symbol.getName());
-      if (!declaration) continue;
-      std::string name = symbol.getName().str();
-      if (is_managed(declaration)) result.managed.push_back(name);
-      const auto* constant = declaration->getAttr<CUDAConstantAttr>();
-      if (constant && !constant->isImplicit()) result.constant.push_back(name);
-      bool is_functor = !compiler.getLangOpts().CUDAIsDevice && is_device_functor(declaration);
-      if (is_functor) discard_host_body(cast<llvm::Function>(symbol), *generator, compiler.getDiagnostics());
-      if (is_functor || (symbol.isDeclaration() && belongs_to_other_side(declaration, compiler.getSema()))) {
-        result.other_side.push_back(name);
-      }
+    llvm::Module& module = *generator->GetModule();
+    if (on_device) {
+      read_special_registers(module);
+      finish_inline_ptx(*generator, compiler.getDiagnostics());
+    } else {
+      result.other_side = replace_builtin_variables_on_host(module);
     }
-    if (is_for_loading) expose_static_symbols(*generator->GetModule(), *generator);
+    for (llvm::GlobalValue& symbol : module.global_values()) describe(symbol, *generator, compiler);
+    if (!on_device) {
+      use_gxx_names(*generator);
+      lambdas.rename_registrations(*generator);
+    }
+    if (is_for_loading) expose_static_symbols(module, *generator);
     result.module = generator->ReleaseModule();
     llvm::BuryPointer(std::move(generator));
+  }
+
+  void describe(llvm::GlobalValue& symbol, CodeGenerator& generator, CompilerInstance& compiler) {
+    std::string name = symbol.getName().str();
+    bool on_device = compiler.getLangOpts().CUDAIsDevice;
+    // A `constexpr` function may throw on a path that kernels do not take.
+    if (on_device && (name == "__cxa_allocate_exception" || name == "__cxa_throw" || name == "__cxa_free_exception"))
+      result.other_side.push_back(name);
+    const Decl* declaration = generator.GetDeclForMangledName(name);
+    if (!declaration) return;
+    if (is_managed(declaration)) result.managed.push_back(name);
+    if (is_written<CUDAConstantAttr>(declaration)) result.constant.push_back(name);
+    bool is_shown = !on_device && is_shown_to_host(declaration);
+    if (is_shown && !(options_.relaxed_constexpr && cast<FunctionDecl>(declaration)->isConstexpr()))
+      discard_host_body(cast<llvm::Function>(symbol), generator, compiler.getDiagnostics());
+    if (symbol.isDeclaration() && (is_shown || belongs_to_other_side(declaration, compiler.getSema())))
+      result.other_side.push_back(name);
   }
 
   const Options& options_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "frontend/clang_instance.h"
-#include "frontend/lessons.h"
+#include "frontend/dialect/lessons.h"
 
 namespace llvm {
 class LLVMContext;

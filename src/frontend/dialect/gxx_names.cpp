@@ -1,0 +1,66 @@
+#include "frontend/dialect/gxx_names.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/Mangle.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/IR/Module.h>
+
+namespace heddle::frontend {
+namespace {
+
+using namespace clang;
+
+std::string mangle(GlobalDecl function, LangOptions::ClangABI version) {
+  ASTContext& context = function.getDecl()->getASTContext();
+  auto& language = const_cast<LangOptions&>(context.getLangOpts());
+  LangOptions::ClangABI before = language.getClangABICompat();
+  language.setClangABICompat(version);
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleName(function, stream);
+  language.setClangABICompat(before);
+  return name;
+}
+
+/// Empty if `name` is not the function's as clang mangles it.
+std::string gxx_name(const FunctionDecl* function, StringRef name) {
+  llvm::SmallVector<GlobalDecl, 2> variants;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+    variants = {GlobalDecl(constructor, Ctor_Complete), GlobalDecl(constructor, Ctor_Base)};
+  } else {
+    variants = {GlobalDecl(function)};
+  }
+  for (GlobalDecl variant : variants) {
+    if (mangle(variant, LangOptions::ClangABI::Latest) == name) return mangle(variant, LangOptions::ClangABI::Ver17);
+  }
+  return "";
+}
+
+}  // namespace
+
+void use_gxx_names(CodeGenerator& generator) {
+  llvm::Module& module = *generator.GetModule();
+  std::vector<llvm::GlobalValue*> shared;
+  for (llvm::GlobalValue& symbol : module.global_values()) {
+    if (!symbol.hasLinkOnceLinkage() && !symbol.hasLocalLinkage()) shared.push_back(&symbol);
+  }
+  for (llvm::GlobalValue* symbol : shared) {
+    std::string clangs = symbol->getName().str();
+    const auto* function = dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(clangs));
+    if (!function || !function->getPrimaryTemplate() || function->hasAttr<CUDAGlobalAttr>()) continue;
+    std::string name = gxx_name(function, clangs);
+    if (name.empty() || module.getNamedValue(name)) continue;
+    if (symbol->isDeclarationForLinker()) {
+      symbol->setName(name);
+    } else {
+      // Weak, so that of several files that have the instance, the linker may keep any.
+      auto* alias = llvm::GlobalAlias::create(llvm::GlobalValue::WeakODRLinkage, name, symbol);
+      alias->setVisibility(symbol->getVisibility());
+      // The alias would go with the group if the linker kept an older object's.
+      if (auto* object = dyn_cast<llvm::GlobalObject>(symbol)) object->setComdat(nullptr);
+    }
+  }
+}
+
+}  // namespace heddle::frontend

@@ -1,0 +1,17 @@
+#pragma once
+
+namespace clang {
+class CodeGenerator;
+}
+
+namespace heddle::frontend {
+
+/// Since version 18, clang puts the types of some template parameters into a function's mangled name, and g++ does not:
+///
+///   template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0> T twice(T);
+///
+/// Gives host code g++'s names for the instances that it exports or takes from another file. An exported one keeps
+/// clang's name too, by which objects of the first release call it.
+void use_gxx_names(clang::CodeGenerator& generator);
+
+}  // namespace heddle::frontend
