@@ -311,7 +311,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   keep_vector_stores_whole(module);
   saturate_conversions(module);
   optimize(module, *machine, options.device_debug);
-  restore_conversions(module);
+  select_conversions(module);
   align_local_arrays(module);
   compare_pointers_as_signed(module);
   widen_small_copies(module);

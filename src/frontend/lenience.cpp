@@ -3,6 +3,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 
 namespace heddle::frontend {
@@ -23,15 +24,21 @@ void saturate_conversions(Module& module) {
     }
 }
 
-void restore_conversions(Module& module) {
+void select_conversions(Module& module) {
+  using namespace Intrinsic;
+  constexpr ID kInstructions[2][2][2] = {{{nvvm_f2i_rz, nvvm_f2ui_rz}, {nvvm_f2ll_rz, nvvm_f2ull_rz}},
+                                         {{nvvm_d2i_rz, nvvm_d2ui_rz}, {nvvm_d2ll_rz, nvvm_d2ull_rz}}};
   for (Function& function : module)
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       auto* call = dyn_cast<IntrinsicInst>(&instruction);
-      if (!call || !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID()) ||
-          !(call->getType()->isIntegerTy(32) || call->getType()->isIntegerTy(64)))
-        continue;
-      auto opcode = call->getIntrinsicID() == Intrinsic::fptosi_sat ? Instruction::FPToSI : Instruction::FPToUI;
-      call->replaceAllUsesWith(IRBuilder<>(call).CreateCast(opcode, call->getArgOperand(0), call->getType()));
+      if (!call || !is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call->getIntrinsicID())) continue;
+      Value* real = call->getArgOperand(0);
+      bool is_double = real->getType()->isDoubleTy(), is_long = call->getType()->isIntegerTy(64);
+      if (real->getType()->isVectorTy() || (!is_long && !call->getType()->isIntegerTy(32))) continue;
+      IRBuilder<> builder(call);
+      if (!is_double) real = builder.CreateFPCast(real, builder.getFloatTy());
+      bool is_unsigned = call->getIntrinsicID() == Intrinsic::fptoui_sat;
+      call->replaceAllUsesWith(builder.CreateIntrinsic(kInstructions[is_double][is_long][is_unsigned], real));
       call->eraseFromParent();
     }
 }

@@ -11,8 +11,8 @@ namespace heddle::frontend {
 /// would fold a constant one to poison and drop its uses. As under nvcc, a narrow type takes the low bits of 32:
 ///   (int)1e20f is INT_MAX    (unsigned)-1.5f is 0    (unsigned char)300.f is 44
 void saturate_conversions(llvm::Module& module);
-/// After optimization: undoes that, since the plain conversion is the one that becomes a single instruction.
-void restore_conversions(llvm::Module& module);
+/// After optimization: makes each of those the one instruction that it is, where LLVM would add tests of the range.
+void select_conversions(llvm::Module& module);
 
 /// After optimization: aligns each local array to its size, up to 16 bytes, so that a hash function may read a buffer
 /// of bytes as words. nvcc aligns one to the largest such number that divides its size, which this includes.

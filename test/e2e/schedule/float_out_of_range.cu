@@ -12,7 +12,7 @@ __device__ void convert(float huge, float negative, float medium, long long* out
 
 __global__ void both_ways(float huge, float negative, float medium, long long* out) {
   convert(huge, negative, medium, out);
-  convert(1e30f, -2.5f, 70000.f, out + 5);
+  convert(1e30f, huge > 0 ? -2.5f : medium, 70000.f, out + 5);
 }
 
 int main() {
