@@ -242,7 +242,15 @@ class LoopStudy {
              : match(condition, m_LogicalOr(m_Value(a), m_Value(b))))
       return ends_alone(a, stay) || ends_alone(b, stay);
     return is_failed_retry(condition, stay) ||
-           (!in_doubt_ && moving_.contains(condition) && works() && !depends_on_watch(condition));
+           (!in_doubt_ && moving_.contains(condition) && !has_endless_bound(condition) && works() &&
+            !depends_on_watch(condition));
+  }
+
+  /// No thread counts past 32 bits in earnest.
+  static bool has_endless_bound(Value* condition) {
+    using namespace pattern;
+    const llvm::APInt* bound = nullptr;
+    return match(condition, m_ICmp(m_Value(), m_APInt(bound))) && !bound->isSignedIntN(33);
   }
 
   bool works() const {

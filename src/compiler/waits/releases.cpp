@@ -65,8 +65,8 @@ bool is_freed_elsewhere(Instruction& taker, const Cycle& loop) {
       taker, loop, [&](Instruction& write) { return (has_fence || is_synchronising(write)) && frees(write, taker); });
 }
 
-/// Whether the loop computes `address` from a counter that it cuts down to a range, or to which it adds what it reads.
-/// A walk along links is neither.
+/// Whether the loop computes `address` from a counter that it cuts down to a range, sets back, or moves by what it
+/// reads. A walk along links is neither.
 bool may_come_again(Value* address, const Cycle& loop) {
   auto is_inside = [&](Value* value) {
     return isa<Instruction>(value) && loop.contains(cast<Instruction>(value)->getParent());
@@ -76,7 +76,9 @@ bool may_come_again(Value* address, const Cycle& loop) {
   auto is_cut = [&](Value* value) {
     constexpr unsigned kCuts[] = {Instruction::URem, Instruction::SRem, Instruction::UDiv,  Instruction::SDiv,
                                   Instruction::And,  Instruction::Xor,  Instruction::Select};
-    return is_inside(value) && is_contained(kCuts, cast<Instruction>(value)->getOpcode());
+    if (!is_inside(value)) return false;
+    auto* step = cast<Instruction>(value);
+    return is_contained(kCuts, step->getOpcode()) || (isa<PHINode>(step) && step->getParent() != loop.getHeader());
   };
   auto is_read = [&](Value* value) { return is_inside(value) && pointer_of(*cast<Instruction>(value)); };
   auto is_counter = [&](Value* value) {

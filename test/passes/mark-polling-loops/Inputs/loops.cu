@@ -110,6 +110,14 @@ KERNEL(waits_on_a_cached_flag) {
   out[threadIdx.x] = tries;
   atomicAdd(p, 1);
 }
+KERNEL(waits_by_starting_again) {
+  for (int i = n; i < threadIdx.x; i++)
+    if (!v[i]) i = n - 1, ++*out;
+  v[threadIdx.x] = 1;
+}
+KERNEL(waits_with_an_endless_limit) {
+  for (long long tries = 0; tries < 1ll << 48 && *v <= p[tries & 7];) tries++;
+}
 
 KERNEL(ends_on_swap_retry) {
   int seen = *p, expected;
