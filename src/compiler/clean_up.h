@@ -16,6 +16,7 @@ void promote_registers(llvm::Module& module, const Options& options);
 ///
 /// Ensures: no convergent call is duplicated or merged, no jump is threaded, no loop is unrolled, and a switch is
 /// still a switch, so lanes reconverge where they would on a GPU. No load moves past a store or a barrier.
+/// LLVM's passes know nothing of warps, so one that copies or merges blocks must not be added here.
 void clean_up(llvm::Module& module, const Options& options);
 
 }  // namespace heddle::compiler

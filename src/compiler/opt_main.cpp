@@ -20,8 +20,8 @@ FILE holds PTX, or thread IR if its name ends in .ll; `-` is PTX on standard inp
   --scheduler=KIND    auto, simd or coroutine (default: auto)
   --debug             compile as for a program built with -G
   --stop-after=PASS   print the IR after lower, promote-registers, inline-calls,
-                      fold-block-shape, clean-up, mark-polling-loops, schedule or
-                      cut-long-blocks
+                      fold-block-shape, clean-up, mark-polling-loops,
+                      keep-abreast, schedule or cut-long-blocks
   --emit-llvm         print the IR that goes to code generation (default)
   --emit-asm          print assembly
   --time-passes       print each pass's time on standard error

@@ -21,6 +21,8 @@ void spread_denormal_mode(llvm::Module& module);
 ///   x / y, sqrt(x)     the approximate instruction, where marked
 ///
 /// Ensures: no operation may contract, so each is printed with `.rn` and NVIDIA's assembler fuses nothing more.
+/// Assumes: the source allows the fused result, as nvcc's default does. `__fmul_rn` and `-fmad=false` leave no such
+/// flag.
 void make_rounding_explicit(llvm::Module& module);
 
 }  // namespace heddle::frontend

@@ -14,6 +14,8 @@ namespace heddle::frontend {
 ///   count < 9, count += 1  count += 1, count < 10, so that the old count needs no register
 ///
 /// Also sets LLVM's options for all code generation that follows in the process.
+/// Requires: the flags on the sums show that neither form wraps. Lanes must still meet where they did, so SimplifyCFG
+/// runs under the limits that device_code.cpp sets.
 void tune_for_gpus(llvm::Module& module, llvm::TargetMachine& machine);
 
 }  // namespace heddle::frontend

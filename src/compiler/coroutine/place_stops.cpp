@@ -1,6 +1,12 @@
 // The engine always resumes the lanes with the lowest position. For that to be lockstep, positions must follow a
 // topological order in which a loop is one node: a lane that has left a loop then waits for those still in it. A stop
 // at the end of each trip keeps a lane from coming round to the loop's top while others are further down its body.
+//
+//   for (...) {
+//     if (odd) *cell = 1;     position 1     odd lanes stop before the volatile store, and go first
+//     x = *cell;              position 2     even lanes wait here for them
+//   }                         position 3
+//   printf(...);              position 4     lanes that have left wait here for the rest
 #include "compiler/coroutine/place_stops.h"
 
 #include <llvm/IR/InstIterator.h>

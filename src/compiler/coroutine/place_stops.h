@@ -21,6 +21,9 @@ struct Stops {
   llvm::DenseMap<const llvm::Instruction*, uint32_t> before;
 };
 
+/// Assumes: a program can tell lockstep from any other order only at these places. `keep_abreast` adds those at which
+/// lanes pass plain values through shared memory; through global memory, a lane sees only the stores of the lanes
+/// before it.
 Stops place_stops(llvm::Module& module);
 
 }  // namespace heddle::compiler

@@ -1,3 +1,10 @@
+// Each thread has its own `int a[3]`. Laid out frame after frame, `a[k]` would be a gather even for a uniform `k`:
+//
+//   frame after frame     a0 a1 a2 .. | a0 a1 a2 .. | a0 a1 a2 ..      lanes 0, 1, 2
+//   interleaved           a0 a0 a0 | a1 a1 a1 | a2 a2 a2
+//
+// An interleaved frame has no address that a generic access, the runtime or another thread could use. So it is chosen
+// only if local addresses end nowhere but in local accesses and in comparisons.
 #include "compiler/simd/addresses.h"
 
 #include <llvm/ADT/SetVector.h>

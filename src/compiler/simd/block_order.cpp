@@ -1,3 +1,13 @@
+// A gang always runs the earliest block at which it has lanes, so this order decides where lanes meet again.
+//
+//   A: for (...) {
+//   B:   if (found) { X: note(); break; }
+//   C: }
+//   D: use();
+//
+// The order is A B C X D: lanes that break wait at X until the loop is done, and all meet at D. X has no place between
+// B and C, or it would run once for each trip on which a lane left. D is *equivalent* to the block before A, so it
+// takes that block's mask and needs none of its own.
 #include "compiler/simd/block_order.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>

@@ -11,6 +11,8 @@ namespace heddle::compiler::simd {
 
 /// Plans the kernel for each layout that suits it, and keeps the one with the lowest estimated cost for each thread.
 /// Fails, saying why, if lockstep is right in none of them.
+///
+/// Assumes: only a kernel that `needs_whole_warps` depends on which threads run together.
 Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, const Frame& frame, const Options& options);
 
 }  // namespace heddle::compiler::simd

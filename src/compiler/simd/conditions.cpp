@@ -1,5 +1,7 @@
 // A comparison of an index with a bound is settled by a segment's first and last lanes. Only at an edge of the data
-// does it take a vector.
+// does it take a vector. For `i < n` in a gang of 8:
+//
+//   mask = first + 7 < n (in 64 bits, so that it cannot wrap)  ?  all lanes  :  compare <first .. first + 7> with n
 #include "compiler/simd/conditions.h"
 
 #include <llvm/IR/PatternMatch.h>

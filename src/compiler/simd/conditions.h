@@ -6,6 +6,9 @@
 namespace heddle::compiler::simd {
 
 /// The lanes, active or not, in which an `i1` is true.
+///
+/// Assumes nothing of the data: the scalar test also fails if an index wraps or loses its stride within a segment, and
+/// the vector is then compared after all.
 llvm::Value* lanes_where(GangValues& values, llvm::Value* condition);
 
 /// Whether a condition asks if a thread lies within the edges of the data, so that nearly every gang has one answer.

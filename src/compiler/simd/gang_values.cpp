@@ -1,3 +1,12 @@
+// For `a[min(i + 1, last)]`, where `i` has stride 1, a gang of 8 computes only scalars:
+//
+//   value             base            guard
+//   i + 1             first + 1
+//   min(.., last)     first + 1       first + 8 <= last, with no wrap on the way
+//   sext              sext of that    and that does not wrap either
+//
+// A base is right only while its guard holds. So the vector of a guarded value is never made from its base: it is
+// computed again, from the vectors of the nearest operands that need no guard.
 #include "compiler/simd/gang_values.h"
 
 #include <llvm/Analysis/ConstantFolding.h>

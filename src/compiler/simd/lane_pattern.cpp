@@ -2,6 +2,11 @@
 // right can break one, by exposing a wrap between two lanes. A value is *contained* if its lanes differ only in
 // bits that are zero in its base, as `threadIdx.x` does. It cannot wrap, and its high bits are those of its base,
 // which is what makes `threadIdx.x / 32` and `threadIdx.x < 128` uniform. Any other value gets a test at run time.
+//
+//   t = threadIdx.x          stride 1, 5 zeros: contained, in a gang of 32
+//   i = start + t            stride 1, no zeros
+//   t >> 5                   uniform
+//   a + 4 * sext(i)          stride 4, guarded: `i` might pass INT_MAX between two lanes
 #include "compiler/simd/lane_pattern.h"
 
 #include <llvm/Analysis/ValueTracking.h>

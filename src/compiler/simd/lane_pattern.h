@@ -52,6 +52,10 @@ using PatternLookup = llvm::function_ref<LanePattern(const llvm::Value*)>;
 
 LanePattern constant_pattern(const llvm::Value& constant);
 /// The pattern of anything but a phi, given its operands' patterns.
+///
+/// Ensures: it holds in the active lanes for any operands, or else is guarded. Of the program's promises it takes only
+/// `or disjoint` and `zext nneg`, which LLVM has proved. A load from one address is uniform, since a gang makes it
+/// once.
 LanePattern infer_pattern(llvm::Instruction& instruction, PatternLookup pattern_of, const PatternContext& context);
 /// The pattern of a value that is `a` in the whole gang or `b` in the whole gang.
 LanePattern either(LanePattern a, LanePattern b);

@@ -9,6 +9,9 @@
 namespace heddle::compiler::simd {
 
 /// Computes values for single lanes of a full gang, at an update of shared memory.
+///
+/// Requires: the loads that are made again are plain, and this thread stores nothing global in between. Another thread
+/// that did would be racing with the first load.
 class LaneScalars {
  public:
   LaneScalars(GangValues& values, const ThreadAccess& update) : values_(values), update_(update) {}

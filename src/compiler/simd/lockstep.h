@@ -10,6 +10,9 @@ namespace heddle::compiler::simd {
 bool needs_whole_warps(llvm::Function& kernel);
 
 /// Fails, saying why, if running lanes could need something from lanes of their gang that the plan keeps waiting.
+/// That is a part in a warp operation or a barrier, a write that a barrier orders, or a write that a poll waits for.
+///
+/// Assumes: a loop that only pauses is not waiting for a lane of its own gang.
 Status check_lockstep(const Plan& plan);
 
 /// Whether every thread of a batch of blocks is sure to meet the same barriers and yields in the same order.

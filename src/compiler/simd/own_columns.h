@@ -14,6 +14,9 @@ namespace heddle::compiler::simd {
 ///
 /// If the polling `loop` only reads such a column of global memory, which the kernel writes with volatile or atomic
 /// stores, returns the writes that it is not waiting for: those, and plain stores. Otherwise returns none.
+///
+/// Assumes: a table that is published with volatile or atomic stores is not also published with plain ones, and the
+/// warp that is waited for does not itself wait for another column of this one.
 llvm::SmallPtrSet<const llvm::Instruction*, 8> writes_that_cannot_release(const Plan& plan, const llvm::Loop& loop);
 
 }  // namespace heddle::compiler::simd

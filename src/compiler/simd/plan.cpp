@@ -9,6 +9,10 @@
 // The same facts give divergence. A phi is varying if lanes can arrive at its block while others already wait there,
 // which in LCSSA form also covers values that lanes carry out of a loop on different trips.
 //
+//   A: if (x[t] > 0)              diverges
+//   B:   if (n > 9) C: ...        uniform, so a real branch; lanes wait at D
+//   D: v = phi(...)               varying, since lanes come from B or C while those from A wait here
+//
 // One sweep in order settles everything but what back edges bring, so sweeps repeat until those bring nothing new.
 #include "compiler/simd/plan.h"
 

@@ -23,6 +23,8 @@ struct BlockPlan {
   bool speculated = false;  ///< So cheap that it runs even with an empty mask.
 };
 
+/// Requires: `normalize`. A value is uniform or affine only among the lanes that are active where it is computed, which
+/// is why one that leaves a loop must pass through a phi.
 class Plan {
  public:
   Plan(const BlockOrder& order, const PatternContext& context);

@@ -1,3 +1,11 @@
+// Other gangs run at each suspension, so no value may stay in a register across one:
+//
+//   i = first + t;  x = in[i];          region 0:   i = first + t;  saved.x = in[i];
+//   __syncthreads();
+//   out[i] = x;                         region 1:   i = first + t;  out[i] = saved.x;
+//
+// `i` is a few steps from the gang's arguments, which do not change, so it is computed again. `x` is not, since the
+// barrier is there to let others write `in`. A block that two suspensions lead to belongs to both regions.
 #include "compiler/simd/regions.h"
 
 #include <llvm/ADT/MapVector.h>

@@ -21,6 +21,8 @@ struct Regions {
 
 /// Ensures: no value lives from one region into another. It is computed again from the gang's arguments where that
 /// is cheap, and else kept in `GangArgument::Saved`.
+///
+/// Requires: only loads of what no kernel can write carry `!invariant.load`, since those are made again.
 Regions split_into_regions(Gang& gang);
 
 }  // namespace heddle::compiler::simd

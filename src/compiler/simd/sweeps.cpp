@@ -4,6 +4,10 @@
 // the region that it wants next, under a flag for what it is waiting for. The lowest key runs next. A yield has no
 // flag, so those gangs go first, earliest region first. When the lowest key has the flag of a barrier, every gang is
 // at a barrier or has left, and the sweep clears that flag in all keys as it passes them.
+//
+//   tile[t] = in[i];            for each gang: tile[t] = in[i]               region 0
+//   __syncthreads();
+//   out[i] = tile[63 - t];      for each gang: out[i] = tile[63 - t]         region 1, with `i` computed again
 #include "compiler/simd/sweeps.h"
 
 #include <llvm/ADT/SetVector.h>

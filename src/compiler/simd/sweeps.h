@@ -20,6 +20,10 @@ struct EntryPoint {
 };
 
 /// Consumes the gang's function.
+///
+/// Requires: `convergent_barriers` is true only if it is proved, since the last gang then chooses the next region for
+/// all. Ensures: no gang passes a barrier before each gang of its block has come to one or left, and a polling gang
+/// goes on only after the others have had a turn.
 EntryPoint build_sweeps(Gang& gang, const Regions& regions, const SweepOptions& options);
 
 }  // namespace heddle::compiler::simd

@@ -11,6 +11,8 @@ bool may_be_swizzled(const Plan& plan, const ThreadAccess& access, Isa isa);
 
 /// The gang is cut into *parts* of one register each. If `guard` holds, lane `i` of a part goes to element `i ^ k` of
 /// the run at its start, for some `k`.
+///
+/// Assumes nothing: `guard` compares the index of every active lane, and `may_be_swizzled` is only a guess.
 class SwizzledPlace {
  public:
   SwizzledPlace(LaneBuilder& builder, const IndexedPlace& place, const ThreadAccess& access, llvm::Value* mask);

@@ -20,6 +20,8 @@ struct Traversal {
   bool convergent_barriers = false;
 };
 
+/// Assumes: threads that do not synchronise may run in any order. Blocks that may wait for each other, or that call the
+/// runtime, are never batched. A prefetch may name any address, since it cannot fault.
 Traversal choose_traversal(const Plan& plan);
 
 /// Whether a few steps of arithmetic lead from `wanted` to `value`.

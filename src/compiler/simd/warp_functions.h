@@ -9,6 +9,7 @@ namespace heddle::compiler::simd {
 void split_warp_results(llvm::Function& kernel);
 
 /// Also defines the `extractvalue`s of the call.
+/// Requires: the callee has the form that warp_function.h describes, and all 32 lanes are active, as PTX demands.
 void widen_warp_call(GangValues& values, llvm::CallInst& call);
 
 }  // namespace heddle::compiler::simd

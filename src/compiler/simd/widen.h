@@ -10,6 +10,9 @@ namespace heddle::compiler::simd {
 
 /// Makes a new function, with `GangArgument`s, that follows `plan`. Its branches are ordinary scalar ones, its masks
 /// are ordinary integers, and its barriers are suspensions.
+///
+/// Requires: `normalize`, and a plan that passes `check_lockstep`.
+/// Ensures: an inactive lane has no effect. A block that touches memory never runs with an empty mask.
 Gang widen(const Plan& plan, const Frame& frame, const Traversal& traversal, Isa isa);
 
 }  // namespace heddle::compiler::simd

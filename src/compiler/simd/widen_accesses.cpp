@@ -1,5 +1,15 @@
 // Each access has a fast path for what is nearly always true (the guard holds, all lanes are active), and behind it
-// slower paths that are right in every case and written to be small.
+// slower paths that are right in every case and written to be small. For `if (i < n) x = a[i]`, with an `int i`:
+//
+//   if (i does not wrap within the gang && all lanes are active)   x = load <8 x float> at &a[first i]        whole
+//   else if (i does not wrap)                                      x = the same load, under the mask          masked
+//   else                                                           x = gather at each active lane's &a[i]     general
+//
+// The whole load is allowed because it reads just the bytes that the lanes would. With a short stride it also reads the
+// gaps between them, but nothing before the first lane's element or after the last's.
+//
+// A *record* is a group of accesses such as `p[i].x, p[i].y, p[i].z`, which together cover a run of memory. Its loads
+// move up to the first and its stores down to the last, so nothing that could tell may lie between them.
 #include "compiler/simd/widen_accesses.h"
 
 #include <llvm/Analysis/VectorUtils.h>

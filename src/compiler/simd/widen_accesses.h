@@ -18,6 +18,8 @@ namespace heddle::compiler::simd {
 void widen_load(GangValues& values, llvm::ArrayRef<ThreadAccess> fields);
 
 /// The same for stores. Where lanes store to one address, the highest wins.
+/// A masked store to shared or local memory may write its neighbours' bytes back as they were. That requires that one
+/// worker runs the whole block, and switches gangs only at a suspension.
 void widen_store(GangValues& values, llvm::ArrayRef<ThreadAccess> fields);
 
 /// The loads or stores, from `first` on and by ascending address, that together cover each lane's element of an array

@@ -1,3 +1,11 @@
+// A locked instruction for each lane is the last resort. From the cheapest:
+//
+//   atomicAdd(total, x)          lanes are summed, and the worker keeps the sum until its blocks are done
+//   atomicAdd(&bins[x], 1)       the worker keeps a small table of sums by address
+//   old = atomicAdd(next, 1)     lanes go in order on a copy, and one compare-and-swap publishes the outcome
+//   anything in shared memory    a plain load and store for each lane
+//
+// The first two are for integers whose old value is unused, and only where `is_last_word` holds.
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
