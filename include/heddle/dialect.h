@@ -1,4 +1,4 @@
-// What the front end's edits of a program call. See src/frontend/dialect/lessons.h.
+// nvcc's own keywords, and what the front end's edits of a program call. See src/frontend/dialect/lessons.h.
 #pragma once
 
 #include <stddef.h>
@@ -6,6 +6,8 @@
 #include <type_traits>
 
 #include "attributes.h"
+
+#define __nv_pure__ __attribute__((pure))
 
 template <class Object>
 using __heddle_class_of = typename std::remove_reference<Object>::type;

@@ -78,6 +78,8 @@ void add_device_flags(const Options& options, ClangFlags& flags) {
   // only waits, and an unset value that is passed to a shuffle.
   append(flags.language, {"-fno-strict-aliasing", "-fno-strict-return", "-fno-finite-loops", "-Xclang",
                           "-no-enable-noundef-analysis", "-Xclang", "-disable-O0-optnone"});
+  // A product or quotient of std::complex would call the host compiler's library.
+  flags.language.emplace_back("-fcomplex-arithmetic=improved");
   std::string arch = std::to_string(options.target.capability * 10);
   if (options.target.features != image::Features::Common)
     flags.language.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + arch);

@@ -51,6 +51,14 @@ void ExecutionSpaces::begin_function(FunctionDecl* function) {
   }
   if (function != twin_of_host_function_) show_to_host(function);
   if (function->isTemplated()) template_spaces_[function->getLocation()] = written_space(function);
+  if (is_device_only(function)) device_functions_.push_back(function);
+}
+
+bool ExecutionSpaces::is_in_device_function(SourceLocation location) const {
+  return location.isValid() && llvm::any_of(llvm::reverse(device_functions_), [&](const FunctionDecl* function) {
+           return function->doesThisDeclarationHaveABody() &&
+                  sema_.SourceMgr.isPointWithin(location, function->getLocation(), function->getEndLoc());
+         });
 }
 
 void ExecutionSpaces::check_lambda(const CXXMethodDecl* call_operator) const {

@@ -24,6 +24,9 @@ class ExecutionSpaces {
   /// The space of the template, or member of one, that is declared at `location`.
   Space space_of_template(clang::SourceLocation location) const { return template_spaces_.lookup(location); }
 
+  /// Whether `location` is within a device function that has been parsed.
+  bool is_in_device_function(clang::SourceLocation location) const;
+
  private:
   void check_lambda(const clang::CXXMethodDecl* call_operator) const;
   void merge_with_earlier_declarations(clang::FunctionDecl* function);
@@ -33,6 +36,7 @@ class ExecutionSpaces {
   const nvcc::Options& options_;
   Lessons& lessons_;
   const clang::FunctionDecl* twin_of_host_function_ = nullptr;  ///< The last one that was declared.
+  std::vector<const clang::FunctionDecl*> device_functions_;
   llvm::DenseMap<clang::SourceLocation, Space> template_spaces_;
 };
 

@@ -48,6 +48,8 @@ Learner::Learner(Sema& sema, const nvcc::Options& options, const ExecutionSpaces
       owned_client_(sema.Diags.takeClient()) {
   sema.Diags.setClient(this, false);
   sema.Diags.setErrorLimit(kErrorsToLearnFrom);
+  // Only the notes of this warning say why the length of an array is no constant. As a remark, it outlives -w.
+  sema.Diags.setSeverity(diag::ext_vla_cxx_in_gnu_mode, diag::Severity::Remark, SourceLocation());
 }
 
 Learner::~Learner() { sema_.Diags.setClient(owned_client_.release()); }
@@ -60,9 +62,10 @@ void Learner::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic&
     return;
   }
   bool is_error = level >= DiagnosticsEngine::Error;
-  last_error_ = is_error ? diagnostic.getID() : 0;
+  bool is_variable_array = diagnostic.getID() == diag::ext_vla_cxx_in_gnu_mode;
+  last_error_ = (is_variable_array ? in_device_code() : is_error) ? diagnostic.getID() : 0;
   last_error_location_ = diagnostic.getLocation();
-  bool is_silent = is_about_hook(diagnostic) || is_for_host_compiler_alone(diagnostic);
+  bool is_silent = is_variable_array || is_about_hook(diagnostic) || is_for_host_compiler_alone(diagnostic);
   if (!is_silent && (!is_error || !is_forgiven(diagnostic))) {
     show(level, diagnostic, true);
     if (is_error) learn_from_error(diagnostic);
@@ -88,7 +91,9 @@ bool Learner::in_device_code() const {
 /// gives those that are due.
 bool Learner::is_for_host_compiler_alone(const Diagnostic& diagnostic) const {
   const DiagnosticIDs& kinds = *sema_.Diags.getDiagnosticIDs();
-  return !sema_.getLangOpts().CUDAIsDevice && kinds.isWarningOrExtension(diagnostic.getID()) && in_device_code();
+  if (sema_.getLangOpts().CUDAIsDevice || !kinds.isWarningOrExtension(diagnostic.getID())) return false;
+  // Some warnings wait until Sema has left the function.
+  return in_device_code() || spaces_.is_in_device_function(diagnostic.getLocation());
 }
 
 bool Learner::is_forgiven(const Diagnostic& error) const {
@@ -118,6 +123,8 @@ void Learner::learn_from_error(const Diagnostic& error) {
     case diag::err_template_kw_missing:
     case diag::err_ovl_unresolvable:
     case diag::err_bound_member_function: return learn(Lesson::DependentTemplate);
+    case diag::err_typename_missing:
+      return in_device_code() && sema_.inTemplateInstantiation() ? learn(Lesson::DependentType) : void();
     case diag::err_template_kw_refers_to_non_template: return learn(Lesson::NeedlessTemplate);
     case diag::err_param_default_argument_references_param: return learn(Lesson::ParameterAsOwnDefault);
     case diag::err_attribute_not_type_attr: return learn(Lesson::MisplacedAlignment);

@@ -39,6 +39,8 @@ enum class Lesson : uint8_t {
   DependentTemplate,
   /// The same, where clang is sure of the name: `typename T::view<>`.
   TemplateBeforeName,
+  /// `T::Inner(x)` in device code becomes `typename T::Inner(x)`.
+  DependentType,
   /// `T::template f(x)`, where `f` is no template, becomes `T::f(x)`.
   NeedlessTemplate,
   /// `this->size` or `reference.size` in a constant expression becomes `Class::size`.

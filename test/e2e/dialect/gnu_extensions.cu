@@ -1,4 +1,4 @@
-// flags: -O2 -D_XOPEN_SOURCE=500 -Xcompiler -Wconversion,-Werror,-Wno-pointer-arith,-export-dynamic
+// flags: -O2 -D_XOPEN_SOURCE=500 -Xcompiler -Wconversion,-Wsign-compare,-Werror,-Wno-pointer-arith,-export-dynamic
 // Host code means what it means to g++, whose warnings do not reach device code.
 template <class T>
 __host__ __device__ T* skip(T* pointer, int count) {
@@ -19,6 +19,7 @@ __device__ int to_whole(float x) {
 
 __global__ void show(void* start, double wide) {
   float narrow = wide;
+  if (int(wide) < threadIdx.x) return;
   void* moved = 2 + start;
   moved += 3;
   printf("%d %d %d\n", int((char*)skip(moved, 1) - (char*)start), to_whole<false>(narrow), to_whole<true>(narrow));

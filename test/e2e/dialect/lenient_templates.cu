@@ -16,6 +16,9 @@ struct Base {
   static constexpr int kSize = sizeof(T);
   template <class... Unused>
   using Same = T;
+  struct Cell {
+    T value;
+  };
   template <int kFactor>
   __device__ T operator()(T x) const {
     return kFactor * x;
@@ -29,7 +32,9 @@ template <class T>
 struct Derived : Base<T> {
   __device__ void show(const Base<T>& base, T x) const {
     using Same = typename Base<T>::Same<>;
-    constexpr int through_this = this->kSize, through_reference = base.kSize;
+    constexpr int through_this = this->kSize;
+    char bytes[base.kSize];
+    int through_reference = sizeof bytes + Base<T>::Cell().value;
     printf("%d %d %d %d %d %d\n", int(sizeof(Same)), through_this, through_reference, base.operator()<3>(x), negated(x),
            Base<T>::template plain());
   }
