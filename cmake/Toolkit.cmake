@@ -41,7 +41,8 @@ endforeach()
 # What `heddle env` puts on LIBRARY_PATH. If that were lib64/ itself, CMake would leave the folder out of its link
 # commands, and a later build from another shell would find NVIDIA's libraries, or none.
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/link)
-foreach(name cudart.so cudart_static.a cudadevrt.a cublas.so cublasLt.so cufft.so curand.so cuda.so nvrtc.so nvToolsExt.a)
+foreach(name cudart.so cudart_static.a cudadevrt.a cublas.so cublasLt.so cufft.so curand.so cusolver.so
+             cusparse.so nccl.so nvidia-ml.so cuda.so nvrtc.so nvToolsExt.a)
   file(CREATE_LINK ../../lib${name} ${HEDDLE_LIB_DIR}/heddle/link/lib${name} SYMBOLIC)
 endforeach()
 

@@ -1,4 +1,4 @@
-// The first cuBLAS API, with no handles, for its commonest routines. Link with -lcublas.
+// The first cuBLAS API, with no handles. Link with -lcublas.
 #pragma once
 #define CUBLAS_H_
 
@@ -18,31 +18,13 @@ extern "C" {
 cublasStatus cublasInit(void);
 cublasStatus cublasShutdown(void);
 cublasStatus cublasGetError(void);
+cublasStatus cublasGetVersion(int* version);
 cublasStatus cublasAlloc(int n, int elemSize, void** devicePtr);
 cublasStatus cublasFree(void* devicePtr);
 cublasStatus cublasSetKernelStream(cudaStream_t stream);
 
-#define __HEDDLE_FIRST_BLAS(P, p, T)                                                                                   \
-  int cublasI##p##amax(int n, const T* x, int incx);                                                                   \
-  int cublasI##p##amin(int n, const T* x, int incx);                                                                   \
-  T cublas##P##asum(int n, const T* x, int incx);                                                                      \
-  T cublas##P##nrm2(int n, const T* x, int incx);                                                                      \
-  T cublas##P##dot(int n, const T* x, int incx, const T* y, int incy);                                                 \
-  void cublas##P##axpy(int n, T alpha, const T* x, int incx, T* y, int incy);                                          \
-  void cublas##P##copy(int n, const T* x, int incx, T* y, int incy);                                                   \
-  void cublas##P##scal(int n, T alpha, T* x, int incx);                                                                \
-  void cublas##P##swap(int n, T* x, int incx, T* y, int incy);                                                         \
-  void cublas##P##gemv(char trans, int m, int n, T alpha, const T* A, int lda, const T* x, int incx, T beta, T* y,     \
-                       int incy);                                                                                      \
-  void cublas##P##ger(int m, int n, T alpha, const T* x, int incx, const T* y, int incy, T* A, int lda);               \
-  void cublas##P##gemm(char transa, char transb, int m, int n, int k, T alpha, const T* A, int lda, const T* B,        \
-                       int ldb, T beta, T* C, int ldc);                                                                \
-  void cublas##P##syrk(char uplo, char trans, int n, int k, T alpha, const T* A, int lda, T beta, T* C, int ldc);      \
-  void cublas##P##trsm(char side, char uplo, char transa, char diag, int m, int n, T alpha, const T* A, int lda, T* B, \
-                       int ldb);
-__HEDDLE_FIRST_BLAS(S, s, float)
-__HEDDLE_FIRST_BLAS(D, d, double)
-#undef __HEDDLE_FIRST_BLAS
+#define __HEDDLE_FIRST_BLAS(Returned, name, ...) Returned cublas##name(__VA_ARGS__);
+#include "heddle/blas_first_routines.def"
 
 #ifdef __cplusplus
 }

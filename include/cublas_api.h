@@ -17,6 +17,7 @@
 #define CUBLAS_VER_MAJOR 13
 #define CUBLAS_VER_MINOR 1
 #define CUBLAS_VER_PATCH 0
+#define CUBLAS_VER_BUILD 0
 #define CUBLAS_VERSION (CUBLAS_VER_MAJOR * 10000 + CUBLAS_VER_MINOR * 100 + CUBLAS_VER_PATCH)
 
 typedef enum {
@@ -105,6 +106,13 @@ typedef enum {
   CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT = 79
 } cublasComputeType_t;
 
+typedef enum {
+  CUBLAS_EMULATION_STRATEGY_DEFAULT,
+  CUBLAS_EMULATION_STRATEGY_PERFORMANT,
+  CUBLAS_EMULATION_STRATEGY_EAGER
+} cublasEmulationStrategy_t;
+
+typedef void (*cublasLogCallback)(const char* message);
 typedef cudaDataType cublasDataType_t;
 typedef struct cublasContext* cublasHandle_t;
 
@@ -113,8 +121,10 @@ extern "C" {
 #endif
 const char* cublasGetStatusName(cublasStatus_t status);
 const char* cublasGetStatusString(cublasStatus_t status);
-#define __HEDDLE_BLAS(name, ...) cublasStatus_t cublas##name(__VA_ARGS__);
-#define __HEDDLE_BLAS_V2(name, ...) cublasStatus_t cublas##name##_v2(__VA_ARGS__);
+size_t cublasGetCudartVersion(void);
+void cublasXerbla(const char* routine, int info);
+#define __HEDDLE_BLAS(name, version, width, role, routine, ...) \
+  cublasStatus_t cublas##name##version##width(__VA_ARGS__);
 #include "heddle/blas_routines.def"
 #ifdef __cplusplus
 }
@@ -125,6 +135,19 @@ static inline cublasComputeType_t __heddle_compute_type(cudaDataType type) {
   if (type == CUDA_R_32I) return CUBLAS_COMPUTE_32I;
   if (type == CUDA_R_32F || type == CUDA_C_32F) return CUBLAS_COMPUTE_32F;
   return type == CUDA_R_64F || type == CUDA_C_64F ? CUBLAS_COMPUTE_64F : cublasComputeType_t();
+}
+
+static inline cublasStatus_t cublasMigrateComputeType(cublasHandle_t, cudaDataType type, cublasComputeType_t* compute) {
+  *compute = __heddle_compute_type(type);
+  return *compute ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
+static inline cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t strategy) {
+  return cublasSetEmulationStrategy(handle, cudaEmulationStrategy(strategy));
+}
+
+static inline cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t* strategy) {
+  return cublasGetEmulationStrategy(handle, reinterpret_cast<cudaEmulationStrategy*>(strategy));
 }
 
 static inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,

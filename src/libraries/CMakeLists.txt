@@ -5,26 +5,42 @@ function(heddle_cuda_library name)
   add_library(${name}_static STATIC ${ARGN})
   target_link_libraries(${name} PRIVATE cudart)
   target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--no-undefined
-                      LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/linkage/runtime_exports.map)
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${name} PROPERTIES SOVERSION heddle.1 BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
   set_target_properties(${name} ${name}_static PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
                                                           LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
 endfunction()
 
-# cuBLAS and cuFFT compute in host code. See abi/library_work.h.
-function(heddle_host_library name)
+function(heddle_library_objects name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name}_objects OBJECT ${sources})
   target_include_directories(${name}_objects SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  heddle_cuda_library(${name} $<TARGET_OBJECTS:${name}_objects>)
 endfunction()
 
-heddle_host_library(cublas)
+# These compute in host code, and each has a copy of what they share. See abi/library_work.h.
+function(heddle_host_library name)
+  heddle_library_objects(${name})
+  heddle_cuda_library(${name} $<TARGET_OBJECTS:${name}_objects> $<TARGET_OBJECTS:common_objects>)
+endfunction()
+
+heddle_library_objects(common)
+find_library(HEDDLE_OPENBLAS libopenblas.so.0)
+set_source_files_properties(common/fortran.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_OPENBLAS="${HEDDLE_OPENBLAS}")
+
+foreach(name cublas cusolver cusparse nccl nvidia-ml)
+  heddle_host_library(${name})
+endforeach()
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR})
 file(CREATE_LINK libcublas.so ${HEDDLE_LIB_DIR}/libcublasLt.so SYMBOLIC)
 file(CREATE_LINK libcublas_static.a ${HEDDLE_LIB_DIR}/libcublasLt_static.a SYMBOLIC)
-find_library(HEDDLE_OPENBLAS libopenblas.so.0)
-set_source_files_properties(cublas/openblas.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_OPENBLAS="${HEDDLE_OPENBLAS}")
+
+add_executable(nvidia-smi nvidia-smi/main.cpp)
+target_include_directories(nvidia-smi SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(nvidia-smi PRIVATE nvidia-ml_static cudart_static)
+set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
+set_source_files_properties(nvidia-ml/nvml.cpp nvidia-smi/main.cpp PROPERTIES COMPILE_DEFINITIONS
+                            HEDDLE_VERSION="${PROJECT_VERSION}")
+install(TARGETS nvidia-smi RUNTIME DESTINATION bin)
 
 find_path(HEDDLE_KISSFFT_DIR kissfft/kissfft.hh)
 if(HEDDLE_KISSFFT_DIR)

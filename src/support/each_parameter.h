@@ -35,3 +35,16 @@ std::tuple_element_t<Index, std::tuple<Parameters...>> parameter_of(Returned (*)
 #define HEDDLE_EACH_17(apply, function) HEDDLE_EACH_16(apply, function), apply(function, 16)
 #define HEDDLE_EACH_18(apply, function) HEDDLE_EACH_17(apply, function), apply(function, 17)
 #define HEDDLE_EACH_19(apply, function) HEDDLE_EACH_18(apply, function), apply(function, 18)
+#define HEDDLE_EACH_20(apply, function) HEDDLE_EACH_19(apply, function), apply(function, 19)
+#define HEDDLE_EACH_21(apply, function) HEDDLE_EACH_20(apply, function), apply(function, 20)
+#define HEDDLE_EACH_22(apply, function) HEDDLE_EACH_21(apply, function), apply(function, 21)
+#define HEDDLE_EACH_23(apply, function) HEDDLE_EACH_22(apply, function), apply(function, 22)
+#define HEDDLE_EACH_24(apply, function) HEDDLE_EACH_23(apply, function), apply(function, 23)
+#define HEDDLE_EACH_25(apply, function) HEDDLE_EACH_24(apply, function), apply(function, 24)
+#define HEDDLE_EACH_26(apply, function) HEDDLE_EACH_25(apply, function), apply(function, 25)
+
+/// How many arguments it has.
+#define HEDDLE_COUNT(...)                                                                                              \
+  HEDDLE_27TH(__VA_ARGS__, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, \
+              1, )
+#define HEDDLE_27TH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, count, ...) count

@@ -1,176 +1,128 @@
-// What cuBLAS adds to BLAS: sums and scalings of matrices, and the LU factors of a batch of small ones.
-#include <cmath>
+// What cuBLAS adds to BLAS: sums and scalings of matrices, and the factors of a batch of small ones.
+#include <algorithm>
 
-#include "libraries/cublas/routine.h"
+#include "libraries/common/lu.h"
+#include "libraries/cublas/cublas.h"
 
 namespace heddle::cublas {
 namespace {
 
-constexpr size_t kLeastElementsPerThread = 1 << 15;
-
-/// Sets each element of C to `value(row, column)`, in tiles, so that a transposed operand stays in the cache.
-template <class T, class Value>
-void set_each(Cpu& cpu, int m, int n, T* c, int ldc, Value value) {
-  constexpr size_t kTile = 32;
-  T* out = cpu.reach("C", c, m, n, ldc);
-  cpu.parallel_for(n, kLeastElementsPerThread / m + kTile, [&](size_t begin, size_t end) {
-    for (size_t left = begin; left < end; left += kTile)
-      for (size_t top = 0; top < size_t(m); top += kTile)
-        for (size_t column = left; column < std::min(left + kTile, end); ++column)
-          for (size_t row = top; row < std::min<size_t>(top + kTile, m); ++row)
-            out[column * ldc + row] = value(row, column);
+/// Sets each element of `out` to `value(row, column)`, in tiles, so that a transposed operand stays in the cache.
+template <class Value>
+void set_each(Cpu& cpu, const View& out, Value value) {
+  constexpr int64_t kTile = 32;
+  cpu.parallel_for(out.columns, grain_for(double(out.rows)) + kTile, [&](int64_t begin, int64_t end) {
+    for (int64_t left = begin; left < end; left += kTile)
+      for (int64_t top = 0; top < out.rows; top += kTile)
+        for (int64_t column = left; column < std::min(left + kTile, end); ++column)
+          for (int64_t row = top; row < std::min(top + kTile, out.rows); ++row)
+            out.at<decltype(value(0, 0))>(row, column) = value(row, column);
   });
 }
 
-template <class T>
-cublasStatus_t geam(Call& call, Op op_a, Op op_b, int m, int n, Scalar<T> alpha, const T* a, int lda, Scalar<T> beta,
-                    const T* b, int ldb, T* c, int ldc) {
-  call.known(op_a).known(op_b).size("m", m).size("n", n);
-  call.leads("lda", lda, op_a ? n : m).leads("ldb", ldb, op_b ? n : m).leads("ldc", ldc, m);
-  if ((c == a && (op_a || lda != ldc)) || (c == b && (op_b || ldb != ldc)))
-    call.refuse(CUBLAS_STATUS_INVALID_VALUE, "C may be A or B only if that has the same layout and is not transposed");
-  return call.submit([=](Cpu& cpu) {
-    if (!m || !n) return;
-    // An operand that is scaled by zero need not be valid.
-    auto term = [&](const char* operand, T scale, const T* first, Op op, int pitch) {
-      const T* in = scale == 0 ? nullptr : cpu.reach(operand, first, op ? n : m, op ? m : n, pitch);
-      return [=](size_t row, size_t column) {
-        return in ? scale * in[op ? row * pitch + column : column * pitch + row] : 0;
-      };
-    };
-    auto first = term("A", alpha(cpu), a, op_a, lda), second = term("B", beta(cpu), b, op_b, ldb);
-    set_each(cpu, m, n, c, ldc, [&](size_t row, size_t column) { return first(row, column) + second(row, column); });
-  });
-}
+Operand pivots(Call& c, int64_t n) { return c.integers("pivots", n).consecutive().optional(); }
+Operand info(Call& c) { return c.integers("info", 1).consecutive(); }
 
-template <class T>
-cublasStatus_t dgmm(Call& call, Side side, int m, int n, const T* a, int lda, const T* x, int incx, T* c, int ldc) {
-  return call.known(side).size("m", m).size("n", n).leads("lda", lda, m).leads("ldc", ldc, m).submit([=](Cpu& cpu) {
-    if (!m || !n) return;
-    int64_t length = side == CUBLAS_SIDE_LEFT ? m : n;
-    const T* in = cpu.reach("A", a, m, n, lda);
-    const T* scales = reach_vector(cpu, "x", x, int(length), incx) + (incx < 0 ? (1 - length) * incx : 0);
-    set_each(cpu, m, n, c, ldc, [&](size_t row, size_t column) {
-      return in[column * lda + row] * scales[int64_t(side == CUBLAS_SIDE_LEFT ? row : column) * incx];
-    });
-  });
-}
-
-/// Gives LAPACK's `info`. It is not LAPACK's routine because that always pivots; here `pivots` may be null.
-template <class T>
-int factor(int n, T* a, size_t pitch, int* pivots) {
-  int first_zero = 0;
-  for (int step = 0; step < n; ++step) {
-    T* column = a + step * pitch;
-    if (pivots) {
-      auto best =
-          std::max_element(column + step, column + n, [](T x, T y) { return std::abs(x) < std::abs(y); }) - column;
-      pivots[step] = int(best) + 1;
-      for (int other = 0; other < n; ++other) std::swap(a[other * pitch + step], a[other * pitch + best]);
+/// Gives the place of the first zero on the diagonal, if there is one.
+int invert(const View& factors, const int* pivots, const View& inverse) {
+  int info = 0;
+  with_blas_type(inverse.type, [&]<class T>(T zero) {
+    for (int64_t column = factors.columns; column-- > 0;) {
+      if (factors.at<T>(column, column) == zero) info = int(column) + 1;
+      std::fill_n(&inverse.at<T>(0, column), inverse.rows, zero);
+      inverse.at<T>(column, column) = 1;
     }
-    if (column[step] == 0) {
-      if (!first_zero) first_zero = step + 1;
-      continue;
-    }
-    for (int row = step + 1; row < n; ++row) column[row] /= column[step];
-    for (int later = step + 1; later < n; ++later) {
-      T* other = a + later * pitch;
-      for (int row = step + 1; row < n; ++row) other[row] -= column[row] * other[step];
-    }
-  }
-  return first_zero;
-}
-
-template <class T>
-void solve(const Blas<T>& trsm, Op op, int n, int columns, const T* factors, int lda, const int* pivots, T* b,
-           int ldb) {
-  auto exchange_rows = [&](int row) {
-    int other = pivots ? pivots[row] - 1 : row;
-    if (other < 0 || other >= n) return;
-    for (size_t column = 0; column < size_t(columns); ++column)
-      std::swap(b[column * ldb + row], b[column * ldb + other]);
-  };
-  auto divide = [&](bool by_lower) {
-    trsm(CUBLAS_SIDE_LEFT, by_lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, op,
-         by_lower ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, n, columns, T{1}, factors, lda, b, ldb);
-  };
-  for (int row = 0; !op && row < n; ++row) exchange_rows(row);
-  divide(!op);
-  divide(op);
-  for (int row = n - 1; op && row >= 0; --row) exchange_rows(row);
-}
-
-/// Each member's pivots, or null for each if there are none.
-template <class Int>
-std::vector<Int*> reach_pivots(Cpu& cpu, Int* pivots, int n, int count) {
-  return Batch<Int>(pivots, n).reach(cpu, "pivots", count, pivots ? n : 0, 1, 0);
-}
-
-template <class T>
-cublasStatus_t getrf(Call& call, int n, T* const* a, int lda, int* pivots, int* info, int count) {
-  return call.size("n", n).leads("lda", lda, n).size("batchCount", count).submit([=](Cpu& cpu) {
-    auto as = Batch<T>(a).reach(cpu, "A", count, n, n, lda);
-    auto orders = reach_pivots(cpu, pivots, n, count);
-    int* results = cpu.reach("info", info, count);
-    cpu.parallel_for(count, size_t(kLeastElementsPerThread / (double(n) * n * n + 1)) + 1,
-                     [&](size_t begin, size_t end) {
-                       for (size_t i = begin; i < end; ++i) results[i] = factor(n, as[i], lda, orders[i]);
-                     });
   });
-}
-
-template <class T>
-cublasStatus_t getri(Call& call, int n, const T* const* a, int lda, const int* pivots, T* const* c, int ldc, int* info,
-                     int count) {
-  return call.size("n", n).leads("lda", lda, n).leads("ldc", ldc, n).size("batchCount", count).submit([=](Cpu& cpu) {
-    auto as = Batch<const T>(a).reach(cpu, "A", count, n, n, lda);
-    auto cs = Batch<T>(c).reach(cpu, "C", count, n, n, ldc);
-    auto orders = reach_pivots(cpu, pivots, n, count);
-    int* results = cpu.reach("info", info, count);
-    Blas<T> trsm("trsm");
-    for_each_member(cpu, count, 16.0 * n * n * n, [&](size_t i) {
-      results[i] = 0;
-      for (size_t column = n; column-- > 0;) {
-        if (as[i][column * lda + column] == 0) results[i] = int(column) + 1;
-        std::fill_n(cs[i] + column * ldc, n, T{0});
-        cs[i][column * ldc + column] = 1;
-      }
-      solve(trsm, CUBLAS_OP_N, n, n, as[i], lda, orders[i], cs[i], ldc);
-    });
-  });
-}
-
-/// The host's `info`, which only repeats the status. It is cleared during the call, and a graph's launches leave it.
-struct Verdict {
-  Verdict(const cublasContext&, int* info) {
-    if (info) *info = 0;
-  }
-  int* raw() const {
-    static thread_local int unread;
-    return &unread;
-  }
-};
-
-template <class T>
-cublasStatus_t getrs(Call& call, Op op, int n, int columns, const T* const* a, int lda, const int* pivots, T* const* b,
-                     int ldb, Verdict, int count) {
-  call.known(op).size("n", n).size("nrhs", columns).leads("lda", lda, n).leads("ldb", ldb, n);
-  return call.size("batchCount", count).submit([=](Cpu& cpu) {
-    auto as = Batch<const T>(a).reach(cpu, "A", count, n, n, lda);
-    auto bs = Batch<T>(b).reach(cpu, "B", count, n, columns, ldb);
-    auto orders = reach_pivots(cpu, pivots, n, count);
-    Blas<T> trsm("trsm");
-    for_each_member(cpu, count, 16.0 * n * n * columns,
-                    [&](size_t i) { solve(trsm, op, n, columns, as[i], lda, orders[i], bs[i], ldb); });
-  });
+  solve_lu('N', factors, pivots, inverse);
+  return info;
 }
 
 }  // namespace
 
-HEDDLE_REAL_ROUTINES(geam, 13, geam)
-HEDDLE_REAL_ROUTINES(dgmm, 10, dgmm)
-HEDDLE_REAL_ROUTINES(getrfBatched, 7, getrf)
-HEDDLE_REAL_ROUTINES(getriBatched, 9, getri)
-HEDDLE_REAL_ROUTINES(getrsBatched, 11, getrs)
+void geam(Call& c) {
+  char op_a = c.operation(), op_b = c.operation();
+  int64_t m = c.size("m"), n = c.size("n");
+  Operand alpha = c.scalar(), a = c.factor("A", op_a, m, n).scaled();
+  // NVIDIA's takes a null beta for zero.
+  Operand beta = c.from_end(5).bits ? c.scalar() : c.array("beta", 1);
+  if (!beta.first) beta.place = Operand::Place::Copy, beta.is_scalar = true;
+  Operand b = c.factor("B", op_b, m, n).scaled(), out = c.matrix("C", m, n);
+  auto clashes = [&](const Operand& in, char op) {
+    return in.first == out.first && (op != 'N' || in.pitch != out.pitch);
+  };
+  c.require(out.is_empty() || (!clashes(a, op_a) && !clashes(b, op_b)),
+            "C may be A or B only if that has the same layout and is not transposed");
+  c.submit({alpha, a, beta, b, out}, [=](Cpu& cpu, const View* v) {
+    with_blas_type(v[4].type, [&]<class T>(T) {
+      auto term = [](const View* scale, char op, int64_t row, int64_t column) {
+        return *scale->as<T>() *
+               conjugate_if(op == 'C', op == 'N' ? scale[1].at<T>(row, column) : scale[1].at<T>(column, row));
+      };
+      set_each(cpu, v[4], [&](int64_t i, int64_t j) { return term(v, op_a, i, j) + term(v + 2, op_b, i, j); });
+    });
+  });
+}
+
+void dgmm(Call& c) {
+  bool left = c.side() == 'L';
+  int64_t m = c.size("m"), n = c.size("n");
+  c.submit({c.matrix("A", m, n), c.vector("x", left ? m : n, true), c.matrix("C", m, n)}, [=](Cpu& cpu, const View* v) {
+    with_blas_type(v[0].type, [&]<class T>(T) {
+      set_each(cpu, v[2], [&](int64_t i, int64_t j) { return v[0].at<T>(i, j) * v[1].element<T>(left ? i : j); });
+    });
+  });
+}
+
+void getrf(Call& c) {
+  int64_t n = c.size("n");
+  c.submit({c.matrix("A", n, n), pivots(c, n), info(c)},
+           [](Cpu&, const View* v) { *v[2].as<int>() = factor_lu(v[0], v[1].as<int>()); });
+}
+
+void getrs(Call& c) {
+  c.set_verdict(c.from_end(2).as<int*>());
+  char op = c.operation();
+  int64_t n = c.size("n"), columns = c.size("nrhs");
+  std::vector<Operand> operands{c.matrix("A", n, n), pivots(c, n), c.matrix("B", n, columns)};
+  c.pointer("info");
+  c.submit(operands, [=](Cpu&, const View* v) { solve_lu(op, v[0], v[1].as<int>(), v[2]); });
+}
+
+void getri(Call& c) {
+  int64_t n = c.size("n");
+  c.submit({c.matrix("A", n, n), pivots(c, n), c.matrix("C", n, n), info(c)},
+           [](Cpu&, const View* v) { *v[3].as<int>() = invert(v[0], v[1].as<int>(), v[2]); });
+}
+
+void matinv(Call& c) {
+  constexpr int kLargest = 32;
+  int64_t n = c.integer("n", 0, kLargest);
+  c.submit({c.matrix("A", n, n), c.matrix("C", n, n), info(c)}, [=](Cpu& cpu, const View* v) {
+    Temporary factors(v[0].type, n, n);
+    int order[kLargest];
+    copy_elements(cpu, v[0], factors);
+    factor_lu(factors, order);
+    *v[2].as<int>() = invert(factors, order, v[1]);
+  });
+}
+
+void geqrf(Call& c) {
+  c.set_verdict(c.from_end(2).as<int*>());
+  int64_t m = c.size("m"), n = c.size("n");
+  Operand a = c.matrix("A", m, n), tau = c.array("TauArray", std::min(m, n));
+  c.pointer("info");
+  c.fortran("geqrf", {m, n, a, tau, Workspace{c.type()}, kUnreadInfo});
+}
+
+void gels(Call& c) {
+  c.set_verdict(c.from_end(3).as<int*>());
+  char op = c.operation();
+  int64_t m = c.size("m"), n = c.size("n"), columns = c.size("nrhs");
+  if (op != 'N' || m < n) c.unsupported("it takes only systems that are not transposed and have m >= n");
+  Operand a = c.matrix("A", m, n), b = c.matrix("C", m, columns);
+  c.pointer("info");
+  Operand outcome = info(c);
+  c.fortran("gels", {op, m, n, columns, a, b, Workspace{c.type()}, outcome.first ? outcome : kUnreadInfo});
+}
 
 }  // namespace heddle::cublas

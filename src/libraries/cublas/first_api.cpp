@@ -6,6 +6,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "support/each_parameter.h"
+
 namespace {
 
 std::mutex mutex;
@@ -30,14 +32,34 @@ Option option(char letter, const char* letters) {
   return Option(std::strcspn(letters, wanted));
 }
 
-cublasOperation_t operation(char letter) { return option<cublasOperation_t>(letter, "NTC"); }
-cublasFillMode_t part(char letter) { return option<cublasFillMode_t>(letter, "LU"); }
+/// What the present API takes as a `Parameter`. A scalar's address lasts for the call.
+template <class Parameter, class Argument>
+Parameter adapted(Argument& argument) {
+  if constexpr (std::is_enum_v<Parameter>) {
+    return option<Parameter>(argument, std::is_same_v<Parameter, cublasOperation_t>  ? "NTC"
+                                       : std::is_same_v<Parameter, cublasFillMode_t> ? "LU"
+                                       : std::is_same_v<Parameter, cublasSideMode_t> ? "LR"
+                                                                                     : "NU");
+  } else if constexpr (std::is_convertible_v<Argument, Parameter>) {
+    return argument;
+  } else {
+    return &argument;
+  }
+}
 
-template <class Result, class Routine, class... Arguments>
-Result result_of(Routine routine, Arguments... arguments) {
-  Result result = 0;
-  note(routine(handle(), arguments..., &result));
-  return result;
+template <class Returned, class... Parameters, class... Arguments>
+Returned call(cublasStatus_t (*routine)(cublasHandle_t, Parameters...), Arguments... arguments) {
+  if constexpr (!std::is_void_v<Returned>) {
+    Returned result{};
+    call<void>(routine, arguments..., &result);
+    return result;
+  } else if constexpr (sizeof...(Arguments) < sizeof...(Parameters)) {
+    // trmm, which then worked in place: its last operand is also its result.
+    std::tuple given(arguments...);
+    call<void>(routine, arguments..., get<sizeof...(Arguments) - 2>(given), get<sizeof...(Arguments) - 1>(given));
+  } else {
+    note(routine(handle(), adapted<Parameters>(arguments)...));
+  }
 }
 
 }  // namespace
@@ -67,43 +89,11 @@ cublasStatus cublasFree(void* devicePtr) {
 
 cublasStatus cublasSetKernelStream(cudaStream_t stream) { return note(cublasSetStream_v2(handle(), stream)); }
 
-#define HEDDLE_FIRST_BLAS(P, p, T)                                                                                     \
-  int cublasI##p##amax(int n, const T* x, int incx) { return result_of<int>(cublasI##p##amax_v2, n, x, incx); }        \
-  int cublasI##p##amin(int n, const T* x, int incx) { return result_of<int>(cublasI##p##amin_v2, n, x, incx); }        \
-  T cublas##P##asum(int n, const T* x, int incx) { return result_of<T>(cublas##P##asum_v2, n, x, incx); }              \
-  T cublas##P##nrm2(int n, const T* x, int incx) { return result_of<T>(cublas##P##nrm2_v2, n, x, incx); }              \
-  T cublas##P##dot(int n, const T* x, int incx, const T* y, int incy) {                                                \
-    return result_of<T>(cublas##P##dot_v2, n, x, incx, y, incy);                                                       \
-  }                                                                                                                    \
-  void cublas##P##axpy(int n, T alpha, const T* x, int incx, T* y, int incy) {                                         \
-    note(cublas##P##axpy_v2(handle(), n, &alpha, x, incx, y, incy));                                                   \
-  }                                                                                                                    \
-  void cublas##P##copy(int n, const T* x, int incx, T* y, int incy) {                                                  \
-    note(cublas##P##copy_v2(handle(), n, x, incx, y, incy));                                                           \
-  }                                                                                                                    \
-  void cublas##P##scal(int n, T alpha, T* x, int incx) { note(cublas##P##scal_v2(handle(), n, &alpha, x, incx)); }     \
-  void cublas##P##swap(int n, T* x, int incx, T* y, int incy) {                                                        \
-    note(cublas##P##swap_v2(handle(), n, x, incx, y, incy));                                                           \
-  }                                                                                                                    \
-  void cublas##P##gemv(char trans, int m, int n, T alpha, const T* A, int lda, const T* x, int incx, T beta, T* y,     \
-                       int incy) {                                                                                     \
-    note(cublas##P##gemv_v2(handle(), operation(trans), m, n, &alpha, A, lda, x, incx, &beta, y, incy));               \
-  }                                                                                                                    \
-  void cublas##P##ger(int m, int n, T alpha, const T* x, int incx, const T* y, int incy, T* A, int lda) {              \
-    note(cublas##P##ger_v2(handle(), m, n, &alpha, x, incx, y, incy, A, lda));                                         \
-  }                                                                                                                    \
-  void cublas##P##gemm(char transa, char transb, int m, int n, int k, T alpha, const T* A, int lda, const T* B,        \
-                       int ldb, T beta, T* C, int ldc) {                                                               \
-    note(cublas##P##gemm_v2(handle(), operation(transa), operation(transb), m, n, k, &alpha, A, lda, B, ldb, &beta, C, \
-                            ldc));                                                                                     \
-  }                                                                                                                    \
-  void cublas##P##syrk(char uplo, char trans, int n, int k, T alpha, const T* A, int lda, T beta, T* C, int ldc) {     \
-    note(cublas##P##syrk_v2(handle(), part(uplo), operation(trans), n, k, &alpha, A, lda, &beta, C, ldc));             \
-  }                                                                                                                    \
-  void cublas##P##trsm(char side, char uplo, char transa, char diag, int m, int n, T alpha, const T* A, int lda, T* B, \
-                       int ldb) {                                                                                      \
-    note(cublas##P##trsm_v2(handle(), option<cublasSideMode_t>(side, "LR"), part(uplo), operation(transa),             \
-                            option<cublasDiagType_t>(diag, "NU"), m, n, &alpha, A, lda, B, ldb));                      \
+cublasStatus cublasGetVersion(int* version) { return cublasGetVersion_v2(nullptr, version); }
+
+#define HEDDLE_FIRST_BLAS(Returned, name, count)                       \
+  Returned cublas##name(HEDDLE_PARAMETERS(::cublas##name, count)) {    \
+    return call<Returned>(cublas##name##_v2, HEDDLE_ARGUMENTS(count)); \
   }
-HEDDLE_FIRST_BLAS(S, s, float)
-HEDDLE_FIRST_BLAS(D, d, double)
+#define __HEDDLE_FIRST_BLAS(Returned, name, ...) HEDDLE_FIRST_BLAS(Returned, name, HEDDLE_COUNT(__VA_ARGS__))
+#include <heddle/blas_first_routines.def>

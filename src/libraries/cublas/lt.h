@@ -1,41 +1,33 @@
-// cuBLASLt's descriptors, and its product on a CPU.
+// cuBLASLt on a CPU.
 #pragma once
 
 #include <cublasLt.h>
 
-#include <map>
+#include "libraries/cublas/cublas.h"
 
-#include "libraries/cublas/routine.h"
+template <>
+inline constexpr bool heddle::libraries::kIsHandle<cublasLtContext> = true;
 
 namespace heddle::cublas {
 
-/// Every attribute is a number or a pointer of 4 or 8 bytes.
-struct Descriptor {
-  struct Attribute {
-    size_t bytes = sizeof(int32_t);
-    int64_t value = 0;
-    bool was_set = false;
-  };
+/// A descriptor's attributes, which lie one after another in its opaque bytes.
+class Attributes {
+ public:
+  Attributes(const cublasLtMatmulDescOpaque_t& descriptor);
+  Attributes(const cublasLtMatrixLayoutOpaque_t& descriptor);
+  Attributes(const cublasLtMatrixTransformDescOpaque_t& descriptor);
 
-  int64_t operator[](int name) const { return attributes.at(name).value; }
+  int64_t operator[](int name) const;
 
-  std::map<int, Attribute> attributes;
+ private:
+  const struct Schema& schema_;
+  const void* bytes_;
 };
 
-/// The arguments of `cublasLtMatmul`, as they were at the call.
-struct Matmul {
-  struct Operand {
-    const void* first;
-    Descriptor layout;
-  };
+Routine create_descriptor, init_descriptor, destroy_descriptor, set_attribute, get_attribute, get_capability;
+Routine matmul, transform;
 
-  Descriptor how;
-  Input alpha, beta;
-  Operand a, b, c, d;
-};
-
-/// 0 for a type that the CPU's product does not take.
-size_t element_bytes(int64_t type);
-cublasStatus_t submit_matmul(Call& call, const Matmul& matmul);
+/// Takes a product's descriptor and its four layouts, and refuses what `matmul` would.
+void check_product(Call& call);
 
 }  // namespace heddle::cublas

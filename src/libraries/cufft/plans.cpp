@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "libraries/common/nvidia.h"
 #include "libraries/cufft/transform.h"
 #include "support/each_parameter.h"
 
@@ -45,7 +46,7 @@ class NvidiaPlan {
  private:
   template <class... Arguments>
   static int call(const char* symbol, Arguments... arguments) {
-    return nvidia_cufft().call(symbol, CUFFT_NOT_SUPPORTED, arguments...);
+    return nvidia_cufft().call(symbol, CUFFT_NOT_SUPPORTED, {arguments...});
   }
 
   std::mutex mutex_;
@@ -204,9 +205,9 @@ cufftResult execute(const char* function, cufftHandle handle, std::optional<cuff
   if (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
     return wrong("the direction must be CUFFT_FORWARD or CUFFT_INVERSE");
   if (plan->nvidia)
-    return cufftResult(libraries::submit_to_gpu(
+    return cufftResult(libraries::issue_on_gpu(
         plan->stream, CUFFT_EXEC_FAILED,
-        [=, nvidia = plan->nvidia](void* stream) { return nvidia->execute(stream, in, out, direction); }));
+        [&](void* stream) { return plan->nvidia->execute(stream, in, out, direction); }, plan->nvidia));
   uintptr_t alignment = request.is_double() ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex);
   if ((reinterpret_cast<uintptr_t>(in) | reinterpret_cast<uintptr_t>(out)) % alignment)
     return wrong("even real data must be aligned as complex numbers are");

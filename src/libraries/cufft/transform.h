@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "libraries/common.h"
+#include "libraries/common/cpu.h"
 #include "libraries/cufft/line.h"
 
 namespace heddle::cufft {
