@@ -20,6 +20,7 @@ add_subdirectory(src/linkage)
 add_subdirectory(src/devicelib)
 add_subdirectory(src/frontend)
 add_subdirectory(src/nvcc)
+add_subdirectory(src/toolkit)
 add_subdirectory(src/cli)
 add_subdirectory(src/libraries)
 

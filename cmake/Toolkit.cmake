@@ -1,6 +1,6 @@
 # Gives the build tree the shape of a CUDA toolkit, which is what build systems look for. An install is a copy of it.
 #
-#   bin/             heddle, heddle-nvcc, nvcc
+#   bin/             heddle, heddle-nvcc, nvcc, ptxas and the like
 #   include/         the CUDA headers, cccl/ and nvtx3/
 #   lib/, lib64/     the runtime; heddle/ has the device library and the precompiled preludes
 #   libexec/heddle/  the front end and the kernel compiler

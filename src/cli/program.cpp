@@ -5,13 +5,13 @@
 
 #include <algorithm>
 #include <csignal>
-#include <set>
 
+#include "cli/build_inputs.h"
 #include "nvcc/build.h"
 #include "nvcc/file_stamps.h"
+#include "nvcc/host_tools.h"
 #include "nvcc/process.h"
-#include "nvcc/toolkit.h"
-#include "support/hash.h"
+#include "os/process.h"
 
 namespace heddle::cli {
 namespace {
@@ -22,61 +22,11 @@ using nvcc::Options;
 
 constexpr size_t kMaxCachedPrograms = 128;
 
-/// Adds the prerequisites of the rules in a dependency file.
-void add_prerequisites(std::string_view rules, std::set<std::string>& files) {
-  std::string word;
-  for (size_t i = 0; i < rules.size(); i++) {
-    std::string_view pair = rules.substr(i, 2);
-    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
-      word += rules[++i];
-    } else if (rules[i] != ' ' && rules[i] != '\n' && pair != "\\\n") {
-      word += rules[i];
-    } else {
-      if (!word.empty() && !word.ends_with(':')) files.insert(word);
-      word.clear();
-    }
-  }
-}
-
-std::set<std::string> files_behind(const Options& options, const fs::path& dependency_folder) {
-  std::set<std::string> files;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(dependency_folder, error)) {
-    if (Result<std::string> rules = read_file(entry.path()); rules.ok()) add_prerequisites(*rules, files);
-  }
-  for (const nvcc::Input& input : options.inputs) {
-    if (!input.path.starts_with('-')) files.insert(input.path);
-    if (!input.path.starts_with("-l")) continue;
-    for (const std::string& folder : options.library_directories)
-      files.insert(folder + "/lib" + input.path.substr(2) + ".a");
-  }
-  for (const char* part :
-       {"bin/heddle", "libexec/heddle/heddle-frontend", "lib/heddle/devicelib.bc", "lib/libcudart_static.a"}) {
-    files.insert(nvcc::home() / part);
-  }
-  return files;
-}
-
-bool is_installed(const std::string& path) {
-  return path.starts_with("/usr/") || path.starts_with(nvcc::home().string() + "/");
-}
-
-/// Fails if a file changed during the build, since the program may hold either version.
-Result<std::string> stamp_files(const std::set<std::string>& files, fs::file_time_type build_start) {
-  std::string stamps;
-  for (const std::string& path : files) {
-    stamps += is_installed(path) ? nvcc::stamp_by_time(path) : nvcc::stamp_by_content(path);
-    std::error_code error;
-    fs::file_time_type written = fs::last_write_time(path, error);
-    if (written > build_start && written <= fs::file_time_type::clock::now()) return Status::error(path + " changed");
-  }
-  return stamps;
-}
-
 Status build_into(const fs::path& program, Arguments flags, const Arguments& more_flags = {}) {
   append(flags, more_flags);
   append(flags, {"-o", program});
   HEDDLE_ASSIGN(Options options, nvcc::parse_options(flags));
+  options.system_dependencies = true;
   return nvcc::build(options);
 }
 
@@ -84,11 +34,11 @@ Status build_into_cache(const fs::path& program, const Options& options) {
   HEDDLE_ASSIGN(TemporaryDirectory dependencies, TemporaryDirectory::create());
   fs::file_time_type start = fs::file_time_type::clock::now();
   fs::path unfinished = program.string() + "-" + std::to_string(getpid());
-  HEDDLE_TRY(build_into(unfinished, options.flags, {"-MD", "-MF", dependencies.path().string() + "/"}));
+  HEDDLE_TRY(build_into(unfinished, options.flags, flags_to_list_inputs(dependencies.path())));
   std::error_code error;
   fs::rename(unfinished, program, error);
   if (error) return Status::error("cannot write `" + program.string() + "`: " + error.message());
-  Result<std::string> stamps = stamp_files(files_behind(options, dependencies.path()), start);
+  Result<std::string> stamps = stamp_inputs(options, dependencies.path(), start);
   // Without records the program is only built again next time.
   if (stamps.ok()) (void)nvcc::record_sources(program, *stamps, kMaxCachedPrograms);
   return {};
@@ -98,17 +48,11 @@ Status build_into_cache(const fs::path& program, const Options& options) {
 fs::path cached_program(const Options& options) {
   if (cache_directory().empty()) return {};
   std::error_code error;
-  Hasher key;
-  key.add(nvcc::home().string()).add(fs::current_path(error).string());
-  for (const std::string& flag : options.flags) key.add(flag);
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_CCBIN"}) {
-    key.add(std::getenv(variable) ? std::getenv(variable) : "");
-  }
   fs::path folder = cache_directory() / "programs";
   fs::create_directories(folder, error);
   constexpr uintmax_t kRoomNeeded = 32 << 20;
   bool usable = access(folder.c_str(), W_OK) == 0 && fs::space(folder, error).available > kRoomNeeded;
-  return usable ? folder / key.finish() : fs::path();
+  return usable ? folder / build_key(options) : fs::path();
 }
 
 }  // namespace
@@ -132,8 +76,8 @@ Result<Arguments> take_option(Arguments& arguments, const std::string& name) {
 Result<Program> Program::build(const std::string& command, const Arguments& arguments, const Arguments& more_flags) {
   auto separator = std::ranges::find(arguments, "--");
   Arguments flags = more_flags;
-  append(flags, nvcc::with_environment_flags({arguments.begin(), separator}));
-  Result<Options> options = nvcc::parse_options(flags);
+  flags.insert(flags.end(), arguments.begin(), separator);
+  Result<Options> options = nvcc::parse_command_line(flags);
   if (!options.ok())
     return Status::error(options.status().message() + "\nhelp: the program's own arguments go after `--`");
   if (options->inputs.empty())
@@ -154,6 +98,11 @@ Result<Program> Program::build(const std::string& command, const Arguments& argu
     HEDDLE_TRY(build_into(program.path_, options->flags));
   } else if (!nvcc::is_current(program.path_)) {
     HEDDLE_TRY(build_into_cache(program.path_, *options));
+  }
+  if (access(program.path_.c_str(), X_OK) != 0) {  // Its file system forbids execution.
+    HEDDLE_ASSIGN(std::string bytes, read_file(program.path_));
+    HEDDLE_ASSIGN(MemoryFile copy, MemoryFile::create(bytes));
+    program.path_ = os::descriptor_path(program.copy_.emplace(std::move(copy)).descriptor());
   }
   return program;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "nvcc/options.h"
+#include "os/filter.h"
 #include "support/files.h"
 
 namespace heddle::cli {
@@ -37,6 +38,7 @@ class Program {
   std::filesystem::path path_;
   Arguments command_;
   std::optional<TemporaryDirectory> folder_;
+  std::optional<MemoryFile> copy_;
 };
 
 }  // namespace heddle::cli

@@ -12,7 +12,9 @@
 
 #include "frontend/check/instrument.h"
 #include "frontend/each_target.h"
+#include "frontend/host_runtimes.h"
 #include "frontend/registration.h"
+#include "frontend/symbol_names.h"
 #include "image/image.h"
 #include "image/relocatable.h"
 #include "nvcc/output.h"
@@ -67,6 +69,7 @@ std::string run_host_backend(Pass& pass, clang::BackendAction action) {
 
 Result<std::string> finish_device_module(Translation& translation, const Options& options, bool for_object) {
   HEDDLE_TRY(prepare_device_module(translation, options));
+  use_ptx_names(*translation.module);
   image::Code code{options.target};
   if (for_object && options.relocatable) {
     llvm::raw_string_ostream stream(code.text);
@@ -124,17 +127,12 @@ PassOutput device_passes(const Options& all, const std::string& source, const De
   });
 }
 
-/// Named as nvcc names them.
-void keep_ptx(const Options& options, const std::string& source, const std::vector<image::Code>& codes,
-              PassOutput& output) {
-  auto is_named = [](const image::Code& code) { return !code.target.is_stand_in; };
-  for (const image::Code& code : codes) {
-    bool is_only_one = is_named(code) && std::ranges::count_if(codes, is_named) == 1;
-    std::string extension = is_only_one ? ".ptx" : ".compute_" + code.target.name().substr(3) + ".ptx";
-    fs::path path = options.keep_directory / fs::path(source).filename().replace_extension(extension);
-    Status status = code.text.empty() ? Status() : write_file_atomically(path, code.text);
-    if (!status.ok()) fail(output, status.message());
-  }
+/// Host code is already compiled, so the host compiler is left only to assemble it.
+std::string as_host_source(Pass& host) {
+  host.compiler->getCodeGenOpts().DisableIntegratedAS = true;
+  host.compiler->getCodeGenOpts().Addrsig = false;
+  return "__asm__(R\"heddle_assembly(\n.pushsection .text\n" + run_host_backend(host, clang::Backend_EmitAssembly) +
+         ".popsection\n)heddle_assembly\");\n";
 }
 
 }  // namespace
@@ -159,9 +157,12 @@ PassOutput compile_object(const Options& options, const std::string& source, con
 
   Options host_options = options;
   host_options.target = nvcc::cpu_target(options);
-  Pass host(host_options, Side::Host, source, dependencies.flags_for("host"));
+  Arguments host_flags = host_runtime_flags(options, source, output);
+  append(host_flags, dependencies.flags_for("host"));
+  Pass host(host_options, Side::Host, source, host_flags);
   PassOutput& result = host.output;
   if (result.succeeded) {
+    if (options.uses_openmp()) call_gnu_openmp(*host.translation.module);
     Status status = prepare_host_module(host.translation, options.relocatable ? unit_identifier(options, source) : "");
     if (!status.ok()) fail(result, source + ": " + status.message());
   }
@@ -180,17 +181,18 @@ PassOutput compile_object(const Options& options, const std::string& source, con
   result.succeeded &= device.succeeded;
   if (!result.succeeded) return result;
 
+  call_gnu_instrumentation(*host.translation.module);
   dependencies.write(result);
   std::vector<image::Code> codes = codes_in(device);
   if (options.relocatable) {
     embed_in_section(*host.translation.module, image::kRelocatableSection,
                      image::write_unit({unit_identifier(options, source), std::move(codes), options.device_debug}));
   } else {
-    if (options.keep) keep_ptx(options, source, codes, result);
     embed_image(*host.translation.module, image::write_image({std::move(codes), nvcc::home(), options.device_debug}));
   }
   host.compiler->getCodeGenOpts().DisableLLVMPasses = true;  // They have run.
-  result.bytes = run_host_backend(host, clang::Backend_EmitObj);
+  result.bytes =
+      options.phase == nvcc::Phase::HostSource ? as_host_source(host) : run_host_backend(host, clang::Backend_EmitObj);
   return result;
 }
 

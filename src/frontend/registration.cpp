@@ -1,5 +1,6 @@
 #include "frontend/registration.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -7,6 +8,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "frontend/symbol_names.h"
 #include "image/image.h"
 
 namespace heddle::frontend {
@@ -121,6 +123,19 @@ void alias_kernels(Function* register_symbols) {
   }
 }
 
+/// Each registration gives the device's name for the symbol twice.
+void register_ptx_names(Function& register_symbols) {
+  for (Instruction& instruction : instructions(register_symbols)) {
+    StringRef name;
+    auto* registration = dyn_cast<CallInst>(&instruction);
+    if (!registration || registration->arg_size() < 4 || !getConstantStringInfo(registration->getArgOperand(3), name) ||
+        ptx_name(name) == name)
+      continue;
+    Value* text = IRBuilder<>(registration).CreateGlobalString(ptx_name(name));
+    for (unsigned index : {2, 3}) registration->setArgOperand(index, text);
+  }
+}
+
 Status redirect_managed(GlobalVariable& variable, Function* register_symbols) {
   Module& module = *variable.getParent();
   GlobalVariable* slot = define_null_pointer(module, variable.getName() + ".managed", variable.getLinkage());
@@ -179,6 +194,7 @@ Status prepare_host_module(Translation& translation, const std::string& identifi
     if (name.starts_with("_Z")) abort_on_call(*module.getFunction(name));
   }
   if (!register_symbols) return {};
+  register_ptx_names(*register_symbols);
 
   Function* constructor = define_function(module, "__heddle_constructor", {}, GlobalValue::InternalLinkage);
   IRBuilder<> builder(&constructor->front());

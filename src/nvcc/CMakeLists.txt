@@ -1,10 +1,10 @@
-add_library(heddle_nvcc STATIC build.cpp file_stamps.cpp flag_values.cpp host_tools.cpp options.cpp output.cpp
-                               process.cpp relocatable_code.cpp targets.cpp toolkit.cpp)
-target_link_libraries(heddle_nvcc PUBLIC heddle_os)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(heddle_nvcc STATIC ${sources})
+target_link_libraries(heddle_nvcc PUBLIC heddle_image heddle_os ${CMAKE_DL_LIBS})
 set_source_files_properties(toolkit.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_VERSION=\"${PROJECT_VERSION}\";HEDDLE_LLVM_PROGRAMS=\"${LLVM_TOOLS_BINARY_DIR}\";HEDDLE_LLVM_LIBRARIES=\"${LLVM_LIBRARY_DIR}\"")
 
-target_link_libraries(heddle_nvcc PUBLIC heddle_image ${CMAKE_DL_LIBS})
 
 add_executable(heddle-nvcc main.cpp)
 target_link_libraries(heddle-nvcc PRIVATE heddle_nvcc)

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "image/image.h"
+#include "nvcc/frontend_command.h"
 #include "nvcc/host_tools.h"
 #include "nvcc/output.h"
 #include "nvcc/process.h"
@@ -69,7 +70,9 @@ class Build {
     }
     for (const Input& input : options_.inputs) {
       if (!is_source(input) || options_.dry_run) continue;
-      if (access(input.path.c_str(), R_OK) != 0) {
+      // The host compiler speaks for itself, and needs no file to answer `-Xcompiler --version`.
+      bool is_host_source = input.language == Language::C || input.language == Language::Cxx;
+      if (!is_host_source && access(input.path.c_str(), R_OK) != 0) {
         return Status::error("cannot read `" + input.path + "`: " + std::strerror(errno));
       }
       std::error_code error;
@@ -91,6 +94,7 @@ class Build {
       case Phase::Dependencies: return options_.output.empty() ? "-" : options_.output;
       case Phase::Ptx: return final_output(stem + ".ptx");
       case Phase::Image: return final_output(stem + (asked_for_fatbin() ? ".fatbin" : ".cubin"));
+      case Phase::HostSource: return final_output(fs::path(input.path).filename().string() + ".cpp.ii");
       case Phase::Compile: return final_output(stem + ".o");
       default: return intermediate(stem);
     }
@@ -120,11 +124,7 @@ class Build {
   }
 
   Status run_frontend(const char* action, const std::string& output, const Arguments& inputs) const {
-    Arguments command = {home() / "libexec/heddle/heddle-frontend", action, output};
-    append(command, inputs);
-    command.emplace_back("--");
-    append(command, options_.flags);
-    return execute(command);
+    return execute(FrontendCommand{action, inputs, output, options_.flags}.words(home()));
   }
 
   Status wrap_ptx(const std::string& input, const std::string& output) const {
@@ -140,11 +140,29 @@ class Build {
       return Status::error("`" + input.path + "` is PTX, which only -cubin and -fatbin take");
     }
     if (input.language != Language::Cuda) {
-      if (device_only) return Status::error("`" + input.path + "` is host code; give -x cu to compile it as CUDA");
+      if (device_only || options_.phase == Phase::HostSource)
+        return Status::error("`" + input.path + "` is host code; give -x cu to compile it as CUDA");
       return execute(host_compile_command(options_, input, output));
     }
     if (device_only) return run_frontend(options_.phase == Phase::Ptx ? "ptx" : "image", output, {input.path});
-    return run_frontend(options_.phase <= Phase::Dependencies ? "preprocess" : "object", output, {input.path});
+    HEDDLE_TRY(run_frontend(options_.phase <= Phase::Dependencies ? "preprocess" : "object", output, {input.path}));
+    return options_.keep && !options_.dry_run && options_.phase >= Phase::Compile ? keep_ptx(input, output) : Status();
+  }
+
+  /// Named as nvcc names them.
+  Status keep_ptx(const Input& input, const std::string& object) const {
+    HEDDLE_ASSIGN(std::string bytes, read_file(object));
+    HEDDLE_ASSIGN(std::vector<image::Image> images, image::find_images(bytes));
+    auto is_named = [](const image::Code& code) { return !code.target.is_stand_in; };
+    for (const image::Image& image : images) {
+      for (const image::Code& code : image.codes) {
+        bool is_only_one = is_named(code) && std::ranges::count_if(image.codes, is_named) == 1;
+        std::string extension = is_only_one ? ".ptx" : ".compute_" + code.target.name().substr(3) + ".ptx";
+        fs::path name = fs::path(input.path).filename().replace_extension(extension);
+        if (!code.text.empty()) HEDDLE_TRY(write_file_atomically(options_.keep_directory / name, code.text));
+      }
+    }
+    return {};
   }
 
   Arguments relocatable_code_files() const {

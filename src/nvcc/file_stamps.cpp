@@ -27,6 +27,14 @@ std::string stamp_by_content(const std::string& path) {
   return "C" + (bytes.ok() ? hash_bytes(*bytes) : "missing") + " " + path + '\0';
 }
 
+std::string stamp_by_presence(const std::string& path) {
+  struct stat status = {};
+  return std::string(stat(path.c_str(), &status) != 0 ? "P0"
+                     : S_ISDIR(status.st_mode)        ? "Pd"
+                                                      : "Pf") +
+         " " + path + '\0';
+}
+
 Status record_sources(const fs::path& product, const std::string& stamps, size_t max_products) {
   std::error_code error;
   std::vector<std::pair<fs::file_time_type, fs::path>> records;
@@ -52,7 +60,8 @@ bool is_current(const fs::path& product) {
     std::string_view record = stamps.substr(0, stamps.find('\0') + 1);
     std::string path(record.substr(record.find(' ') + 1));
     path.pop_back();
-    if (record != (record[0] == 'T' ? stamp_by_time(path) : stamp_by_content(path))) return false;
+    auto stamp = record[0] == 'T' ? stamp_by_time : record[0] == 'P' ? stamp_by_presence : stamp_by_content;
+    if (record != stamp(path)) return false;
     stamps.remove_prefix(record.size());
   }
   // Marks it as used, or a build beside this one could remove it before it is opened.

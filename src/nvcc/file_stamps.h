@@ -14,6 +14,9 @@ std::string stamp_by_time(const std::string& path);
 /// A record of the file's bytes.
 std::string stamp_by_content(const std::string& path);
 
+/// A record of whether there is a file, a folder or nothing.
+std::string stamp_by_presence(const std::string& path);
+
 /// Keeps the concatenated records beside `product`. If its folder then holds over `max_products`, removes the oldest.
 Status record_sources(const std::filesystem::path& product, const std::string& stamps, size_t max_products);
 

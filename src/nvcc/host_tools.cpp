@@ -11,12 +11,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string host_compiler(const Options& options) {
-  const char* from_environment = std::getenv("NVCC_CCBIN");
-  std::string named = options.host_compiler.empty() && from_environment ? from_environment : options.host_compiler;
-  if (named.empty()) return find_on_path("g++") ? "g++" : (llvm_programs() / "clang++").string();
-  std::error_code error;
-  return fs::is_directory(named, error) ? named + "/g++" : named;
+/// The `-I` and `-D` flags that the host's compiler adds if it is MPI's wrapper, as in `-ccbin mpicxx`.
+Arguments mpi_wrapper_flags(const Options& options) {
+  std::string compiler = host_compiler(options);
+  if (!fs::path(compiler).filename().string().starts_with("mpi")) return {};
+  Result<std::string> command = run_filter({compiler, "-show"}, "");
+  Arguments flags = command.ok() ? split_words(*command) : Arguments();
+  std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-I") && !flag.starts_with("-D"); });
+  return flags;
 }
 
 /// lld is several times as fast as the system's linker, but cannot read g++'s link-time-optimization objects.
@@ -37,13 +39,20 @@ bool names_shared_library(const Arguments& inputs) {
 
 }  // namespace
 
-Arguments mpi_wrapper_flags(const Options& options) {
-  std::string compiler = host_compiler(options);
-  if (!fs::path(compiler).filename().string().starts_with("mpi")) return {};
-  Result<std::string> command = run_filter({compiler, "-show"}, "");
-  Arguments flags = command.ok() ? split_words(*command) : Arguments();
-  std::erase_if(flags, [](const std::string& flag) { return !flag.starts_with("-I") && !flag.starts_with("-D"); });
-  return flags;
+std::string host_compiler(const Options& options) {
+  const char* from_environment = std::getenv("NVCC_CCBIN");
+  std::string named = options.host_compiler.empty() && from_environment ? from_environment : options.host_compiler;
+  if (named.empty()) return find_on_path("g++") ? "g++" : (llvm_programs() / "clang++").string();
+  std::error_code error;
+  return fs::is_directory(named, error) ? named + "/g++" : named;
+}
+
+Result<Options> parse_command_line(const Arguments& arguments) {
+  HEDDLE_ASSIGN(Options options, parse_options(with_environment_flags(arguments)));
+  Arguments wrapped = mpi_wrapper_flags(options);
+  if (wrapped.empty()) return options;
+  append(options.flags, wrapped);
+  return parse_options(options.flags);
 }
 
 Arguments host_compile_command(const Options& options, const Input& input, const std::string& output) {

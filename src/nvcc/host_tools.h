@@ -7,8 +7,10 @@
 
 namespace heddle::nvcc {
 
-/// The `-I` and `-D` flags that the host's compiler adds if it is MPI's wrapper, as in `-ccbin mpicxx`.
-Arguments mpi_wrapper_flags(const Options& options);
+std::string host_compiler(const Options& options);
+
+/// A user's command line, with the flags that the environment and MPI's wrapper add.
+Result<Options> parse_command_line(const Arguments& arguments);
 
 /// Compiles or preprocesses a .c or .cpp file, which can include the CUDA headers.
 Arguments host_compile_command(const Options& options, const Input& input, const std::string& output);

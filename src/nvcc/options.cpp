@@ -98,7 +98,8 @@ Status expand_option_files(const Arguments& arguments, Arguments& expanded, int 
 }
 
 Language language_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension();
+  // Not `path::extension`: build scripts probe the host compiler with a file called `.c`.
+  std::string extension = path.substr(std::min(path.rfind('.'), path.size()));
   if (extension == ".cu") return Language::Cuda;
   if (extension == ".c" || extension == ".s" || extension == ".S") return Language::C;
   if (extension == ".ptx") return Language::Ptx;
@@ -153,9 +154,15 @@ Arguments with_environment_flags(const Arguments& arguments) {
   return all;
 }
 
+Result<Arguments> with_option_files(const Arguments& arguments) {
+  Arguments expanded;
+  HEDDLE_TRY(expand_option_files(arguments, expanded, 0));
+  return expanded;
+}
+
 Result<Options> parse_options(const Arguments& command_line) {
   Options options;
-  HEDDLE_TRY(expand_option_files(command_line, options.flags, 0));
+  HEDDLE_ASSIGN(options.flags, with_option_files(command_line));
   const Arguments& arguments = options.flags;
   std::vector<size_t> files;
   std::string first_unknown;

@@ -16,7 +16,7 @@ using Arguments = std::vector<std::string>;
 inline void append(Arguments& to, const Arguments& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 /// Where the build stops.
-enum class Phase : uint8_t { Preprocess, Dependencies, Ptx, Image, Compile, DeviceLink, Library, Link };
+enum class Phase : uint8_t { Preprocess, Dependencies, Ptx, Image, HostSource, Compile, DeviceLink, Library, Link };
 
 /// A question that is answered instead of building.
 enum class Query : uint8_t { None, Help, Version, ListArchitectures, ListCodes };
@@ -102,6 +102,9 @@ struct Options {
 
 /// The arguments between `$NVCC_PREPEND_FLAGS` and `$NVCC_APPEND_FLAGS`.
 Arguments with_environment_flags(const Arguments& arguments);
+
+/// Puts the words of each `@FILE` and `--options-file FILE` in its place.
+Result<Arguments> with_option_files(const Arguments& arguments);
 
 Result<Options> parse_options(const Arguments& command_line);
 

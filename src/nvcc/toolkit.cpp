@@ -10,6 +10,15 @@ namespace fs = std::filesystem;
 
 std::string heddle_version() { return HEDDLE_VERSION; }
 
+std::string version_text(const std::string& program, const std::string& summary) {
+  std::string release = std::to_string(kCudaMajor) + "." + std::to_string(kCudaMinor);
+  // The first number, and the last capital V, must be the release's.
+  return program + ": NVIDIA (R) " + summary + ", as Heddle implements it\n" +
+         "Heddle is an independent implementation of CUDA. This is not NVIDIA's program.\n" +
+         "Built on clang and LLVM\n" + "Cuda compilation tools, release " + release + ", V" + release + "." +
+         std::to_string(kCudaBuild) + "\nBuild cuda_" + release + ".r" + release + "/heddle." + heddle_version() + "\n";
+}
+
 const fs::path& home() {
   static const fs::path prefix = [] {
     fs::path folder = os::own_program().parent_path();

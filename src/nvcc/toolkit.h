@@ -15,6 +15,9 @@ inline constexpr int kCudaBuild = 88;
 /// Heddle's own version, such as "0.1.0".
 std::string heddle_version();
 
+/// What `--version` prints. Build scripts pick it apart by line and by word, so it has the shape of NVIDIA's.
+std::string version_text(const std::string& program, const std::string& summary);
+
 /// The prefix that holds the running program: the folder with bin/, include/, lib/ and libexec/.
 const std::filesystem::path& home();
 

@@ -13,6 +13,7 @@
 #include "libraries/nvrtc/program.h"
 #include "os/filter.h"
 #include "os/loader.h"
+#include "nvcc/frontend_command.h"
 #include "support/files.h"
 
 namespace heddle::nvrtc {
@@ -116,23 +117,15 @@ Status run_frontend(Program& program, const Settings& settings, const Names& cla
   HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings, clashing)));
   for (const Source& header : program.headers) HEDDLE_TRY(write_inside(scratch.path(), header.name, with_name(header)));
 
-  // The shell only keeps the warnings of a compilation that succeeds.
-  nvcc::Arguments command = {"/bin/sh",
-                             "-c",
-                             R"(exec "$@" 2>"$0")",
-                             log,
-                             home() / "libexec/heddle/heddle-frontend",
-                             "ptx",
-                             "-",
-                             folder / source,
-                             "--",
-                             "-ptx",
-                             "-Xcompiler=-Wno-macro-redefined",
-                             "-I",
-                             folder};
+  nvcc::FrontendCommand frontend{
+      "ptx", {folder / source}, "-", {"-ptx", "-Xcompiler=-Wno-macro-redefined", "-I", folder}};
   fs::path source_folder = fs::path(program.source.name).parent_path();
-  if (settings.searches_source_folder) nvcc::append(command, {"-I", source_folder.empty() ? "." : source_folder});
-  nvcc::append(command, settings.flags);
+  if (settings.searches_source_folder)
+    nvcc::append(frontend.flags, {"-I", source_folder.empty() ? "." : source_folder});
+  nvcc::append(frontend.flags, settings.flags);
+  // The shell only keeps the warnings of a compilation that succeeds.
+  nvcc::Arguments command = {"/bin/sh", "-c", R"(exec "$@" 2>"$0")", log};
+  nvcc::append(command, frontend.words(home()));
   Result<std::string> ptx = run_filter(command, "");
   if (Result<std::string> messages = read_file(log); messages.ok()) program.log = *messages;
   if (!ptx.ok()) return Status::error(program.log.empty() ? ptx.status().message() : "");

@@ -29,6 +29,7 @@ USES = {
     "linkage": ["backend"],
     "compiler": ["abi", "os", "ptx", "profile/model"],
     "nvcc": ["image", "os", "ptx"],
+    "toolkit": ["nvcc"],
     "frontend": ["compiler", "nvcc"],
     "libraries": ["abi", "os"],
     "libraries/nvrtc": ["nvcc"],
