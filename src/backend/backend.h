@@ -62,6 +62,8 @@ class Kernel {
   virtual Status set_attribute(cudaFuncAttribute attribute, int value) = 0;
   virtual Status set_cache_preference(cudaFuncCache preference) = 0;
   virtual Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) = 0;
+  /// Whether it also takes blocks that are too large for the registers that `attributes` reports.
+  virtual bool takes_any_block() { return false; }
   /// Does ahead of a launch what could fail for this block shape.
   virtual Status prepare(const Dimensions& block) = 0;
 };

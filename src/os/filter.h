@@ -24,7 +24,7 @@ class MemoryFile {
   int descriptor_;
 };
 
-/// Runs `command`, found on PATH, with `input` as a seekable standard input, and returns its standard output.
+/// Runs `command`, found on PATH, with `input` as its standard input, and returns its standard output.
 /// A failure's message is the program's standard error.
 Result<std::string> run_filter(const std::vector<std::string>& command, std::string_view input);
 

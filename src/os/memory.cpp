@@ -93,9 +93,11 @@ bool is_readable(const void* at) {
   return readable;
 }
 
+std::optional<size_t> file_size_limit() { return limit_on(RLIMIT_FSIZE); }
+
 Result<int> create_memory_file(size_t bytes) {
   // Going past the limit would raise SIGXFSZ, which ends most programs.
-  if (bytes > limit_on(RLIMIT_FSIZE).value_or(SIZE_MAX))
+  if (bytes > file_size_limit().value_or(SIZE_MAX))
     return Status::error("needs a file of " + std::to_string(bytes) + " bytes in memory; raise `ulimit -f`");
   int file = memfd_create("heddle", MFD_CLOEXEC);
   if (file < 0) return Status::error("needs a file descriptor; raise `ulimit -n`");

@@ -10,6 +10,8 @@
 namespace heddle::os {
 
 size_t page_bytes();
+/// `ulimit -f`. It holds for files in memory too, and a write past it ends the process.
+std::optional<size_t> file_size_limit();
 /// `ulimit -v`.
 std::optional<size_t> address_space_limit();
 

@@ -30,7 +30,7 @@ Status check_shape(Function& function, const backend::Launch& launch) {
                  "; the sizes must be from 1 to (1024, 1024, 64), with at most 1024 threads in all");
   int threads = int(block[0] * block[1] * block[2]);
   const cudaFuncAttributes& attributes = function.attributes;
-  if (threads > attributes.maxThreadsPerBlock) {
+  if (threads > attributes.maxThreadsPerBlock && !function.kernel->takes_any_block()) {
     return refuse_launch(function,
                          function.declaration.max_threads[0] ? cudaErrorInvalidValue : cudaErrorLaunchOutOfResources,
                          "its block has " + to_string(threads) + " threads, and its launch bounds or registers allow " +

@@ -1,7 +1,10 @@
 // A GPU's modules, kernels and textures.
 #include <algorithm>
+#include <map>
 
+#include "abi/kernel_abi.h"
 #include "backend/driver_formats.h"
+#include "backend/gpu/full_blocks.h"
 #include "backend/gpu/gpu_context.h"
 
 namespace heddle::gpu {
@@ -41,6 +44,15 @@ class GpuModule final : public backend::Module, public Owned<CUmodule>, public s
   ~GpuModule() override { context->forget_launches(); }
 
   Result<std::shared_ptr<backend::Kernel>> kernel(const ptx::Function& function) override;
+
+  Result<CUfunction> function(const std::string& name) {
+    CUfunction found = nullptr;
+    HEDDLE_TRY(context->call(driver.cuModuleGetFunction, &found, handle, name.c_str()));
+    return found;
+  }
+
+  /// Of each kernel that has a twin, the most threads that it takes itself. See full_blocks.h.
+  std::map<const ptx::Function*, int> twinned;
 
   Result<backend::Address> variable(size_t index) override {
     CUdeviceptr address = 0;
@@ -83,8 +95,12 @@ class GpuModule final : public backend::Module, public Owned<CUmodule>, public s
 
 class GpuKernel final : public backend::Kernel {
  public:
-  GpuKernel(std::shared_ptr<GpuModule> module, const ptx::Function& declaration, CUfunction handle)
-      : module_(std::move(module)), context_(*module_->context), declaration_(declaration), handle_(handle) {}
+  GpuKernel(std::shared_ptr<GpuModule> module, const ptx::Function& declaration, CUfunction handle, CUfunction twin)
+      : module_(std::move(module)),
+        context_(*module_->context),
+        declaration_(declaration),
+        handle_(handle),
+        twin_(twin) {}
 
   Result<cudaFuncAttributes> attributes() override {
     int values[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT + 1] = {};
@@ -96,18 +112,22 @@ class GpuKernel final : public backend::Kernel {
   }
 
   Status set_attribute(cudaFuncAttribute attribute, int value) override {
+    if (twin_) HEDDLE_TRY(context_.call(driver.cuFuncSetAttribute, twin_, CUfunction_attribute(attribute), value));
     return context_.call(driver.cuFuncSetAttribute, handle_, CUfunction_attribute(attribute), value);
   }
   Status set_cache_preference(cudaFuncCache preference) override {
+    if (twin_) HEDDLE_TRY(context_.call(driver.cuFuncSetCacheConfig, twin_, CUfunc_cache(preference)));
     return context_.call(driver.cuFuncSetCacheConfig, handle_, CUfunc_cache(preference));
   }
 
   Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) override {
     int blocks = 0;
-    HEDDLE_TRY(context_.call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_, threads,
+    HEDDLE_TRY(context_.call(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, handle_for(threads), threads,
                              dynamic_shared_bytes));
     return blocks;
   }
+
+  bool takes_any_block() override { return twin_; }
 
   // The driver compiled it with its module.
   Status prepare(const backend::Dimensions&) override { return {}; }
@@ -119,8 +139,9 @@ class GpuKernel final : public backend::Kernel {
       arguments.push_back(const_cast<std::byte*>(launch.parameters.data()) + parameter.offset);
     auto start = [&](auto function, auto... rest) {
       const backend::Dimensions &grid = launch.grid, &block = launch.block;
-      return context_.call(function, handle_, grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                           launch.dynamic_shared_bytes, stream, arguments.data(), rest...);
+      return context_.call(function, handle_for(int(block[0] * block[1] * block[2])), grid[0], grid[1], grid[2],
+                           block[0], block[1], block[2], launch.dynamic_shared_bytes, stream, arguments.data(),
+                           rest...);
     };
     HEDDLE_TRY(launch.cooperative ? start(driver.cuLaunchCooperativeKernel) : start(driver.cuLaunchKernel, nullptr));
     context_.note_launch(declaration_.name);
@@ -128,16 +149,34 @@ class GpuKernel final : public backend::Kernel {
   }
 
  private:
+  CUfunction handle_for(int threads) const {
+    return twin_ && threads > module_->twinned.at(&declaration_) ? twin_ : handle_;
+  }
+
   std::shared_ptr<GpuModule> module_;
   GpuContext& context_;
   const ptx::Function& declaration_;
-  CUfunction handle_;
+  CUfunction handle_, twin_;
 };
 
 Result<std::shared_ptr<backend::Kernel>> GpuModule::kernel(const ptx::Function& function) {
-  CUfunction found = nullptr;
-  HEDDLE_TRY(context->call(driver.cuModuleGetFunction, &found, handle, function.name.c_str()));
-  return {std::make_shared<GpuKernel>(shared_from_this(), function, found)};
+  HEDDLE_ASSIGN(CUfunction found, this->function(function.name));
+  HEDDLE_ASSIGN(CUfunction twin, twinned.contains(&function) ? this->function(twin_name(function)) : CUfunction());
+  return {std::make_shared<GpuKernel>(shared_from_this(), function, found, twin)};
+}
+
+Result<std::shared_ptr<GpuModule>> load_text(GpuContext& context, const std::string& text,
+                                             const std::shared_ptr<backend::Image>& image) {
+  char log[kLogBytes] = {};
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void* values[] = {log, reinterpret_cast<void*>(kLogBytes - 1)};
+  CUmodule module = nullptr;
+  Status status = context.call(driver.cuModuleLoadDataEx, &module, text.c_str(), std::size(options), options, values);
+  if (status.ok()) return std::make_shared<GpuModule>(context, module, image);
+  HEDDLE_TRY(context.health());
+  std::string reason = *log ? log : error_text(status.code()) ? error_text(status.code()) : "no reason given";
+  return refuse(cudaError_t(status.code()),
+                "the GPU's driver refused the device code: " + reason.substr(0, reason.find('\n')));
 }
 
 /// The driver API can link NVIDIA's device runtime only from a toolkit's library.
@@ -158,17 +197,27 @@ Result<std::shared_ptr<backend::Module>> GpuContext::load(const std::shared_ptr<
     return refuse(cudaErrorNotSupported,
                   "dynamic parallelism (launching kernels or calling the runtime from a kernel) is not supported on a "
                   "GPU; set HEDDLE_DEVICE=cpu");
-  char log[kLogBytes] = {};
-  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  void* values[] = {log, reinterpret_cast<void*>(kLogBytes - 1)};
-  CUmodule module = nullptr;
   const std::string& text = image->gpu_ptx.empty() ? image->ptx : image->gpu_ptx;
-  Status status = call(driver.cuModuleLoadDataEx, &module, text.c_str(), std::size(options), options, values);
-  if (status.ok()) return {std::make_shared<GpuModule>(*this, module, image)};
-  HEDDLE_TRY(health());
-  std::string reason = *log ? log : error_text(status.code()) ? error_text(status.code()) : "no reason given";
-  return refuse(cudaError_t(status.code()),
-                "the GPU's driver refused the device code: " + reason.substr(0, reason.find('\n')));
+  HEDDLE_ASSIGN(std::shared_ptr<GpuModule> module, load_text(*this, text, image));
+
+  // Only the driver knows how many registers a kernel takes, so a module that needs twins is loaded twice.
+  std::map<const ptx::Function*, int> twinned;
+  std::string twins;
+  for (const ptx::Function& kernel : image->declarations.functions) {
+    if (!may_need_twin(text, kernel)) continue;
+    HEDDLE_ASSIGN(CUfunction handle, module->function(kernel.name));
+    int threads = 0;
+    HEDDLE_TRY(call(driver.cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle));
+    std::string twin = threads < int(abi::kMaxBlockThreads) ? twin_text(text, kernel) : "";
+    if (!twin.empty()) twinned[&kernel] = threads;
+    twins += twin;
+  }
+  if (twins.empty()) return {module};
+  // ptxas refuses a twin that calls a function with more registers than it may have. Its launches then fail by name.
+  Result<std::shared_ptr<GpuModule>> with_twins = load_text(*this, text + twins, image);
+  if (!with_twins.ok()) return {module};
+  (*with_twins)->twinned = std::move(twinned);
+  return {*with_twins};
 }
 
 Result<backend::Levels> GpuContext::create_array(const backend::ArrayShape& shape, unsigned mipmap_levels) {

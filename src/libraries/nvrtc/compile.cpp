@@ -11,9 +11,9 @@
 
 #include "image/image.h"
 #include "libraries/nvrtc/program.h"
+#include "nvcc/frontend_command.h"
 #include "os/filter.h"
 #include "os/loader.h"
-#include "nvcc/frontend_command.h"
 #include "support/files.h"
 
 namespace heddle::nvrtc {

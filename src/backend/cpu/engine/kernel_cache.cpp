@@ -8,6 +8,7 @@
 #include <atomic>
 #include <vector>
 
+#include "os/memory.h"
 #include "os/process.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -71,7 +72,7 @@ Result<KernelLibrary> KernelCache::load(const std::string& key, bool debug,
   if (!library.was_cached) {
     HEDDLE_ASSIGN(entry, compile());
     entry += checksum(key, entry);
-    if (!folder_.empty()) {
+    if (!folder_.empty() && entry.size() <= os::file_size_limit().value_or(SIZE_MAX)) {
       std::error_code ignored;
       fs::create_directories(path.parent_path(), ignored);
       make_room(path.parent_path());
