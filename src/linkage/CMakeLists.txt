@@ -70,3 +70,10 @@ endforeach()
 add_library(start_check STATIC start_check.c)
 set_target_properties(start_check PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}/heddle)
 add_dependencies(cudart_static start_check)
+
+# For scripts/stress, which links the core into its program so that a sanitizer sees all of it.
+add_library(heddle_whole_runtime STATIC EXCLUDE_FROM_ALL)
+foreach(part runtime cpu_backend cpu_engine backend image ptx os support)
+  target_sources(heddle_whole_runtime PRIVATE $<TARGET_OBJECTS:heddle_${part}>)
+endforeach()
+set_target_properties(heddle_whole_runtime PROPERTIES LINKER_LANGUAGE CXX)
