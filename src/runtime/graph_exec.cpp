@@ -22,8 +22,6 @@ Status check_bodies(const Graph& graph, bool is_in_body) {
 
 bool is_one_row(const cudaExtent& extent) { return extent.height * extent.depth == 1; }
 
-bool is_on_device(const backend::CopyEnd& end) { return end.kind >= MemoryKind::Managed; }
-
 /// The first way in which `after` could not stand for `before`, whose nodes it pairs in the order of their making.
 cudaGraphExecUpdateResultInfo compare(const Graph& before, const Graph& after) {
   if (before.nodes.size() != after.nodes.size()) return {cudaGraphExecUpdateErrorTopologyChanged};
@@ -68,7 +66,8 @@ Result<GraphExec*> instantiate(Call& call, const Graph& graph, unsigned long lon
                                       &call.context());
 }
 
-// A CPU could take any change. These are the ones that CUDA documents a GPU as refusing.
+// A CPU could take any change. These are the ones that CUDA's manual rules out, but for a copy's direction, which an
+// H200 lets change.
 bool can_update(const Operation& before, const Operation& after) {
   if (const auto* child = std::get_if<ChildGraph>(&before))
     return compare(*child->graph, *std::get<ChildGraph>(after).graph).result == cudaGraphExecUpdateSuccess;
@@ -89,8 +88,7 @@ bool can_update(const Operation& before, const Operation& after) {
   if (const auto* old_copy = std::get_if<backend::Copy>(old_command)) {
     const auto& copy = std::get<backend::Copy>(*command);
     auto kinds = [](const backend::Copy& of) {
-      return std::tuple(is_on_device(of.to), is_on_device(of.from), !of.to.array, !of.from.array,
-                        is_one_row(of.extent));
+      return std::tuple(!of.to.array, !of.from.array, is_one_row(of.extent));
     };
     return kinds(*old_copy) == kinds(copy);
   }

@@ -113,7 +113,7 @@ Status MemRangeGetAttributes(Call& call, void** data, size_t* dataSizes, cudaMem
 // The host may touch managed memory while kernels run, so attaching it to a stream changes nothing.
 Status StreamAttachMemAsync(Call& call, cudaStream_t stream, void* devPtr, size_t length, unsigned flags) {
   HEDDLE_ASSIGN(StreamRef target, use_stream(call, stream));
-  HEDDLE_TRY(require(flags != cudaMemAttachSingle || target->kind != backend::QueueKind::Legacy));
+  HEDDLE_TRY(require(flags != cudaMemAttachSingle || stream || target->kind != backend::QueueKind::Legacy));
   const Allocation* found = find_allocation(call, address_of(devPtr));
   HEDDLE_TRY(require(found && found->kind == MemoryKind::Managed && (length == 0 || length == found->bytes)));
   return require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle);

@@ -49,7 +49,7 @@ int main() {
   SHOW(cudaMemcpy2D(memory, 4, pinned, 4, 8, 2, cudaMemcpyDefault));
   SHOW(cudaMemcpyFromSymbol(pinned, word, 0, 100));
   SHOW(cudaStreamAttachMemAsync(cudaStreamLegacy, managed, 0, cudaMemAttachSingle));
-  SHOW(cudaStreamAttachMemAsync(stream, managed, 0, cudaMemAttachSingle));
+  SHOW(cudaStreamAttachMemAsync(nullptr, managed, 0, cudaMemAttachSingle));
   SHOW(cudaFreeAsync(managed, stream));
   SHOW(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 128));
   SHOW(cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, 256));
