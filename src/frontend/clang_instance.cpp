@@ -132,7 +132,9 @@ std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, co
 Arguments without_macros_of_prelude(Arguments flags) {
   auto prelude = std::ranges::find(flags, "-include-pch");
   if (prelude == flags.end()) return flags;
-  auto is_macro = [](const std::string& flag) { return flag.starts_with("-D") && flag.size() > 2; };
+  auto is_macro = [](const std::string& flag) {
+    return (flag.starts_with("-D") || flag.starts_with("-U")) && flag.size() > 2;
+  };
   flags.erase(std::remove_if(flags.begin(), prelude, is_macro), prelude);
   return flags;
 }

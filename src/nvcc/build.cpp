@@ -10,6 +10,7 @@
 #include "image/image.h"
 #include "nvcc/frontend_command.h"
 #include "nvcc/host_tools.h"
+#include "nvcc/older_names.h"
 #include "nvcc/output.h"
 #include "nvcc/process.h"
 #include "nvcc/relocatable_code.h"
@@ -187,6 +188,7 @@ class Build {
       HEDDLE_TRY(link_device_code(object, files));
       linker_inputs_.insert(linker_inputs_.begin(), object);
     }
+    append(linker_inputs_, flags_for_older_names(linker_inputs_, options_.library_directories));
     HEDDLE_TRY(execute(link_command(options_, linker_inputs_, output)));
     if (!options_.run) return {};
     Arguments command = {fs::absolute(output)};

@@ -1,10 +1,13 @@
 #include "frontend/dialect/gxx_names.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include "frontend/dialect/space.h"
+#include "nvcc/older_names.h"
 
 namespace heddle::frontend {
 namespace {
@@ -45,14 +48,16 @@ void use_gxx_names(CodeGenerator& generator) {
   for (llvm::GlobalValue& symbol : module.global_values()) {
     if (!symbol.hasLinkOnceLinkage() && !symbol.hasLocalLinkage()) shared.push_back(&symbol);
   }
+  std::string renamed;
   for (llvm::GlobalValue* symbol : shared) {
     std::string clangs = symbol->getName().str();
     const auto* function = dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(clangs));
-    if (!function || !function->getPrimaryTemplate() || function->hasAttr<CUDAGlobalAttr>()) continue;
+    if (!function || !function->getPrimaryTemplate() || is_device_only(function)) continue;
     std::string name = gxx_name(function, clangs);
     if (name.empty() || module.getNamedValue(name)) continue;
     if (symbol->isDeclarationForLinker()) {
       symbol->setName(name);
+      renamed += nvcc::kOlderName + name + " " + clangs + "\n";
     } else {
       // Weak, so that of several files that have the instance, the linker may keep any.
       auto* alias = llvm::GlobalAlias::create(llvm::GlobalValue::WeakODRLinkage, name, symbol);
@@ -61,6 +66,7 @@ void use_gxx_names(CodeGenerator& generator) {
       if (auto* object = dyn_cast<llvm::GlobalObject>(symbol)) object->setComdat(nullptr);
     }
   }
+  if (!renamed.empty()) llvm::embedBufferInModule(module, llvm::MemoryBufferRef(renamed, ""), ".heddle.older_names");
 }
 
 }  // namespace heddle::frontend

@@ -11,7 +11,7 @@ namespace heddle::frontend {
 ///   template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0> T twice(T);
 ///
 /// Gives host code g++'s names for the instances that it exports or takes from another file. An exported one keeps
-/// clang's name too, by which objects of the first release call it.
+/// clang's name too, by which objects of the first release call it. For the reverse, see nvcc/older_names.h.
 void use_gxx_names(clang::CodeGenerator& generator);
 
 }  // namespace heddle::frontend

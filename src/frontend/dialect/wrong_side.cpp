@@ -39,6 +39,8 @@ bool takes_address(const Stmt* statement, SourceLocation location) {
   if (!statement) return false;
   if (const auto* name = dyn_cast<DeclRefExpr>(statement))
     return isa<FunctionDecl>(name->getDecl()) && (name->getLocation() == location || name->getBeginLoc() == location);
+  if (const auto* unary = dyn_cast<UnaryOperator>(statement); unary && unary->getOperatorLoc() == location)
+    return unary->getOpcode() == UO_AddrOf && unary->getType()->isFunctionPointerType();
   const auto* call = dyn_cast<CallExpr>(statement);
   return llvm::any_of(statement->children(), [&](const Stmt* child) {
     return !(call && child == call->getCallee()) && takes_address(child, location);
@@ -126,7 +128,8 @@ bool WrongSide::is_tolerated(const FunctionDecl* function, const PartialDiagnost
     // clang gives both sides a member that is defaulted outside its class template.
     bool is_generated = function->isDefaulted() && is_instance;
     if (is_host_device) warn_of_host_code(function, location);
-    return is_host_device || is_generated || is_constexpr;
+    return is_host_device || is_generated ||
+           (is_constexpr && (!space.device || function->getOverloadedOperator() == OO_Call));
   }
   bool tolerated = (is_host_device && is_instance) || takes_address(function->getBody(), location);
   if (tolerated) drop_body(subject_of_wrong_side(diagnostic));
