@@ -7,6 +7,7 @@
 namespace heddle::compiler {
 namespace {
 
+/// In instructions. The kernels of arithmetic and of accesses in bench/compile_time.py are the ones to time.
 constexpr size_t kLongestWholeBlock = 1500;
 constexpr size_t kPiece = 500;
 

@@ -51,6 +51,7 @@ void register_back_end(Isa isa) {
 
 /// Two of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
 void limit_effort(const llvm::Module& module) {
+  // The kernels of divergent branches and loops in bench/compile_time.py are the ones to time.
   constexpr size_t kManyBlocks = 1500, kManyLoops = 150;
   size_t blocks = 0;
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;

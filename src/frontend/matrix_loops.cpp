@@ -9,6 +9,7 @@ namespace {
 
 using namespace llvm;
 
+/// It bounds the time to compile for a CPU, and is no measure of speed.
 constexpr uint64_t kMostUnrolledProducts = 256;
 
 /// The intrinsic's name, or the inline assembly.

@@ -10,6 +10,7 @@ namespace {
 
 using namespace llvm;
 
+/// The widest access, and the size from which LLVM makes a copy a loop. All the pieces are in registers at once.
 constexpr uint64_t kPiece = 16, kLargest = 128;
 
 bool is_small_and_aligned(const MemIntrinsic& copy) {

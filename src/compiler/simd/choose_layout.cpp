@@ -19,10 +19,20 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kShortestSegment = 4, kLongKernel = 3000;
-constexpr double kTripsOfALoop = 8, kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 2;
-constexpr double kIdleLanesInAnUnevenLoop = 1.6;
-constexpr double kClearGain = 0.9;  ///< A later candidate must beat the earlier ones by this much.
+// Each of these was halved and doubled in turn, and the AVX2 code compared for bench/workloads and for the textbook
+// kernels of docs/performance.md. The kernels named are those that changed, and so those to time when tuning.
+
+/// Four words fill the narrowest register. No kernel changed.
+constexpr unsigned kShortestSegment = 4;
+/// In instructions. It bounds the time to compile, not to run. No kernel changed.
+constexpr unsigned kLongKernel = 3000;
+/// Any weight that lets a loop outweigh the code around it will do. No kernel changed.
+constexpr double kTripsOfALoop = 8;
+/// These keep `breadth_first` and a sparse product, which gather in uneven loops, at one lane. Both change if
+/// `kScalar` is doubled, or if `kLaneOfAGather` or `kIdleLanesInAnUnevenLoop` is halved.
+constexpr double kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 2, kIdleLanesInAnUnevenLoop = 1.6;
+/// A later candidate must beat the earlier ones by this much. At half, those two and a Mandelbrot set change.
+constexpr double kClearGain = 0.9;
 
 void add_candidates(std::vector<Layout>& layouts, unsigned width, bool whole_warps, std::array<uint32_t, 3> block) {
   Layout flat{width, width, block};

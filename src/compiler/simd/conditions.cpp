@@ -12,8 +12,9 @@ namespace {
 using namespace llvm;
 using namespace PatternMatch;
 
-constexpr unsigned kDeepestLogic = 6;
-constexpr int64_t kLargestLowerEdge = 64;
+// A wrong guess by either costs only a vector comparison. No kernel of bench/workloads changes at half or twice them.
+constexpr unsigned kDeepestLogic = 6;      ///< Both edges of three axes.
+constexpr int64_t kLargestLowerEdge = 64;  ///< A stencil's radius is below it, and an array's length above.
 
 /// `index < bound`, `index >= bound` and the like, where only `index` differs within a segment.
 struct Comparison {
@@ -128,8 +129,7 @@ class Evaluator {
     }
     Value* usual = comparison.likely() == comparison.predicate ? b_.all_lanes() : b_.no_lanes();
     auto at_edge = [&] { return Values{b_.to_mask(values_.vector_again(*cast<Instruction>(condition)))}; };
-    return b_.choose(
-        inside, [&] { return Values{usual}; }, at_edge)[0];
+    return b_.choose(inside, [&] { return Values{usual}; }, at_edge)[0];
   }
 
   /// `threadIdx.x < n` holds in a gang's first `n - base` lanes. Null for other comparisons.

@@ -20,7 +20,11 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kMostZeros = 30, kDeepestGuard = 20;
+constexpr unsigned kMostZeros = 30;  ///< Stands for "all".
+/// Each use of a guarded value's vector computes it again, so this bounds that code. No kernel of bench/workloads
+/// changes at half or twice this.
+constexpr unsigned kDeepestGuard = 20;
+/// Keeps a whole gang's span within 32 bits, which the tests for a wrap rely on.
 constexpr int64_t kLargestStride = int64_t{1} << 24;
 
 unsigned bits_of(const Value& value) { return value.getType()->getScalarSizeInBits(); }

@@ -23,6 +23,7 @@ class LaneScalars {
   llvm::Value* compute(llvm::Value* value, unsigned lane) const;
 
  private:
+  /// Enough to widen a byte, shift it and add a base. Each step is repeated for every lane.
   static constexpr unsigned kMostSteps = 4;
 
   GangValues& values_;

@@ -24,6 +24,8 @@ namespace {
 
 using namespace llvm;
 
+/// In instructions. A longer block is worth a test for an empty mask. No kernel of bench/workloads
+/// changes at half or twice this.
 constexpr size_t kLargestSpeculatedBlock = 10;
 
 bool is_cheap_and_harmless(const BasicBlock& block) {
@@ -79,8 +81,7 @@ void Plan::choose_mask(unsigned position) {
 void Plan::infer_patterns(unsigned position) {
   for (Instruction& instruction : *order.block(position)) {
     if (isa<PHINode>(instruction) || instruction.getType()->isVoidTy()) continue;
-    LanePattern inferred = infer_pattern(
-        instruction, [&](const Value* value) { return pattern(value); }, context);
+    LanePattern inferred = infer_pattern(instruction, [&](const Value* value) { return pattern(value); }, context);
     patterns_[&instruction] = inferred;
   }
 }

@@ -21,7 +21,10 @@ namespace {
 using namespace llvm;
 using Entries = MapVector<BasicBlock*, Suspension>;
 
-constexpr size_t kMostCopies = 4, kLargestRecomputation = 32;
+/// Regions that may share a block. It only bounds the copying.
+constexpr size_t kMostCopies = 4;
+/// In instructions. Addresses and indices take far fewer: no kernel of bench/workloads changes at half or twice this.
+constexpr size_t kLargestRecomputation = 32;
 
 /// Gives each suspension a block boundary. Each region gets its own copy of the blocks that it reaches, so where too
 /// many regions flow together, a yield starts a new one and keeps the copying linear.

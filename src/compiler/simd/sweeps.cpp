@@ -24,7 +24,9 @@ using namespace llvm;
 constexpr uint32_t kPolling = 1U << 29, kAtBarrier = 1U << 30, kLeft = 1U << 31;
 constexpr uint32_t kBatchSharedBytes = 32 * 1024;  ///< More would push a batch out of the L1 cache.
 constexpr uint64_t kMargin = 512;                  ///< Room for the whole vector of a masked access.
-constexpr size_t kLargestUnrolledSweep = 800, kMostUnrolledInAll = 4000;  ///< In instructions.
+/// In instructions. They bound the time to compile. In bench/workloads, `bitonic_sort` loses an unrolled sweep at half
+/// the first, and `scan` at half the second; no kernel there gains one at twice either.
+constexpr size_t kLargestUnrolledSweep = 800, kMostUnrolledInAll = 4000;
 
 class SweepBuilder {
  public:

@@ -13,8 +13,10 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned kStridingThreads = 4096;  ///< Enough for runs of a few pages, and few enough to be saved in L1.
-constexpr unsigned kMostStridingBlocks = 32;
+/// The threads that take a trip of a grid-stride loop together: enough for runs of a few pages, and few enough to be
+/// saved in L1. It shapes `particles` in bench/workloads. The limit on blocks matters only below 128 threads.
+constexpr unsigned kStridingThreads = 4096, kMostStridingBlocks = 32;
+/// The threads of one row of a batch of tiles, for runs as long. It shapes `convolution` and `gray_image`.
 constexpr unsigned kRowThreads = 4096;
 
 /// Whether `test` holds for something that each trip adds to a counter.
@@ -76,7 +78,8 @@ Traversal choose_traversal(const Plan& plan) {
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
   if (calls(Primitive::Service) || calls(Primitive::Event) || layout.width == 1) return traversal;
-  // Memory stands idle while a block works on what it has loaded into shared memory.
+  // Memory stands idle while a block works on what it has loaded into shared memory. The distances are two blocks of
+  // 256 threads, and two tiles of 32 columns.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 512 : 64;
   unsigned threads = layout.threads() ? layout.threads() : 256;
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {

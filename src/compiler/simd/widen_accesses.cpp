@@ -23,9 +23,12 @@ namespace {
 
 using namespace llvm;
 
-constexpr int64_t kMostFields = 4, kCacheLine = 64;
+constexpr int64_t kMostFields = 4;  ///< As in CUDA's vector types.
+constexpr int64_t kCacheLine = 64;
 constexpr unsigned kQuad = 4;
-constexpr int kRecordWindow = 96;  ///< Instructions within which the fields of a record are looked for.
+/// Instructions within which the fields of a record are looked for. It keeps the search linear; no kernel of
+/// bench/workloads changes at half or twice this.
+constexpr int kRecordWindow = 96;
 
 /// The elements from one lane to the next, if a few; -1 for a reversed array; else 0.
 int64_t short_stride(int64_t stride, const ThreadAccess& access) {
@@ -196,8 +199,7 @@ class Accessor {
       return Values{b_.concatenate(parts)};
     };
     auto fitting = [&] {
-      return b_.choose(
-          b_.is_full(values_.mask), [&] { return load(false); }, [&] { return load(true); });
+      return b_.choose(b_.is_full(values_.mask), [&] { return load(false); }, [&] { return load(true); });
     };
     values_.define_vector(*access_.instruction,
                           b_.choose(place.guard, fitting, [&] { return Values{gather(indexed, true)}; })[0]);
@@ -216,8 +218,7 @@ class Accessor {
       return Values{};
     };
     auto fitting = [&] {
-      return b_.choose(
-          b_.is_full(values_.mask), [&] { return store(false); }, [&] { return store(true); });
+      return b_.choose(b_.is_full(values_.mask), [&] { return store(false); }, [&] { return store(true); });
     };
     b_.choose(place.guard, fitting, [&] {
       scatter(indexed, stored, true);

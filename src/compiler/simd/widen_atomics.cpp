@@ -20,6 +20,7 @@ namespace {
 
 using namespace llvm;
 
+/// A table holds a histogram of bytes four times over, in 12 KB for 32-bit counts. Two fit a 32 KB L1 cache.
 constexpr unsigned kTableSlots = 1024, kMostTables = 2;
 
 std::optional<Reduction> reduction_of(const Instruction& instruction) {

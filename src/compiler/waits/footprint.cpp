@@ -17,7 +17,7 @@ using namespace PatternMatch;
 
 /// A term that could be larger than any shared memory says nothing. It is taken to span a warp's worth of elements.
 constexpr uint64_t kLargestTerm = 1 << 18, kElementsOfAnUnknownTerm = 32;
-constexpr size_t kMostVisited = 64;
+constexpr size_t kMostVisited = 64;  ///< Keeps the pass linear.
 
 void split_sum(Value* value, int64_t& constant, SmallVectorImpl<Value*>& terms) {
   Value *left = nullptr, *right = nullptr;
