@@ -9,10 +9,12 @@
 //   printf(...);              position 4     lanes that have left wait here for the rest
 #include "compiler/coroutine/place_stops.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/memory_operands.h"
 #include "compiler/single_latches.h"
 #include "compiler/thread_ir.h"
 
@@ -133,17 +135,26 @@ void number_stops(llvm::Function& function, const Functions& stopping, Stops& st
   llvm::SmallPtrSet<BasicBlock*, 8> latches(added.begin(), added.end());
   BlockOrder order(function);
   uint32_t position = 0;
+  llvm::DominatorTree dominators(function);
+  // For the end of each block, the last stop that lanes are sure to have waited for.
+  llvm::DenseMap<const BasicBlock*, uint32_t> caught_up_with;
   for (BasicBlock* block : order.blocks()) {
+    llvm::DomTreeNode* dominator = dominators[block]->getIDom();
+    uint32_t caught_up = dominator ? caught_up_with.lookup(dominator->getBlock()) : 0;
     bool after_volatile = false;
     for (Instruction& instruction : *block) {
       bool ends_block = instruction.isTerminator();
       if (!ends_block && !instruction.mayReadOrWriteMemory()) continue;
-      if (instruction.isVolatile() || publishes(instruction) || (after_volatile && !primitive_of(&instruction)) ||
-          (ends_block && latches.contains(block)))
+      bool may_be_ahead = caught_up != position && pointer_of(instruction) && space_of(instruction) != Space::Parameter;
+      uint32_t last = position;
+      if (instruction.isVolatile() || publishes(instruction) || may_be_ahead ||
+          (after_volatile && !primitive_of(&instruction)) || (ends_block && latches.contains(block)))
         stops.before[&instruction] = ++position;
       if (is_stop(instruction, stopping)) stops.at[&instruction] = ++position;
+      if (position != last) caught_up = position;
       after_volatile = instruction.isVolatile();
     }
+    caught_up_with[block] = caught_up;
   }
 }
 

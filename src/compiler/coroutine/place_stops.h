@@ -17,7 +17,8 @@ struct Stops {
   /// Convergent primitives, and calls of functions that have stops.
   llvm::DenseMap<const llvm::Instruction*, uint32_t> at;
   /// Instructions that a lane may reach only after the lanes behind it have caught up: each volatile access and what
-  /// follows it, each fence and each atomic that could open a lock, and the end of each trip of a loop that has stops.
+  /// follows it, each fence and each atomic that could open a lock, the first access after a branch that has stops, and
+  /// the end of each trip of a loop that has stops.
   llvm::DenseMap<const llvm::Instruction*, uint32_t> before;
 };
 

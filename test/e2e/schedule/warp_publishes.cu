@@ -1,4 +1,5 @@
-// Every lane of a converged warp has stored before any goes past a fence, also where threads run one at a time.
+// Every lane of a converged warp has stored before any goes past a fence, and all see what one then does, also where
+// threads run one at a time.
 #include <cstdio>
 
 __device__ int depth(int n) { return n < 2 ? n : depth(n - 1) + depth(n - 2); }
@@ -9,12 +10,13 @@ __global__ void fill_then_clear(int* cells, int n) {
   if (threadIdx.x == 0) atomicSub(&cells[31], 1);
   cells[32 + threadIdx.x] = 7;
   if (threadIdx.x == 2) atomicExch(&cells[60], 0);
+  cells[64 + threadIdx.x] = cells[60 - threadIdx.x / 16];
 }
 
 int main() {
   int* cells;
-  cudaMallocManaged(&cells, 64 * sizeof(int));
+  cudaMallocManaged(&cells, 96 * sizeof(int));
   fill_then_clear<<<1, 32>>>(cells, 6);
   cudaDeviceSynchronize();
-  printf("%d %d %d %d\n", cells[30], cells[31], cells[59], cells[60]);
+  printf("%d %d %d %d %d\n", cells[30], cells[31], cells[59], cells[60], cells[65]);
 }
