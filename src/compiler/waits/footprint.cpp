@@ -44,7 +44,8 @@ bool is_thread_index(Value* value) {
 Footprint::Footprint(Instruction& access, const SmallPtrSetImpl<const BasicBlock*>& barrier_loops)
     : address(address_of(access)) {
   const DataLayout& layout = access.getDataLayout();
-  uint64_t bytes = layout.getTypeStoreSize(getLoadStoreType(&access)), extent = bytes;
+  uint64_t bytes = layout.getTypeStoreSize(isa<StoreInst>(access) ? getLoadStoreType(&access) : access.getType()),
+           extent = bytes;
   split_sum(address, start, terms);
   for (Value* term : terms) {
     KnownBits known = computeKnownBits(term, layout);

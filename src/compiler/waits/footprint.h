@@ -1,4 +1,4 @@
-// An estimate of the part of shared memory that a load or store touches, over all threads.
+// An estimate of the part of shared memory that a load, a store or an `atomicrmw` touches, over all threads.
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>

@@ -8,6 +8,9 @@
 // one with a slow instruction after it, or a broadcast, which a program makes as soon as it is past the barrier. The
 // yield goes where the whole block passes, so the SIMD scheduler can mostly make it a barrier.
 //
+// The other is no barrier between clearing a table and using it. Every warp has cleared its part by the time that the
+// first has had an answer from global memory. So a yield also goes before a use that has such a load before it.
+//
 // Within a warp, it is a missing `__syncwarp`. From each store this looks ahead for a load of another lane's element.
 // Any warp operation there makes a gang a whole warp, and makes fibers wait for each other.
 #include "compiler/waits/keep_abreast.h"
@@ -30,6 +33,8 @@ using namespace llvm;
 bool is_barrier(Instruction& instruction) {
   return primitive_of(&instruction) == Primitive::Barrier || primitive_of(&instruction) == Primitive::BarrierCount;
 }
+
+bool is_yield(Instruction* instruction) { return instruction && primitive_of(instruction) == Primitive::Yield; }
 
 bool is_slow(Instruction& instruction) {
   if (primitive_of(&instruction) == Primitive::Shuffle || primitive_of(&instruction) == Primitive::Reduce) return true;
@@ -64,13 +69,16 @@ class Pacer {
         barrier_loops.insert(loop->getHeader());
     }
     for (Instruction& instruction : instructions(function))
-      if (isa<LoadInst, StoreInst>(instruction) && space_of(instruction) == Space::Shared)
+      if (isa<LoadInst, StoreInst, AtomicRMWInst>(instruction) && space_of(instruction) == Space::Shared)
         footprints_.try_emplace(&instruction, instruction, barrier_loops);
   }
 
   void run() {
     for (auto& [access, footprint] : footprints_) {
-      if (isa<StoreInst>(access) && !is_one_warp_) hold_warps(*access, footprint);
+      if (isa<StoreInst>(access) && !is_one_warp_) {
+        hold_warps(*access, footprint);
+        hold_users(*access, footprint);
+      }
       if (isa<StoreInst>(access) || is_one_warp_) hold_lanes(*access, footprint);
     }
   }
@@ -113,9 +121,24 @@ class Pacer {
         (read->is_per_thread ? has_other : has_broadcast) = true;
         is_in_place |= read->address == written.address;
       }
-      return !is_barrier(earlier) && primitive_of(&earlier) != Primitive::Yield;
+      return !is_barrier(earlier) && !is_yield(&earlier);
     });
     if (has_broadcast || (has_other && has_slow && !is_in_place)) call_before(*place, Primitive::Yield);
+  }
+
+  void hold_users(Instruction& store, const Footprint& written) {
+    if (written.rotates || !written.is_plain) return;
+    bool has_waited = false;
+    walk(store, Direction::Ahead, [&](Instruction& later) {
+      has_waited |= isa<LoadInst>(later) && space_of(later) == Space::Global;
+      const Footprint* used = has_waited && !isa<StoreInst>(later) ? footprint_of(later) : nullptr;
+      bool may_meet = used && !used->rotates && (used->is_plain || isa<AtomicRMWInst>(later)) &&
+                      used->may_be_another_lanes(written);
+      Instruction* place = may_meet ? common_place_before(later) : nullptr;
+      if (place && !dominators_.dominates(place, &store) && !is_yield(place->getPrevNode()))
+        call_before(*place, Primitive::Yield);
+      return !may_meet && !is_barrier(later) && !is_yield(&later) && primitive_of(&later) != Primitive::SyncWarp;
+    });
   }
 
   /// A block of one warp is often written with no barrier at all, so there any two accesses that may meet are ordered.

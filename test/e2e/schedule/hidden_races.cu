@@ -28,6 +28,14 @@ __global__ void tree_then_reuse(const volatile int* in, int* out) {
   out[t] = top + tree[127 - t];
 }
 
+__global__ void clear_then_count(const volatile int* zeros, int* out) {
+  __shared__ int bins[128];
+  bins[threadIdx.x] = 0;
+  for (int round = 0; round < blockDim.x / 32; round++) atomicAdd(&bins[127 - threadIdx.x + zeros[round]], 1);
+  __syncthreads();
+  out[threadIdx.x] = bins[threadIdx.x];
+}
+
 __global__ void mirror_in_each_warp(int* out) {
   __shared__ int tile[128];
   tile[threadIdx.x] = threadIdx.x;
@@ -55,6 +63,8 @@ int main() {
   two_sums<<<1, 128>>>(out);
   show(128);
   tree_then_reuse<<<1, 128>>>(out + 128, out);
+  show(128);
+  clear_then_count<<<1, 128>>>(out + 128, out);
   show(128);
   mirror_in_each_warp<<<1, 128>>>(out);
   show(128);
