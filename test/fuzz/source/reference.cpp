@@ -53,13 +53,14 @@ struct Block {
 
   void finish_exchange_if_reached(unsigned lanes) {
     std::span warp = std::span(threads).subspan(current / kWarp * kWarp);
+    unsigned members = warp.size() < kWarp ? lanes & ((1U << warp.size()) - 1) : lanes;
     std::array<unsigned long long, kWarp> values{};
-    for (unsigned rest = lanes; rest; rest &= rest - 1) {
+    for (unsigned rest = members; rest; rest &= rest - 1) {
       const Thread& member = warp[std::countr_zero(rest)];
       if (member.state != State::AtExchange || member.meeting != lanes) return;
       values[std::countr_zero(rest)] = member.brought;
     }
-    for (unsigned rest = lanes; rest; rest &= rest - 1) {
+    for (unsigned rest = members; rest; rest &= rest - 1) {
       warp[std::countr_zero(rest)].received = values;
       warp[std::countr_zero(rest)].state = State::Runs;
     }

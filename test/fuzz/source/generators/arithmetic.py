@@ -95,6 +95,16 @@ def counted_loops(k: Kernel) -> str:
 
 
 @generator(share=1)
+def extreme_counters(k: Kernel) -> str:
+    """A counter may be compared after its step and not before, unless it starts at the end of its range."""
+    kind, top = k.pick([("u32", "~0u"), ("i32", "0x7fffffff"), ("u64", "~0ull")])
+    return f"""for ({kind} count = {k.condition()} ? {top} : {k.below(6)};; count += {k.number(1, 2)}) {{
+        {see("in[h % 64] + (u32)count")}
+        if (count {k.pick([">=", ">"])} {k.number(3, 9)}) break;
+        }}"""
+
+
+@generator(share=1)
 def long_blocks(k: Kernel) -> str:
     """A very long block may be cut anywhere. One in four is that long, since each takes long to compile."""
     return f"""u32 a = h, c = {k.value()}, d = {k.value(Together.BLOCK)};

@@ -73,6 +73,9 @@ def early_exits(k: Kernel) -> str:
     )
     leave = f"{kind}* slot = slots + round * {k.threads} + t;\n{write}\n{k.maybe('out[g] = h;')}\n{exit_}"
     step = k.pick([f"if ({leaves}) {{\n{leave}\n}}\n{stay}", f"if (!({leaves})) {{\n{stay}\n}} else {{\n{leave}\n}}"])
+    if k.chance(0.2):  # The way out leads through a function's result.
+        body = f"if ({leaves}) {{\n{leave.replace(exit_, 'return false;')}\n}}\n{stay}\nreturn true;"
+        step = f"if (![&] {{\n{body}\n}}()) {exit_}\n{k.maybe(k.barrier_after_leavers(together))}"
     return f"""{k.block_array("slots", rounds * k.threads, kind)}
         for (int round = 0; round < {rounds}; round++) slots[round * {k.threads} + t] = round;
         __syncthreads();

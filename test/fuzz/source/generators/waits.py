@@ -14,6 +14,9 @@ def look(k: Kernel, flag: str) -> str:
         f"atomicCAS({flag}, 1u, 1u)",
         f"atomicMin({flag}, 1u)",
     ]
+    if k.chance(0.1):
+        k.holds_only(Holds.ON_CPU)
+        return f"WAITING((__threadfence(), *({flag})))"
     return f"WAITING({k.pick([volatile, volatile, volatile, k.pick(atomics), f'{peek}({flag})'])})"
 
 
@@ -99,6 +102,28 @@ def locks(k: Kernel) -> str:
         }}
         __syncthreads();
         {see("*total")}
+        __syncthreads();"""
+
+
+@generator(Together.BLOCK, share=2)
+def rings_of_locks(k: Kernel) -> str:
+    """A loop whose address moves ends alone, unless it comes round again."""
+    count = k.number(2, 3)
+    step = k.pick([f"i = (i + 1) % {count}", f"i = i + 1 == {count} ? 0 : i + 1", "i = next[i]"])
+    return f"""__shared__ u32 locks[{count}], next[{count}];
+        __shared__ volatile u32 totals[{count}];
+        for (int i = t; i < {count}; i += {k.threads}) locks[i] = 0, totals[i] = 0, next[i] = (i + 1) % {count};
+        __syncthreads();
+        if ({k.pick(["t < 6", "lane == 0"])}) {{
+        int i = {k.below(count)};
+        while (WAITING({k.pick(["atomicCAS(locks + i, 0u, 1u)", "atomicExch(locks + i, 1u)"])})) {step};
+        __threadfence();
+        totals[i] = totals[i] + h;
+        __threadfence();
+        atomicExch(locks + i, 0u);
+        }}
+        __syncthreads();
+        {see(" + ".join(f"totals[{i}]" for i in range(count)))}
         __syncthreads();"""
 
 

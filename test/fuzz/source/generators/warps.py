@@ -43,6 +43,15 @@ def warp_masks(k: Kernel) -> str:
     return k.several(1, 2, lambda: f"{{\n{k.pick(forms)()}\n}}")
 
 
+@generator(Together.WARP, suits=lambda block: not whole_warps(block), share=1)
+def missing_lanes(k: Kernel) -> str:
+    """A shuffle's source is there. Programs sum a partial warp with a full mask, and count on zero from the rest."""
+    k.holds_only(Holds.ON_CPU)
+    return f"""u32 v = {k.pick(["1", k.value(), k.value(Together.BLOCK)])};
+        for (int d = {k.pick([16, 16, 4])}; d > 0; d /= 2) v += __shfl_{k.pick(["down", "xor"])}_sync(~0u, v, d);
+        {see("v")}"""
+
+
 @generator(Together.WARP)
 def late_lanes(k: Kernel) -> str:
     """The lanes of a warp operation arrive together: not from different branches, nor on different trips of a loop."""
