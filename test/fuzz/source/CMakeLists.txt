@@ -6,5 +6,6 @@ set_target_properties(fuzz-source-runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${P
 
 set(fuzz ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py --build ${PROJECT_BINARY_DIR} --host-compiler
          ${CMAKE_CXX_COMPILER})
+add_test(NAME fuzz-source COMMAND ${fuzz} --count 400)
 add_custom_target(fuzz-source-long COMMAND ${fuzz} --count 10000 --keep-going
                   DEPENDS fuzz-source-runner heddle_preludes USES_TERMINAL)
