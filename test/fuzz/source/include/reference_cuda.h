@@ -35,16 +35,10 @@ struct Argument {
   }
 };
 
-#define VECTORS(name, T)                    \
-  struct __align__(2 * sizeof(T)) name##2 { \
-    T x, y;                                 \
-  };                                        \
-  struct name##3 {                          \
-    T x, y, z;                              \
-  };                                        \
-  struct __align__(4 * sizeof(T)) name##4 { \
-    T x, y, z, w;                           \
-  };
+#define VECTORS(name, T)                               \
+  struct __align__(2 * sizeof(T)) name##2 { T x, y; }; \
+  struct name##3 { T x, y, z; };                       \
+  struct __align__(4 * sizeof(T)) name##4 { T x, y, z, w; };
 VECTORS(uchar, u8)
 VECTORS(short, i16)
 VECTORS(uint, u32)
