@@ -63,7 +63,8 @@ Result<const EntryTable*> open_library(std::string_view image_home) {
   std::string reason = std::string(abi::kRuntimeLibrary) + " is not on this machine, or has moved";
   auto take = [&](void* library, const std::string& name) {
     auto* open = library ? reinterpret_cast<const EntryTable* (*)()>(dlsym(library, abi::kOpenFunction)) : nullptr;
-    if (open && has_every_entry(table = open())) return true;
+    table = open ? open() : nullptr;
+    if (has_every_entry(table)) return true;
     reason = open ? "`" + name + "` is older than the Heddle that built this program" : dlerror();
     return false;
   };

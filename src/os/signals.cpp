@@ -54,8 +54,7 @@ void on_fault(int signal, siginfo_t* info, void* context) {
 
 constexpr auto kLayerFunctions = []<size_t... Layer>(std::index_sequence<Layer...>) {
   return std::array<SignalFunction, kLayers>{on_fault<Layer>...};
-}
-(std::make_index_sequence<kLayers>());
+}(std::make_index_sequence<kLayers>());
 
 size_t layer_of(const Action& action) {
   return std::ranges::find(kLayerFunctions, action.sa_sigaction) - kLayerFunctions.begin();
@@ -85,6 +84,14 @@ void add_layer(int signal, size_t& layers_made) {
   sigaction(signal, &ours, nullptr);
 }
 
+/// Servers block every signal and take them on one thread. A fault that is blocked ends the process, handler or not.
+bool unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (int signal : {SIGSEGV, SIGBUS}) sigaddset(&faults, signal);
+  return pthread_sigmask(SIG_UNBLOCK, &faults, nullptr) == 0;
+}
+
 void (*crash_function)(uintptr_t) = nullptr;
 
 void on_crash(int signal, siginfo_t* info, void*) {
@@ -100,6 +107,7 @@ void MemoryFault::unblock_signals() const {
 }
 
 void handle_faults_first(FaultHandler handler) {
+  [[maybe_unused]] static thread_local const bool is_unblocked = unblock_faults();
   if (Action current{}; is_in_place(SIGSEGV, current)) return;
   static std::mutex mutex;
   static size_t segv_layers = 0, bus_layers = 0;

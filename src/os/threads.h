@@ -12,8 +12,7 @@ bool start_thread(const char* name, void (*main)(void*), void* argument);
 /// Calls `(owner->*Main)()` on such a thread.
 template <auto Main, class Owner>
 bool start_thread(const char* name, Owner* owner) {
-  return start_thread(
-      name, [](void* given) { (static_cast<Owner*>(given)->*Main)(); }, owner);
+  return start_thread(name, [](void* given) { (static_cast<Owner*>(given)->*Main)(); }, owner);
 }
 
 /// Sleeps if the word has this value. It may return for no reason.

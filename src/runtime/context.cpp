@@ -1,4 +1,6 @@
 // Devices, and the opening and closing of their contexts.
+#include <pthread.h>
+
 #include "runtime/graph_exec.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
@@ -6,11 +8,26 @@
 #include "runtime/tool.h"
 
 namespace heddle::runtime {
+namespace {
+
+bool is_forked = false;
+
+/// A child has none of its parent's threads, and one of them may have held the lock.
+void disown_runtime() {
+  is_forked = true;
+  new (&Runtime::get().mutex) std::mutex;
+}
+
+}  // namespace
 
 Status Call::start() {
+  if (is_forked)
+    return refuse(cudaErrorInitializationError,
+                  "a forked child cannot use CUDA once its parent has; fork before the first call, or exec");
   if (runtime.started) return *runtime.started;
   Result<backend::Devices> found = tool ? backend::find_cpu_devices() : backend::find_devices();
   runtime.started = found.status();
+  pthread_atfork(nullptr, nullptr, disown_runtime);
   const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
   runtime.launches_block = blocking && *blocking == '1';
   HEDDLE_TRY(found.status());
