@@ -26,7 +26,6 @@ typedef enum curandStatus {
   CURAND_STATUS_INTERNAL_ERROR = 999
 } curandStatus_t;
 
-// Heddle has XORWOW, MRG32k3a and Philox. Creating any other gives CURAND_STATUS_TYPE_ERROR.
 typedef enum curandRngType {
   CURAND_RNG_TEST = 0,
   CURAND_RNG_PSEUDO_DEFAULT = 100,
@@ -67,9 +66,11 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed);
 curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset);
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering);
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned dimensions);
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator);
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* out, size_t count);
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* out, size_t count);
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, size_t count);
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* out, size_t count);
 curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* out, size_t count, float mean, float deviation);
@@ -81,7 +82,7 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
                                              double deviation);
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count, double mean);
 
-// Sobol sequences are not supported, and these say so when called. They are here because PyCUDA links to them.
+// Tables in host memory, for the 20,000 dimensions of Sobol's sequence.
 typedef enum curandDirectionVectorSet {
   CURAND_DIRECTION_VECTORS_32_JOEKUO6 = 101,
   CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6,

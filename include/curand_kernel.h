@@ -1,4 +1,4 @@
-// cuRAND's device API, which host code may call too: XORWOW, MRG32k3a and Philox, and distributions drawn from them.
+// cuRAND's device API, which host code may call too: XORWOW, MRG32k3a, Philox, MTGP32 and Sobol.
 #pragma once
 #define CURAND_KERNEL_H_
 
@@ -148,3 +148,12 @@ __HEDDLE_HOST_DEVICE uint4 curand_poisson4(curandStatePhilox4_32_10_t* state, do
   return {curand_poisson(state, mean), curand_poisson(state, mean), curand_poisson(state, mean),
           curand_poisson(state, mean)};
 }
+
+// Their normal deviates need CUDA's mathematical functions.
+#if defined(__CUDACC__)
+#include "heddle/random/word_by_word.h"
+
+#include "heddle/random/mtgp32.h"
+#include "heddle/random/sobol.h"
+#undef __HEDDLE_WORD_BY_WORD
+#endif

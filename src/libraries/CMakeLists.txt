@@ -64,6 +64,13 @@ file(CREATE_LINK ../../libnvrtc.so ${HEDDLE_LIB_DIR}/heddle/exec/libnvrtc.so.13 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/curand/curand.cu)
 add_custom_command(
-  OUTPUT curand.o DEPENDS ${source} ${headers} heddle-nvcc heddle-frontend ${HEDDLE_LIB_DIR}/heddle/devicelib.bc VERBATIM
+  OUTPUT curand.o DEPENDS ${source} curand/tasks.h ${headers} heddle-nvcc heddle-frontend ${HEDDLE_LIB_DIR}/heddle/devicelib.bc VERBATIM
   COMMAND heddle-nvcc -std=c++20 -O2 -Xcompiler -fPIC -c ${source} -o curand.o)
-heddle_cuda_library(curand curand.o)
+heddle_library_objects(curand)
+file(GLOB sobol_numbers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.deps/sobol/numbers.inc)
+if(sobol_numbers)
+  target_include_directories(curand_objects SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/.deps)
+  set_source_files_properties(curand/sobol.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_HAS_SOBOL)
+  install(FILES ${PROJECT_SOURCE_DIR}/.deps/sobol/LICENSE DESTINATION share/doc/heddle RENAME LICENSE.sobol)
+endif()
+heddle_cuda_library(curand curand.o $<TARGET_OBJECTS:curand_objects>)

@@ -228,6 +228,15 @@ std::optional<cufftType> type_between(cudaDataType in, cudaDataType out) {
   return std::nullopt;
 }
 
+cufftResult by_data_types(decltype(&cufftMakePlanMany64) untyped, cufftHandle plan, int rank, long long* n,
+                          long long* inembed, long long istride, long long idist, cudaDataType inputtype,
+                          long long* onembed, long long ostride, long long odist, cudaDataType outputtype,
+                          long long batch, size_t* workSize, cudaDataType) {
+  std::optional<cufftType> type = type_between(inputtype, outputtype);
+  if (!type) return refuse(CUFFT_NOT_SUPPORTED, "its types must be both of 32 or both of 64 bits, and one complex");
+  return untyped(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, *type, batch, workSize);
+}
+
 }  // namespace
 
 extern "C" {
@@ -295,13 +304,11 @@ cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long* n, long lo
   return estimate(request_many(rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch), workSize);
 }
 
-cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inembed, long long istride,
-                                long long idist, cudaDataType inputtype, long long* onembed, long long ostride,
-                                long long odist, cudaDataType outputtype, long long batch, size_t* workSize,
-                                cudaDataType) {
-  std::optional<cufftType> type = type_between(inputtype, outputtype);
-  if (!type) return refuse(CUFFT_NOT_SUPPORTED, "its types must be both of 32 or both of 64 bits, and one complex");
-  return cufftMakePlanMany64(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, *type, batch, workSize);
+cufftResult cufftXtMakePlanMany(HEDDLE_PARAMETERS(::cufftXtMakePlanMany, 14)) {
+  return by_data_types(cufftMakePlanMany64, HEDDLE_ARGUMENTS(14));
+}
+cufftResult cufftXtGetSizeMany(HEDDLE_PARAMETERS(::cufftXtGetSizeMany, 14)) {
+  return by_data_types(cufftGetSizeMany64, HEDDLE_ARGUMENTS(14));
 }
 
 cufftResult cufftExecC2C(cufftHandle plan, cufftComplex* idata, cufftComplex* odata, int direction) {

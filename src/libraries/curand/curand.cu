@@ -2,113 +2,14 @@
 //
 // XORWOW and MRG32k3a keep a state for each subsequence and take one item from each in turn, where an item is a result
 // or a pair of normal deviates. Philox needs no state: it takes four results from each in turn, and computes where.
-// The work is a task for each index, which runs as a kernel or, for a host generator, in a loop.
-#include <curand_kernel.h>
-
+// MT19937 deals as XORWOW does, which is not NVIDIA's order. Sobol's points are computed from their indices.
 #include <cstdio>
-
+#include <cstring>
 #include <new>
 #include <utility>
+#include <vector>
 
-namespace {
-
-using Count = unsigned long long;
-
-// Distributions: `fill` makes one item. `draws` is how many of Philox's words are set aside for each result.
-
-template <class Result, int item_size, int draws_per_result>
-struct Distribution {
-  using Value = Result;
-  static constexpr int size = item_size, draws = draws_per_result;
-};
-
-struct Bits : Distribution<unsigned, 1, 1> {
-  __host__ __device__ void fill(auto* state, Value* item) const { *item = curand(state); }
-};
-
-struct Uniform : Distribution<float, 1, 1> {
-  __host__ __device__ void fill(auto* state, Value* item) const { *item = curand_uniform(state); }
-};
-
-struct UniformDouble : Distribution<double, 1, 2> {
-  __host__ __device__ void fill(auto* state, Value* item) const { *item = __heddle::precise_uniform(state); }
-};
-
-struct Poisson : Distribution<unsigned, 1, 1024> {
-  double mean;
-  __host__ __device__ void fill(auto* state, Value* item) const { *item = curand_poisson(state, mean); }
-};
-
-template <class Real, bool exponential>
-struct Normal : Distribution<Real, 2, sizeof(Real) / sizeof(unsigned)> {
-  Real mean, deviation;
-
-  __host__ __device__ void fill(auto* state, Real* item) const {
-    if constexpr (sizeof(Real) == sizeof(float)) {
-      store(curand_normal2(state), item);
-    } else {
-      store(curand_normal2_double(state), item);
-    }
-  }
-  __host__ __device__ void store(auto pair, Real* item) const {
-    item[0] = mean + deviation * pair.x, item[1] = mean + deviation * pair.y;
-    if (exponential) item[0] = exp(item[0]), item[1] = exp(item[1]);
-  }
-};
-
-template <class State>
-struct SeedTask {
-  State* states;
-  Count subsequences, seed, offset;
-
-  __host__ __device__ void operator()(Count index) const {
-    curand_init(seed, index, offset / subsequences + (index < offset % subsequences), states + index);
-  }
-};
-
-template <class State, class Kind>
-struct DealTask {
-  State* states;
-  Count subsequences, next_subsequence, items;
-  Kind kind;
-  typename Kind::Value* out;
-
-  __host__ __device__ void operator()(Count index) const {
-    Count subsequence = index + next_subsequence;
-    State* stored = states + (subsequence < subsequences ? subsequence : subsequence - subsequences);
-    State state = *stored;
-    for (Count item = index; item < items; item += subsequences) kind.fill(&state, out + item * Kind::size);
-    *stored = state;
-  }
-};
-
-template <class Kind>
-struct PhiloxTask {
-  static constexpr Count subsequences = 65536;
-  Count seed, offset, count;
-  Kind kind;
-  typename Kind::Value* out;
-
-  __host__ __device__ void operator()(Count index) const {
-    Count group = offset / 4 + index;
-    curandStatePhilox4_32_10_t state;
-    curand_init(seed, group % subsequences, group / subsequences * 4 * Kind::draws, &state);
-    typename Kind::Value results[4];
-    for (int i = 0; i < 4; i += Kind::size) kind.fill(&state, results + i);
-    for (int i = 0; i < 4; ++i) {
-      Count place = 4 * index + i - offset % 4;  // Wraps around before the first.
-      if (place < count) out[place] = results[i];
-    }
-  }
-};
-
-template <class Task>
-__global__ void curand_generate(Task task, Count tasks) {
-  Count index = Count(blockIdx.x) * blockDim.x + threadIdx.x;
-  if (index < tasks) task(index);
-}
-
-}  // namespace
+#include "tasks.h"
 
 struct curandGenerator_st {
   curandRngType_t type;
@@ -117,14 +18,32 @@ struct curandGenerator_st {
   curandOrdering_t ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
   Count seed = 0;
   Count offset = 0;  // Counts the items made since it was set, or for Philox the results.
-  void* states = nullptr;
+  // Philox starts here again whenever it is seeded. As in NVIDIA's library, this moves on by one for each four results.
+  Count restart = 0;
+  unsigned dimensions = 1;
+  void* states = nullptr;  // For Sobol, the direction vectors and then the scrambles.
   bool seeded = false;
 
-  static constexpr Count few_subsequences = 4096, many_subsequences = 81920;
+  static constexpr Count few_subsequences = 4096, many_subsequences = 81920, twisters = 256;
 
-  ~curandGenerator_st() { on_host ? free(states) : void(cudaFree(states)); }
+  ~curandGenerator_st() { release(); }
+
+  void release() {
+    if (states) on_host ? free(states) : void(cudaFree(states));
+    states = nullptr;
+  }
+
+  bool is_quasi() const { return type >= CURAND_RNG_QUASI_DEFAULT; }
+  bool is_twister() const { return type == CURAND_RNG_PSEUDO_MT19937 || type == CURAND_RNG_PSEUDO_MTGP32; }
+  bool is_wide() const { return type >= CURAND_RNG_QUASI_SOBOL64; }
+
+  bool allocate(size_t bytes) {
+    if (!states && on_host) states = malloc(bytes);
+    return states || (!on_host && cudaMalloc(&states, bytes) == cudaSuccess);
+  }
 
   Count subsequences() const {
+    if (type == CURAND_RNG_PSEUDO_MT19937) return twisters;
     bool many = type == CURAND_RNG_PSEUDO_MRG32K3A && ordering != CURAND_ORDERING_PSEUDO_LEGACY;
     return many ? many_subsequences : few_subsequences;
   }
@@ -144,12 +63,12 @@ struct curandGenerator_st {
 
   template <class State>
   curandStatus_t prepare() {
-    size_t bytes = sizeof(State) * (type == CURAND_RNG_PSEUDO_MRG32K3A ? many_subsequences : few_subsequences);
-    if (!states && on_host) states = malloc(bytes);
-    if (!states && (on_host || cudaMalloc(&states, bytes) != cudaSuccess)) return CURAND_STATUS_ALLOCATION_FAILED;
+    size_t bytes = sizeof(State) * (type == CURAND_RNG_PSEUDO_MRG32K3A ? many_subsequences : subsequences());
+    if (!allocate(bytes)) return CURAND_STATUS_ALLOCATION_FAILED;
     if (seeded) return CURAND_STATUS_SUCCESS;
-    curandStatus_t status =
-        run(SeedTask<State>{static_cast<State*>(states), subsequences(), seed, offset}, subsequences());
+    curandStatus_t status = run(SeedTask<State>{static_cast<State*>(states), subsequences(), seed, offset,
+                                                ordering == CURAND_ORDERING_PSEUDO_SEEDED},
+                                subsequences());
     seeded = status == CURAND_STATUS_SUCCESS;
     return status;
   }
@@ -157,33 +76,108 @@ struct curandGenerator_st {
   template <class State, class Kind>
   curandStatus_t deal(Kind kind, typename Kind::Value* out, Count count) {
     if (count % Kind::size != 0) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
-    if (curandStatus_t status = prepare<State>()) return status;
     Count items = count / Kind::size, next = std::exchange(offset, offset + items) % subsequences();
     return run(DealTask<State, Kind>{static_cast<State*>(states), subsequences(), next, items, kind, out},
                min(items, subsequences()));
+  }
+
+  curandStatus_t upload(void* to, const auto& elements) {
+    size_t bytes = elements.size() * sizeof elements[0];
+    if (on_host) memcpy(to, elements.data(), bytes);
+    seeded = on_host || cudaMemcpyAsync(to, elements.data(), bytes, cudaMemcpyHostToDevice, stream) == cudaSuccess;
+    return seeded ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LAUNCH_FAILURE;
+  }
+
+  curandStatus_t prepare_mtgp() {
+    if (seeded) return CURAND_STATUS_SUCCESS;
+    if (!allocate(sizeof(MtgpTables))) return CURAND_STATUS_ALLOCATION_FAILED;
+    auto* tables = static_cast<MtgpTables*>(states);
+    offset = 0;
+    if (curandStatus_t status = upload(&tables->parameters, __heddle::mtgp_tables(mtgp32dc_params_fast_11213)))
+      return status;
+    return upload(tables->states,
+                  __heddle::mtgp_states(mtgp32dc_params_fast_11213, &tables->parameters, MtgpTables::sequences, seed));
+  }
+
+  template <class Kind>
+  curandStatus_t twist(Kind kind, typename Kind::Value* out, Count count) {
+    if (type == CURAND_RNG_PSEUDO_MT19937) return deal<Twister>(kind, out, count);
+    Count first = std::exchange(offset, offset + count);
+    return run(MtgpTask<Kind>{static_cast<MtgpTables*>(states), first, count, kind, out}, MtgpTables::sequences);
+  }
+
+  template <class Word>
+  curandStatus_t prepare_sobol(auto get_vectors, auto get_scrambles) {
+    if (seeded) return CURAND_STATUS_SUCCESS;
+    Word(*vectors)[8 * sizeof(Word)], *scrambles = nullptr;
+    auto set = curandDirectionVectorSet_t(type - CURAND_RNG_QUASI_SOBOL32 + CURAND_DIRECTION_VECTORS_32_JOEKUO6);
+    if (curandStatus_t status = get_vectors(&vectors, set)) return status;
+    if (type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 || type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
+      get_scrambles(&scrambles);
+    std::vector<Word> table(*vectors, *vectors + dimensions * std::size(*vectors));
+    for (unsigned i = 0; i < dimensions; ++i) table.push_back(scrambles ? scrambles[i] : 0);
+    size_t bytes = table.size() * sizeof(Word);
+    release();
+    if (!allocate(bytes)) return CURAND_STATUS_ALLOCATION_FAILED;
+    return upload(states, table);
+  }
+
+  curandStatus_t prepare_any() {
+    if (type == CURAND_RNG_PSEUDO_XORWOW) return prepare<curandStateXORWOW_t>();
+    if (type == CURAND_RNG_PSEUDO_MRG32K3A) return prepare<curandStateMRG32k3a_t>();
+    if (type == CURAND_RNG_PSEUDO_MT19937) return offset *= seeded, prepare<Twister>();
+    if (type == CURAND_RNG_PSEUDO_MTGP32) return prepare_mtgp();
+    if (is_wide()) return prepare_sobol<Count>(curandGetDirectionVectors64, curandGetScrambleConstants64);
+    if (is_quasi()) return prepare_sobol<unsigned>(curandGetDirectionVectors32, curandGetScrambleConstants32);
+    if (!std::exchange(seeded, true)) offset = restart;
+    return CURAND_STATUS_SUCCESS;
+  }
+
+  template <class Word, class Kind>
+  curandStatus_t sobol(Kind kind, typename Kind::Value* out, Count count) {
+    if (count % dimensions != 0) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
+    const Word* vectors = static_cast<const Word*>(states);
+    Count points = count / dimensions, first = std::exchange(offset, offset + points);
+    return run(SobolTask<Word, Kind>{vectors, vectors + dimensions * 8 * sizeof(Word), first, points, kind, out},
+               count);
   }
 };
 
 namespace {
 
+curandStatus_t refuse(const char* reason) {
+  fprintf(stderr, "heddle: %s\n", reason);
+  return CURAND_STATUS_TYPE_ERROR;
+}
+
 template <class Kind>
 curandStatus_t generate(curandGenerator_t generator, typename Kind::Value* out, Count count, Kind kind) {
   if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
   if (count == 0) return CURAND_STATUS_SUCCESS;
+  if (curandStatus_t status = generator->prepare_any()) return status;
+  if constexpr (std::is_same_v<Kind, Poisson>) {
+    if (generator->is_quasi()) return refuse("curandGeneratePoisson takes no Sobol generator; use a pseudorandom one");
+    if (generator->is_twister()) return generator->twist(kind, out, count);
+  } else {
+    if (generator->is_wide()) return generator->sobol<Count>(kind, out, count);
+    if (generator->is_quasi()) return generator->sobol<unsigned>(kind, out, count);
+    if (generator->is_twister()) return generator->twist(WordByWord<Kind>{{}, kind}, out, count);
+  }
   if (generator->type == CURAND_RNG_PSEUDO_XORWOW) return generator->deal<curandStateXORWOW_t>(kind, out, count);
   if (generator->type == CURAND_RNG_PSEUDO_MRG32K3A) return generator->deal<curandStateMRG32k3a_t>(kind, out, count);
   Count offset = std::exchange(generator->offset, generator->offset + count);
+  generator->restart += (offset % 4 + count) / 4;
   return generator->run(PhiloxTask<Kind>{generator->seed, offset, count, kind, out}, (offset % 4 + count + 3) / 4);
 }
 
 curandStatus_t create(curandGenerator_t* generator, curandRngType_t type, bool on_host) {
   if (!generator) return CURAND_STATUS_INITIALIZATION_FAILED;
   if (type == CURAND_RNG_PSEUDO_DEFAULT) type = CURAND_RNG_PSEUDO_XORWOW;
-  if (type != CURAND_RNG_PSEUDO_XORWOW && type != CURAND_RNG_PSEUDO_MRG32K3A &&
-      type != CURAND_RNG_PSEUDO_PHILOX4_32_10) {
-    fprintf(stderr, "heddle: cuRAND generator %d is not supported; use XORWOW, MRG32K3A or PHILOX4_32_10\n", type);
+  if (type == CURAND_RNG_QUASI_DEFAULT) type = CURAND_RNG_QUASI_SOBOL32;
+  if (type != CURAND_RNG_PSEUDO_XORWOW && type != CURAND_RNG_PSEUDO_MRG32K3A && type != CURAND_RNG_PSEUDO_MT19937 &&
+      type != CURAND_RNG_PSEUDO_PHILOX4_32_10 && type != CURAND_RNG_PSEUDO_MTGP32 &&
+      (type < CURAND_RNG_QUASI_SOBOL32 || type > CURAND_RNG_QUASI_SCRAMBLED_SOBOL64))
     return CURAND_STATUS_TYPE_ERROR;
-  }
   *generator = new (std::nothrow) curandGenerator_st{type, on_host};
   return *generator ? CURAND_STATUS_SUCCESS : CURAND_STATUS_ALLOCATION_FAILED;
 }
@@ -230,28 +224,50 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 }
 
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, Count seed) {
+  if (generator && generator->is_quasi()) return CURAND_STATUS_TYPE_ERROR;
   return configure(generator, &curandGenerator_st::seed, seed);
 }
 
 curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, Count offset) {
-  return configure(generator, &curandGenerator_st::offset, offset);
+  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+  if (generator->is_twister()) return CURAND_STATUS_TYPE_ERROR;
+  generator->offset = generator->restart = offset;
+  generator->seeded &= generator->is_quasi();
+  return CURAND_STATUS_SUCCESS;
 }
 
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
-  bool known = ordering == CURAND_ORDERING_PSEUDO_BEST || ordering == CURAND_ORDERING_PSEUDO_DEFAULT ||
-               ordering == CURAND_ORDERING_PSEUDO_LEGACY || ordering == CURAND_ORDERING_PSEUDO_DYNAMIC;
-  return known ? configure(generator, &curandGenerator_st::ordering, ordering) : CURAND_STATUS_OUT_OF_RANGE;
+  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+  bool fits = ordering == CURAND_ORDERING_PSEUDO_DEFAULT || ordering == CURAND_ORDERING_PSEUDO_LEGACY ||
+              (ordering == CURAND_ORDERING_PSEUDO_BEST && generator->type != CURAND_RNG_PSEUDO_MT19937) ||
+              (ordering == CURAND_ORDERING_PSEUDO_SEEDED && generator->type == CURAND_RNG_PSEUDO_XORWOW) ||
+              (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC && !generator->on_host &&
+               generator->type != CURAND_RNG_PSEUDO_MT19937);
+  if (generator->is_quasi()) fits = ordering == CURAND_ORDERING_QUASI_DEFAULT;
+  return fits ? configure(generator, &curandGenerator_st::ordering, ordering) : CURAND_STATUS_OUT_OF_RANGE;
+}
+
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned dimensions) {
+  if (generator && !generator->is_quasi()) return CURAND_STATUS_TYPE_ERROR;
+  if (dimensions < 1 || dimensions > 20000) return CURAND_STATUS_OUT_OF_RANGE;
+  return configure(generator, &curandGenerator_st::dimensions, dimensions);
 }
 
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) {
   if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
-  if (generator->type == CURAND_RNG_PSEUDO_XORWOW) return generator->prepare<curandStateXORWOW_t>();
-  if (generator->type == CURAND_RNG_PSEUDO_MRG32K3A) return generator->prepare<curandStateMRG32k3a_t>();
-  return CURAND_STATUS_SUCCESS;
+  generator->seeded = false;
+  return generator->prepare_any();
 }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* out, size_t count) {
-  return generate(generator, out, count, Bits{});
+  return generator && generator->is_wide() ? CURAND_STATUS_TYPE_ERROR
+                                           : generate(generator, out, count, Bits<unsigned>{});
+}
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, Count* out, size_t count) {
+  if (!generator) return CURAND_STATUS_NOT_INITIALIZED;
+  if (!generator->is_wide()) return CURAND_STATUS_TYPE_ERROR;
+  curandStatus_t status = generator->prepare_any();
+  return status || !count ? status : generator->sobol<Count>(Bits<Count>{}, out, count);
 }
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* out, size_t count) {
   return generate(generator, out, count, Uniform{});
@@ -278,17 +294,3 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count, double mean) {
   return mean > 0 && mean <= 400000 ? generate(generator, out, count, Poisson{{}, mean}) : CURAND_STATUS_OUT_OF_RANGE;
 }
-
-static curandStatus_t refuse_sobol() {
-  fprintf(stderr, "heddle: cuRAND's Sobol sequences are not supported; use XORWOW, MRG32K3A or PHILOX4_32_10\n");
-  return CURAND_STATUS_TYPE_ERROR;
-}
-
-curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t**, curandDirectionVectorSet_t) {
-  return refuse_sobol();
-}
-curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t**, curandDirectionVectorSet_t) {
-  return refuse_sobol();
-}
-curandStatus_t curandGetScrambleConstants32(unsigned**) { return refuse_sobol(); }
-curandStatus_t curandGetScrambleConstants64(unsigned long long**) { return refuse_sobol(); }
