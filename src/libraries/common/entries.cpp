@@ -1,11 +1,15 @@
 #include "libraries/common/entries.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace heddle::libraries {
 namespace {
 
 using Kind = Word::Kind;
+
+/// A process has one kind of device. Knowing it lets a program free its objects after a fault.
+std::atomic<bool> has_seen_cpu;
 
 int hand_over(const Library& library, const char* name, Role role, std::vector<Word> words, const Handle* handle) {
   std::shared_ptr<NvidiaHandle> nvidia = handle ? handle->nvidia : nullptr;
@@ -37,6 +41,7 @@ bool is_on_gpu(const Library& library) {
   bool is_gpu = false;
   if (__heddleEnterDevice(&is_gpu) != cudaSuccess || (is_gpu && !library.nvidia.is_present()))
     throw Refusal{library.statuses.not_initialized};
+  has_seen_cpu = !is_gpu;
   return is_gpu;
 }
 
@@ -46,8 +51,7 @@ int enter(const Library& library, const char* name, Role role, void (*routine)(C
   const Handle* handle = has_handle ? words.begin()->as<const Handle*>() : nullptr;
   if (has_handle && !handle && role != Role::Own) return library.statuses.not_initialized;
   try {
-    if (role != Role::Own && (!handle || handle->nvidia) && is_on_gpu(library))
-      return hand_over(library, name, role, words, handle);
+    if (role != Role::Own && !has_seen_cpu && is_on_gpu(library)) return hand_over(library, name, role, words, handle);
   } catch (const Refusal& refusal) {
     return refusal.status;
   }
@@ -83,7 +87,7 @@ void get_stream(Call& call) { call.give(existing_handle(call).stream); }
 
 void set_setting(Call& call) {
   const Library::Setting& setting = setting_of(call);
-  call.handle().settings[setting.name] = call.integer(setting.name.data(), setting.least, setting.most);
+  call.handle().settings[setting.name] = call.integer(std::string(setting.name).c_str(), setting.least, setting.most);
 }
 
 void get_setting(Call& call) {

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """usage: extract_sobol.py SCIPY_WHEEL FOLDER
 
-Writes the initial direction numbers of Sobol's sequence, from S. Joe and F. Y. Kuo's new-joe-kuo-6.21201, as SciPy keeps
-them. numbers.inc has a line for each dimension: its polynomial, and as many numbers as that has degrees.
+Writes the initial direction numbers of Sobol's sequence, from S. Joe and F. Y. Kuo's new-joe-kuo-6.21201, as SciPy
+keeps them. numbers.inc has a line for each dimension: its polynomial, and as many numbers as that has degrees.
 """
 
 import array

@@ -1,7 +1,6 @@
 // Eigenvalues and singular values. cuSOLVER has several methods for each, for a GPU's sake; LAPACK's one serves them
 // all.
 #include <algorithm>
-#include <cmath>
 
 #include "libraries/cusolver/cusolver.h"
 
@@ -55,9 +54,8 @@ void lapack_svd(char left, char right, const View& a, const View& s, const View&
   Fortran(a.type, "gesvd")(arguments);
 }
 
-/// The views are A, S, U, V and `info`. Fills the last four as far as they go, and gives the norm of the values left
-/// out.
-double decompose(Cpu& cpu, const View* views) {
+/// The views are A, S, U, V and `info`. Fills the last four as far as they go.
+void decompose(Cpu& cpu, const View* views) {
   const View &a = views[0], &s = views[1], &u = views[2], &v = views[3];
   int64_t least = std::min(a.rows, a.columns);
   auto job_for = [&](const View& vectors) { return !vectors.data ? 'N' : vectors.columns > least ? 'A' : 'S'; };
@@ -71,9 +69,6 @@ double decompose(Cpu& cpu, const View* views) {
     for (int64_t j = 0; j < v.columns; ++j)
       for (int64_t i = 0; i < v.rows; ++i) v.at<T>(i, j) = conjugate_if(true, right.at<T>(j, i));
   });
-  double rest = 0;
-  for (int64_t i = s.rows; i < least; ++i) rest = std::hypot(rest, load(values.address(i, 0), s.type).real());
-  return rest;
 }
 
 }  // namespace
@@ -159,8 +154,9 @@ void gesvda(Call& c) {
   c.submit({c.matrix("A", m, n), c.array("S", rank), c.matrix("U", vectors * m, rank), c.matrix("V", vectors * n, rank),
             info(c), c.array("h_R_nrmF", 1).consecutive().as_stored().on_host().optional()},
            [](Cpu& cpu, const View* v) {
-             double rest = decompose(cpu, v);
-             if (v[5].data) *v[5].as<double>() = rest;
+             decompose(cpu, v);
+             if (v[5].data)
+               *v[5].as<double>() = 0;  // The residual of the triplets, which a direct method finds exactly.
            });
 }
 

@@ -91,6 +91,10 @@ void create_descriptor(Call& c) {
   read_fields(c, d);
   if (d[kFormat] == CUSPARSE_FORMAT_COO) d[kMajorType] = d[kMinorType];
   if (d[kFormat] == CUSPARSE_FORMAT_BLOCKED_ELL) d[kCount] = d[kRows] * d[kEllColumns];
+  if (d[kMajorType] && d[kMajorType] != d[kMinorType]) c.unsupported("its offsets and indices must be of one type");
+  c.require(d[kFormat] == CUSPARSE_FORMAT_BLOCKED_ELL || double(d[kCount]) <= double(d[kRows]) * double(d[kColumns]),
+            "`nnz` is more than it has room for");
+  c.require(d[kValues] % int64_t(bytes_of(d.type())) == 0, "its values are misaligned");
   if (c.is_named("DnVec")) d[kPitch] = d[kRows];
   if (c.is_named("DnMat"))
     c.require(d[kPitch] >= d[d[kOrder] == CUSPARSE_ORDER_ROW ? kColumns : kRows], "`ld` is too small");

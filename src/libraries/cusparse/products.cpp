@@ -12,6 +12,7 @@ template <class Body>
 void for_each_pair(Call& c, const Descriptor& x, const Descriptor& y, std::array<bool, 2> writes,
                    std::array<Operand, 2> scalars, Body body, bool scales_y = false) {
   c.require(x[kRows] == y[kRows], "the vectors' sizes differ");
+  if (x[kMinor] % 16) c.unsupported("a sparse vector's indices must be aligned to 16 bytes");
   if (x.type() != y.type()) c.unsupported("the vectors must be of one type");
   if (c.type() == kUntyped) c.compute_in(x.type() == CUDA_R_32I ? CUDA_R_64F : widened(x.type()));
   std::vector<Operand> operands{scalars[0], scalars[1], dense(y, "Y", writes[1])};

@@ -24,7 +24,8 @@ void set_again(curandRngType_t type) {
   MUST(curandSetPseudoRandomGeneratorSeed(g, 8));
   printf(" %08x", next(21));
   MUST(curandGenerateSeeds(g));
-  printf(" %08x %d\n", next(1), curandSetGeneratorOrdering(g, CURAND_ORDERING_PSEUDO_SEEDED));
+  printf(" %08x", next(1));
+  printf(" %d\n", curandSetGeneratorOrdering(g, CURAND_ORDERING_PSEUDO_SEEDED));
 }
 
 __global__ void from_a_state(unsigned* vectors, float* out) {

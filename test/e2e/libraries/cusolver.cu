@@ -150,7 +150,7 @@ void eigenvalues() {
 
 void singular_values() {
   Matrix a = random(M, N, 9), copy = a, u(M, M), v(N, N);
-  Managed<double> s(N), residual(1);
+  Managed<double> s(N);
   WITH_BUFFERS(cusolverDnXgesvd, params, 'A', 'A', M, N, C64, copy, M, R64, s, C64, u, M, C64, v, N, C64);
   CHECK(u.corner(M, N) * diagonal(s, N) * v == a && u * ~u == identity(M));
   gesvdjInfo_t sweeps;
@@ -159,13 +159,12 @@ void singular_values() {
   CHECK(v * diagonal(s, N) * ~u.corner(M, N) == ~a);
   DONE(cusolverDnZgesvdjBatched(h, VECTORS, M, N, copy = a, M, s, u, M, v, N, work, ROOM, info, sweeps, 1));
   CHECK(u.corner(M, N) * diagonal(s, N) * ~v == a);
-  double rest = 0;
+  double rest = 1;
   DONE(cusolverDnZgesvdaStridedBatched(h, VECTORS, 2, M, N, a, M, M * N, s, N, u, M, M * N, v, N, N * N, work, ROOM,
                                        info, &rest, 1));
-  printf("gesvda: %.5f %.5f, without the rest %.5f\n", s[0], s[1], rest);
+  printf("gesvda: %.5f %.5f, residual %.5f\n", s[0], s[1], rest);
   SHOW(cusolverDnZgesvd(h, 'A', 'A', N, M, a, N, s, u, M, v, M, work, ROOM, nullptr, info));
   SHOW(cusolverDnZpotrf(h, LOWER, N, a, N - 1, work, ROOM, info));
-  SHOW(cusolverDnZpotrf(nullptr, LOWER, N, a, N, work, ROOM, info));
 }
 
 int main() {

@@ -9,7 +9,7 @@ constexpr auto I32 = CUSPARSE_INDEX_32I;
 constexpr auto ONE_BASED = CUSPARSE_INDEX_BASE_ONE, ZERO_BASED = CUSPARSE_INDEX_BASE_ZERO;
 constexpr auto PLAIN = CUSPARSE_OPERATION_NON_TRANSPOSE, ADJOINT = CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE;
 constexpr auto C64 = CUDA_C_64F;
-const Complex alpha(2, 1), beta(0, -1), zero = 0, one = 1;
+alignas(cuDoubleComplex) const Complex alpha(2, 1), beta(0, -1), zero = 0, one = 1;
 cusparseHandle_t h;
 size_t bytes;
 
@@ -127,7 +127,8 @@ void blocks_and_slices() {
   }
   cusparseSpVecDescr_t few;
   float sum = 0, two = 2;
-  MUST(cusparseCreateSpVec(&few, 4, 2, offsets + 1, values, I32, ONE_BASED, CUDA_R_32F));
+  SHOW(cusparseCreateSpVec(&few, 4, 5, offsets, values, I32, ONE_BASED, CUDA_R_32F));
+  MUST(cusparseCreateSpVec(&few, 4, 2, Managed<int>{2, 3}, values, I32, ONE_BASED, CUDA_R_32F));
   BUFFERED(cusparseSpVV, cusparseSpVV_bufferSize, PLAIN, few, in, &sum, CUDA_R_32F);
   MUST(cusparseAxpby(h, &two, few, &two, in));
   MUST(cusparseGather(h, in, few));

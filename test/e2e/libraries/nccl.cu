@@ -36,16 +36,16 @@ struct Rank {
   ncclComm_t comm;
   cudaStream_t stream;
 };
-std::vector<Rank> all;
+std::vector<Rank> members;
 
 /// Checks the first `receivers` ranks.
 template <class Call, class Expected>
 void in_a_group(const char* name, int receivers, int count, Call call, Expected expected) {
   MUST(ncclGroupStart());
-  for (Rank& r : all) MUST(call(r));
+  for (Rank& r : members) MUST(call(r));
   MUST(ncclGroupEnd());
   int wrong = 0;
-  for (Rank& r : all) wrong += r.mistakes(r.rank < receivers ? count : 0, expected);
+  for (Rank& r : members) wrong += r.mistakes(r.rank < receivers ? count : 0, expected);
   printf("%s: %d wrong\n", name, wrong);
 }
 
@@ -56,12 +56,12 @@ void in_a_group(const char* name, int receivers, int count, Call call, Expected 
 
 int main() {
   MUST(cudaGetDeviceCount(&ranks));
-  all.resize(ranks);
+  members.resize(ranks);
   ncclUniqueId id;
   MUST(ncclGetUniqueId(&id));
-  for (int rank = 0; rank < ranks; ++rank) all[rank].start(rank);
+  for (int rank = 0; rank < ranks; ++rank) members[rank].start(rank);
   MUST(ncclGroupStart());
-  for (Rank& r : all) {
+  for (Rank& r : members) {
     MUST(cudaSetDevice(r.rank));
     MUST(ncclCommInitRank(&r.comm, ranks, id, r.rank));
   }
@@ -81,11 +81,11 @@ int main() {
     return ncclRecv(r.out, COUNT, ncclInt, (r.rank + last) % ranks, r.comm, r.stream);
   };
   in_a_group("ring", ranks, COUNT, pass_on, [&](int rank, int i) { return i + (rank + last) % ranks; });
-  SHOW(ncclBcast(all[0].in, 1, ncclInt, ranks, all[0].comm, all[0].stream));
+  SHOW(ncclBcast(members[0].in, 1, ncclInt, ranks, members[0].comm, members[0].stream));
 
   // The even ranks average halves among themselves, and so do the odd ones.
   std::vector<std::thread> threads;
-  for (Rank& r : all)
+  for (Rank& r : members)
     threads.emplace_back([&r] {
       ncclComm_t part;
       int size = 0, place = 0;
