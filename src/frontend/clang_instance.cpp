@@ -132,8 +132,10 @@ std::shared_ptr<clang::CompilerInvocation> create_invocation(Arguments flags, co
 Arguments without_macros_of_prelude(Arguments flags) {
   auto prelude = std::ranges::find(flags, "-include-pch");
   if (prelude == flags.end()) return flags;
+  // clang's driver defines the list of targets again whatever it is given, so the flags that replace that must stay.
   auto is_macro = [](const std::string& flag) {
-    return (flag.starts_with("-D") || flag.starts_with("-U")) && flag.size() > 2;
+    return (flag.starts_with("-D") || flag.starts_with("-U")) && flag.size() > 2 &&
+           !flag.substr(2).starts_with("__CUDA_ARCH_LIST__");
   };
   flags.erase(std::remove_if(flags.begin(), prelude, is_macro), prelude);
   return flags;
