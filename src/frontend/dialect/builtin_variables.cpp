@@ -18,11 +18,9 @@ struct BuiltinVariable {
   Intrinsic::ID registers[kAxes];
 };
 
-#define REGISTERS(name)                                                                 \
-  {                                                                                     \
-    Intrinsic::nvvm_read_ptx_sreg_##name##_x, Intrinsic::nvvm_read_ptx_sreg_##name##_y, \
-        Intrinsic::nvvm_read_ptx_sreg_##name##_z                                        \
-  }
+#define REGISTERS(name)                                                                \
+  {Intrinsic::nvvm_read_ptx_sreg_##name##_x, Intrinsic::nvvm_read_ptx_sreg_##name##_y, \
+   Intrinsic::nvvm_read_ptx_sreg_##name##_z}
 constexpr BuiltinVariable kBuiltinVariables[] = {{"threadIdx", REGISTERS(tid)},
                                                  {"blockIdx", REGISTERS(ctaid)},
                                                  {"blockDim", REGISTERS(ntid)},

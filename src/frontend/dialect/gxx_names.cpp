@@ -57,7 +57,7 @@ void use_gxx_names(CodeGenerator& generator) {
     if (name.empty() || module.getNamedValue(name)) continue;
     if (symbol->isDeclarationForLinker()) {
       symbol->setName(name);
-      renamed += nvcc::kOlderName + name + " " + clangs + "\n";
+      llvm::raw_string_ostream(renamed) << nvcc::kOlderName << name << ' ' << clangs << '\n';
     } else {
       // Weak, so that of several files that have the instance, the linker may keep any.
       auto* alias = llvm::GlobalAlias::create(llvm::GlobalValue::WeakODRLinkage, name, symbol);

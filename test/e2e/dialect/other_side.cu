@@ -14,8 +14,7 @@ inline __device__ int never_used() { return on_host(); }
 #ifdef __CUDA_ARCH__
 __device__
 #endif
-    int
-    on_each(int x) {
+    int on_each(int x) {
   return x + 1;
 }
 
