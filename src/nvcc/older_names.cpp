@@ -37,7 +37,8 @@ Arguments flags_for_older_names(const Arguments& linker_inputs, const Arguments&
       const auto& [older, newer] = names;
       // In a table of symbols, a name ends in a zero.
       if (bytes.find(older + '\0') == std::string::npos) return false;
-      append(flags, {"-Wl,-u," + older, "-Wl,--defsym," + newer + "=" + older});
+      flags.push_back("-Wl,-u," + older);
+      flags.emplace_back("-Wl,--defsym,").append(newer).append("=").append(older);
       return true;
     });
   }
