@@ -48,6 +48,13 @@ inline cudaChannelFormatDesc cudaCreateChannelDesc() {
                                cudaChannelFormatKind(int(__heddle::texel<T>::kind)));
 }
 
+/// For the normalised kinds, which come as 1, 2 and 4 channels of 8 bits, then of 16.
+template <cudaChannelFormatKind kind>
+inline cudaChannelFormatDesc cudaCreateChannelDesc() {
+  const int index = kind - cudaChannelFormatKindUnsignedNormalized8X1, bits = index % 6 < 3 ? 8 : 16, shape = index % 3;
+  return cudaCreateChannelDesc(bits, shape > 0 ? bits : 0, shape > 1 ? bits : 0, shape > 1 ? bits : 0, kind);
+}
+
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf() {
   return cudaCreateChannelDesc(16, 0, 0, 0, cudaChannelFormatKindFloat);
 }

@@ -54,6 +54,8 @@ CUresult cuCtxSetFlags(unsigned int flags);
 CUresult cuCtxGetApiVersion(CUcontext context, unsigned int* version);
 CUresult cuCtxSynchronize(void);
 CUresult cuCtxSynchronize_v2(CUcontext context);
+CUresult cuCtxRecordEvent(CUcontext context, CUevent event);
+CUresult cuCtxWaitEvent(CUcontext context, CUevent event);
 CUresult cuCtxResetPersistingL2Cache(void);
 CUresult cuCtxGetLimit(size_t* value, CUlimit limit);
 CUresult cuCtxSetLimit(CUlimit limit, size_t value);
@@ -71,6 +73,7 @@ CUresult cuStreamGetFlags(CUstream stream, unsigned int* flags);
 CUresult cuStreamGetPriority(CUstream stream, int* priority);
 CUresult cuStreamGetCtx(CUstream stream, CUcontext* context);
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* context, CUgreenCtx* greenContext);
+CUresult cuStreamGetGreenCtx(CUstream stream, CUgreenCtx* greenContext);
 CUresult cuStreamGetDevice(CUstream stream, CUdevice* device);
 CUresult cuStreamGetId(CUstream stream, unsigned long long* id);
 CUresult cuStreamQuery(CUstream stream);
@@ -85,27 +88,30 @@ CUresult cuEventQuery(CUevent event);
 CUresult cuEventSynchronize(CUevent event);
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
 
-// Arrays, textures and surfaces
-CUresult cuArrayCreate(CUarray* array, const CUDA_ARRAY_DESCRIPTOR* descriptor);
-CUresult cuArray3DCreate(CUarray* array, const CUDA_ARRAY3D_DESCRIPTOR* descriptor);
-CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* descriptor, CUarray array);
-CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* descriptor, CUarray array);
-CUresult cuArrayDestroy(CUarray array);
-CUresult cuMipmappedArrayCreate(CUmipmappedArray* mipmap, const CUDA_ARRAY3D_DESCRIPTOR* descriptor,
-                                unsigned int numLevels);
-CUresult cuMipmappedArrayGetLevel(CUarray* array, CUmipmappedArray mipmap, unsigned int level);
-CUresult cuMipmappedArrayDestroy(CUmipmappedArray mipmap);
-CUresult cuTexObjectCreate(CUtexObject* texture, const CUDA_RESOURCE_DESC* resource, const CUDA_TEXTURE_DESC* sampling,
-                           const CUDA_RESOURCE_VIEW_DESC* view);
-CUresult cuTexObjectDestroy(CUtexObject texture);
-CUresult cuSurfObjectCreate(CUsurfObject* surface, const CUDA_RESOURCE_DESC* resource);
-CUresult cuSurfObjectDestroy(CUsurfObject surface);
-
+// Each part builds on those before it.
+// clang-format off
+#include "heddle/driver/textures.h"
 #include "heddle/driver/memory.h"
+#include "heddle/driver/batches.h"
 #include "heddle/driver/modules.h"
-
+#include "heddle/driver/launches.h"
+#include "heddle/driver/stream_values.h"
+#include "heddle/driver/interop.h"
+#include "heddle/driver/hardware.h"
+#include "heddle/driver/tensor_maps.h"
 #include "heddle/driver/deprecated.h"
 #include "heddle/driver/graphs.h"
+#include "heddle/driver/versions.h"
+// clang-format on
+
+CUresult cuDeviceGetExecAffinitySupport(int* isSupported, CUexecAffinityType type, CUdevice device);
+CUresult cuGetExportTable(const void** table, const CUuuid* id);
+
+#define __HEDDLE_DRIVER_ROWS
+#include "heddle/refused.def"
+
+/// For cudaTypedefs.h, since the overload below makes the name ambiguous.
+typedef __typeof__(cuCtxCreate) __heddle_context_creator;
 
 #ifdef __cplusplus
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stddef.h>
 
+#include "device_types.h"
 #include "heddle/home.h"
 #include "vector_types.h"
 
@@ -26,6 +27,7 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 
 #include "heddle/types/device.h"
 #include "heddle/types/graph.h"
+#include "heddle/types/hardware.h"
 #include "heddle/types/launch.h"
 #include "heddle/types/library.h"
 #include "heddle/types/memory.h"

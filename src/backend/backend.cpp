@@ -14,6 +14,18 @@ void HostCall::run(cudaError_t fault) const {
   in_host_call = false;
 }
 
+bool ValueStep::is_met_by(uint64_t word) const {
+  // At the top of 64 bits, both widths wrap and overflow alike.
+  unsigned spare_bits = 64 - 8 * bytes;
+  switch (action) {
+    case Action::AwaitAtLeast: return int64_t((word - value) << spare_bits) >= 0;
+    case Action::AwaitEqual: return (word ^ value) << spare_bits == 0;
+    case Action::AwaitAnyBit: return (word & value) << spare_bits != 0;
+    case Action::AwaitNotAllBits: return ~(word | value) << spare_bits != 0;
+    default: return true;
+  }
+}
+
 bool HostCall::is_running_on_this_thread() { return in_host_call; }
 
 ArrayShape ArrayShape::level(unsigned index) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ struct ArrayShape {
 
   /// Layers and the faces of a cube do not shrink from one mipmap level to the next.
   bool is_stacked() const { return flags & (cudaArrayLayered | cudaArrayCubemap); }
+  size_t slices_per_layer() const { return flags & cudaArrayCubemap ? 6 : 1; }
   ArrayShape level(unsigned index) const;
 };
 
@@ -53,6 +55,7 @@ struct TextureSpec {
   cudaResourceDesc resource{};
   Levels levels;  ///< Stands for the handle in `resource`, unless that is linear memory.
   cudaTextureDesc sampling{};
+  std::optional<cudaResourceViewDesc> view;  ///< Of `levels`.
 };
 
 class Kernel {
@@ -124,6 +127,8 @@ class Context {
   virtual void close() = 0;
   /// Makes this the calling thread's context in NVIDIA's driver. False if it is not a GPU's.
   virtual Result<bool> enter_driver() { return false; }
+  /// A function of NVIDIA's driver, to call after `enter_driver`. Null if there is none.
+  virtual void* driver_function(const char* /*symbol*/) { return nullptr; }
   virtual Result<size_t> limit(cudaLimit limit) = 0;
   virtual Status set_limit(cudaLimit limit, size_t value) = 0;
   virtual Status set_peer_access(Context& peer, bool enabled) = 0;

@@ -72,7 +72,25 @@ struct HostCall {
   static bool is_running_on_this_thread();
 };
 
-using Command = std::variant<Launch, Copy, Fill, HostCall>;
+/// A write of a word of 4 or 8 bytes, or a wait until it compares with `value` in some way.
+struct ValueStep {
+  /// The waits have the numbers of `CUstreamWaitValue_flags`.
+  enum class Action : uint8_t { AwaitAtLeast, AwaitEqual, AwaitAnyBit, AwaitNotAllBits, Write, Fence };
+
+  bool is_wait() const { return action < Action::Write; }
+  bool is_met_by(uint64_t word) const;
+
+  Action action{};
+  uint8_t bytes = 0;
+  Address address = 0;  ///< As kernels know it.
+  uint64_t value = 0;
+};
+
+struct ValueSteps {
+  std::vector<ValueStep> steps;
+};
+
+using Command = std::variant<Launch, Copy, Fill, HostCall, ValueSteps>;
 
 /// The limits that every device since compute capability 3.0 has.
 inline bool is_valid_grid(const Dimensions& grid) {

@@ -11,6 +11,11 @@ using backend::MemoryKind;
 
 thread_local Submission* callback = nullptr;
 
+const backend::ValueStep* value_step(const Command& command) {
+  const auto* values = std::get_if<backend::ValueSteps>(&command);
+  return values ? values->steps.data() : nullptr;
+}
+
 /// A copy or a fill, as rows of objects. An end that is an array or the host's own memory has no object.
 class Transfer {
  public:
@@ -22,6 +27,9 @@ class Transfer {
     } else if (const auto* fill = std::get_if<backend::Fill>(&command)) {
       extent_ = {fill->extent.width * fill->element_bytes, fill->extent.height, fill->extent.depth};
       to_ = End(objects, fill->to);
+    } else if (const auto* step = value_step(command); step && !step->is_wait()) {
+      extent_ = {step->bytes, 1, 1};
+      to_ = End(objects, {MemoryKind::Device, step->address});
     }
   }
 
@@ -81,11 +89,17 @@ class CommandChecker final : public cpu::CommandObserver {
     if (submission_) end();
   }
 
-  void begin(const Command&) override {
+  void begin(const Command& command) override {
     std::lock_guard turn(checker_.turn);
     checker_.streams.start(*submission_->work);
     transfer_.carry_initialization();
     if (submission_->work->type == Work::Type::Callback) callback = submission_.get();
+    const backend::ValueStep* step = value_step(command);
+    if (step && !step->is_wait()) checker_.streams.write_value(*submission_->work, *step);
+    if (step && step->is_wait()) {
+      wait_ = *step;
+      submission_->work->is_overtaken = true;  // It is likely to be waiting for later work.
+    }
   }
 
   std::unique_ptr<cpu::GridObserver> observe_grid(const backend::Launch& launch) override {
@@ -103,6 +117,7 @@ class CommandChecker final : public cpu::CommandObserver {
   void end() override {
     std::lock_guard turn(checker_.turn);
     callback = nullptr;
+    if (wait_) checker_.streams.release(*submission_->work, *wait_);
     checker_.streams.end(*submission_->work);
     submission_.reset();
   }
@@ -111,13 +126,15 @@ class CommandChecker final : public cpu::CommandObserver {
   Checker& checker_;
   std::shared_ptr<Submission> submission_;
   Transfer transfer_;
+  std::optional<backend::ValueStep> wait_;
 };
 
 }  // namespace
 
 std::unique_ptr<cpu::CommandObserver> check_command(Checker& checker, const backend::Queue& queue,
                                                     const Command& command, SourcePlace place) {
-  constexpr Work::Type kTypes[] = {Work::Type::Kernel, Work::Type::Copy, Work::Type::Fill, Work::Type::Callback};
+  constexpr Work::Type kTypes[] = {Work::Type::Kernel, Work::Type::Copy, Work::Type::Fill, Work::Type::Callback,
+                                   Work::Type::Fill};
   static_assert(std::size(kTypes) == std::variant_size_v<Command>);
   Work work{.type = kTypes[command.index()], .place = place};
   if (const auto* call = std::get_if<backend::HostCall>(&command); call && call->work) work.type = Work::Type::Library;
@@ -126,7 +143,10 @@ std::unique_ptr<cpu::CommandObserver> check_command(Checker& checker, const back
     work.kernel_symbol = static_cast<const cpu::CpuKernel&>(*launch->kernel).function.name;
   std::shared_ptr<Submission> submission = checker.streams.submit(queue, std::move(work));
   Transfer transfer(checker.objects, command);
-  transfer.add_footprints(*submission);
+  // A value is a flag, and is there to be used from both sides at once.
+  const backend::ValueStep* step = value_step(command);
+  if (!step) transfer.add_footprints(*submission);
+  if (step && !step->is_wait()) checker.streams.announce(*submission->work);
   // Even an asynchronous copy to pageable memory is done when its call returns.
   const auto* copy = std::get_if<backend::Copy>(&command);
   if (copy && !copy->deferred && !copy->to.array && copy->to.kind == MemoryKind::Pageable)

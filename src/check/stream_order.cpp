@@ -12,22 +12,25 @@ constexpr size_t kMostRecentUses = 256;
 /// How long later work holds back for work that may be waiting for it, and for work that no thread has taken.
 constexpr auto kPatienceWithWaiting = 200ms, kPatienceWithUntaken = 2000ms;
 
-void merge(Clock& into, const Clock& from) {
-  for (auto [stream, tick] : from) into[stream] = std::max(into[stream], tick);
-}
-
 bool is_known_before(const Work& earlier, const Work& later) {
   return earlier.known_at && earlier.known_at < later.tick;
 }
 
 bool is_before(const Work& earlier, const Work& later) {
-  auto seen = later.clock.find(earlier.stream);
-  return is_known_before(earlier, later) || (seen != later.clock.end() && seen->second >= earlier.tick);
+  return is_known_before(earlier, later) || includes(later.clock, earlier);
+}
+
+/// A wait for a value can put work after what is submitted later.
+bool is_released_by(const Work& earlier, const Work& later) {
+  return later.type == Work::Type::Host ? later.tick < earlier.released_at : includes(earlier.clock, later);
 }
 
 /// Two kernels that have fences and share a flag are taken to order their other accesses by it.
 bool share_flag(const Work& earlier, const Submission& later) {
-  if (later.work->type == Work::Type::Host) return earlier.has_fences && earlier.was_signalled;
+  if (later.work->type == Work::Type::Host)
+    return (earlier.has_fences || earlier.is_announced) && earlier.was_signalled;
+  auto polls = [](const auto& entry) { return entry.second->type == AccessType::Atomic; };
+  if (earlier.is_announced && std::ranges::any_of(later.uses, polls)) return true;
   return earlier.has_fences && std::ranges::any_of(later.uses, [&](const auto& entry) {
            const Use& use = *entry.second;
            return use.type == AccessType::Atomic && std::ranges::any_of(entry.first->recent_uses, [&](const auto& old) {
@@ -41,6 +44,15 @@ const char* verb(const Use& use) {
 }
 
 }  // namespace
+
+void merge(Clock& into, const Clock& from) {
+  for (auto [stream, tick] : from) into[stream] = std::max(into[stream], tick);
+}
+
+bool includes(const Clock& clock, const Work& work) {
+  auto seen = clock.find(work.stream);
+  return seen != clock.end() && seen->second >= work.tick;
+}
 
 std::string Work::noun() const {
   switch (type) {
@@ -191,7 +203,7 @@ void StreamOrder::compare(Submission& later) {
       if (is_reported || (old->type == use->type && use->type != AccessType::Write) || is_before(*old->work, work))
         continue;
       std::optional<uint64_t> offset = old->bytes.first_common(use->bytes);
-      if (!offset || share_flag(*old->work, later)) continue;
+      if (!offset || is_released_by(*old->work, work) || share_flag(*old->work, later)) continue;
       report(*object, *old, *use, *offset);
       is_reported = work.type != Work::Type::Host;
     }

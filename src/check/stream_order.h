@@ -38,9 +38,14 @@ struct Work {
   bool may_overlap = true;  ///< Otherwise only the host can race with it.
   bool may_wait = false;    ///< For work that is submitted later.
   bool has_fences = false;
+  bool is_announced = false;   ///< A stream writes a value after it, which the host or a kernel may be polling.
+  uint64_t released_at = 0;    ///< When a wait before it ended, if the host may have ended that.
   bool was_signalled = false;  ///< The host has used a flag that it may have raised.
   bool has_started = false, has_ended = false, is_overtaken = false;
 };
+
+void merge(Clock& into, const Clock& from);
+bool includes(const Clock& clock, const Work& work);
 
 enum class AccessType : uint8_t { Read, Write, Atomic };
 
@@ -82,6 +87,11 @@ class StreamOrder {
 
   void record(const backend::Queue& queue, const backend::Marker& marker);
   void await(const backend::Queue& queue, const backend::Marker& marker);
+  /// For a write of a value, when it is submitted and when it starts.
+  void announce(const Work& write);
+  void write_value(const Work& write, const backend::ValueStep& step);
+  /// A wait for a value has ended, so what follows it also follows whatever wrote the value.
+  void release(const Work& wait, const backend::ValueStep& step);
   void learn(const backend::Queue& queue);
   void learn(const backend::Marker& marker);
   void learn(const backend::Context& context);
@@ -119,6 +129,8 @@ class StreamOrder {
   std::set<uint32_t> busy_;  ///< The streams whose clocks are not empty.
   std::unordered_map<const backend::Queue*, Stream*> by_queue_;
   std::unordered_map<const backend::Marker*, Clock> markers_;
+  std::unordered_map<backend::Address, std::pair<uint64_t, Clock>>
+      written_values_;  ///< The latest, and what came before.
   std::atomic<size_t> unknown_count_ = 0;
   std::deque<std::shared_ptr<Submission>> submissions_;
   std::shared_ptr<Submission> host_;

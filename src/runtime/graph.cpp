@@ -10,12 +10,13 @@ namespace heddle::runtime {
 namespace {
 
 constexpr cudaGraphNodeType kCommandTypes[] = {cudaGraphNodeTypeKernel, cudaGraphNodeTypeMemcpy,
-                                               cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost};
+                                               cudaGraphNodeTypeMemset, cudaGraphNodeTypeHost, kValuesNode};
 constexpr cudaGraphNodeType kOperationTypes[] = {
     cudaGraphNodeTypeEmpty,       cudaGraphNodeTypeCount,    cudaGraphNodeTypeGraph,   cudaGraphNodeTypeWaitEvent,
     cudaGraphNodeTypeEventRecord, cudaGraphNodeTypeMemAlloc, cudaGraphNodeTypeMemFree, cudaGraphNodeTypeConditional};
-constexpr const char* kTypeLabels[] = {"kernel",       "memcpy", "memset", "host",     "graph", "empty", "event wait",
-                                       "event record", "",       "",       "allocate", "free",  "",      "conditional"};
+constexpr const char* kTypeLabels[] = {"kernel",   "memcpy",     "memset",        "host",       "graph",
+                                       "empty",    "event wait", "event record",  "",           "",
+                                       "allocate", "free",       "stream values", "conditional"};
 
 cudaGraphNodeType type_of(const Operation& operation) {
   const auto* command = std::get_if<backend::Command>(&operation);

@@ -7,6 +7,9 @@
 
 namespace heddle::runtime {
 
+/// Only the driver API names this type: `CU_GRAPH_NODE_TYPE_BATCH_MEM_OP`.
+inline constexpr auto kValuesNode = cudaGraphNodeType(12);
+
 /// A graph's allocation has one address for all launches, and is freed with the last graph that names it.
 struct GraphMemory {
   GraphMemory(Address address, size_t bytes, Context& context);
@@ -83,6 +86,7 @@ struct Node {
   bool is_enabled = true;
   std::vector<void*> arguments;  ///< What `cudaGraphKernelNodeGetParams` points at.
   std::vector<cudaGraph_t> body_handles;
+  std::shared_ptr<void> description;  ///< What `cuGraphBatchMemOpNodeGetParams` points at.
   std::map<cudaLaunchAttributeID, cudaLaunchAttributeValue> attributes;
 };
 

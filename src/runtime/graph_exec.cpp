@@ -9,8 +9,8 @@ Status check_bodies(const Graph& graph, bool is_in_body) {
   HEDDLE_TRY(running_order(graph).status());
   for (const auto& node : graph.nodes) {
     const auto* host = node->get_if<backend::HostCall>();
-    bool needs_host = (host && !host->work) ||
-                      (node->type() >= cudaGraphNodeTypeWaitEvent && node->type() <= cudaGraphNodeTypeMemFree);
+    bool needs_host =
+        (host && !host->work) || (node->type() >= cudaGraphNodeTypeWaitEvent && node->type() <= kValuesNode);
     if (is_in_body && needs_host)
       return refuse(cudaErrorNotSupported,
                     std::string("a conditional node's body may hold no ") + type_label(node->type()) + " node");

@@ -1,5 +1,6 @@
 #include "runtime/graph_operations.h"
 
+#include "runtime/graph_exec.h"
 #include "runtime/module.h"
 #include "runtime/transfer.h"
 
@@ -40,6 +41,33 @@ Result<Operation> allocation_operation(Call& call, cudaMemAllocNodeParams* param
   HEDDLE_ASSIGN(AllocateMemory allocation, allocate_for_graph(call, *device, params->bytesize));
   params->dptr = pointer_to(allocation.memory->address);
   return Operation(allocation);
+}
+
+Status add_operation(Call& call, cudaGraphNode_t* out, cudaGraph_t handle, const cudaGraphNode_t* dependencies,
+                     size_t count, Result<Operation> operation) {
+  HEDDLE_TRY(operation.status());
+  HEDDLE_TRY(require(out));
+  HEDDLE_ASSIGN(auto graph, find_graph(call, handle));
+  HEDDLE_ASSIGN(auto nodes, find_nodes(call, *graph, dependencies, count));
+  return store(out, add_node(call, *graph, std::move(*operation), std::move(nodes)));
+}
+
+Status set_operation(Call& call, cudaGraphNode_t handle, Result<Operation> operation) {
+  HEDDLE_ASSIGN(Node * node, find_node(call, handle));
+  HEDDLE_TRY(operation.status());
+  HEDDLE_ASSIGN(Operation fitted, fit_to(*node, std::move(*operation)));
+  return store(&node->operation, std::move(fitted));
+}
+
+Status set_operation(Call& call, cudaGraphExec_t exec, cudaGraphNode_t handle, Result<Operation> operation) {
+  HEDDLE_ASSIGN(Node * node, find_exec_node(call, exec, handle));
+  HEDDLE_TRY(operation.status());
+  HEDDLE_ASSIGN(Operation fitted, fit_to(*node, std::move(*operation)));
+  if (!can_update(node->operation, fitted))
+    return refuse(cudaErrorInvalidValue, std::string("a GPU cannot make this change to a ") + type_label(node->type()) +
+                                             " node of an executable graph; instantiate the graph again");
+  HEDDLE_TRY(will_change(call, exec));
+  return store(&node->operation, std::move(fitted));
 }
 
 }  // namespace heddle::runtime

@@ -1,4 +1,4 @@
-// Checks what a program says that a node should do.
+// Checks what a program says that a node should do, and gives that to the node.
 #pragma once
 
 #include "runtime/graph.h"
@@ -24,6 +24,19 @@ template <class Use>
 Result<Operation> event_operation(Call& call, cudaEvent_t handle) {
   HEDDLE_ASSIGN(EventRef event, call.runtime.events.find(handle, cudaErrorInvalidValue));
   return Operation(Use{event});
+}
+
+Status add_operation(Call& call, cudaGraphNode_t* out, cudaGraph_t handle, const cudaGraphNode_t* dependencies,
+                     size_t count, Result<Operation> operation);
+Status set_operation(Call& call, cudaGraphNode_t handle, Result<Operation> operation);
+Status set_operation(Call& call, cudaGraphExec_t exec, cudaGraphNode_t handle, Result<Operation> operation);
+
+/// What a node does, if it is of this type.
+template <class T>
+Result<T*> content_of(Call& call, cudaGraphNode_t handle) {
+  HEDDLE_ASSIGN(Node * node, find_node(call, handle));
+  HEDDLE_TRY(require(node->get_if<T>()));
+  return node->get_if<T>();
 }
 
 }  // namespace heddle::runtime

@@ -31,8 +31,9 @@ struct Allocation {
   size_t pool_block_bytes = 0;
   /// A graph's allocation outlives the graph if a launch left it allocated.
   std::shared_ptr<GraphMemory> graph_hold;
-  std::map<Address, Advice> advice;  ///< Each entry holds up to the next.
-  int openings = 0;                  ///< Of memory from another process.
+  std::map<Address, Advice> advice;     ///< Each entry holds up to the next.
+  int openings = 0;                     ///< Of memory from another process.
+  bool copies_are_synchronous = false;  ///< `CU_POINTER_ATTRIBUTE_SYNC_MEMOPS`.
 };
 
 Allocation& add_allocation(Call& call, Allocation allocation);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "backend/texel_formats.h"
 #include "runtime/memory.h"
 
 namespace heddle::runtime {
@@ -12,6 +13,14 @@ namespace {
 using backend::TextureSpec;
 
 Status check_format(const cudaChannelFormatDesc& format) {
+  if (format.f >= cudaChannelFormatKindUnsignedBlockCompressed1 &&
+      format.f <= cudaChannelFormatKindUnsignedNormalized1010102)
+    return refuse(cudaErrorNotSupported, "compressed and packed formats of texels are not supported");
+  if (backend::is_normalized_kind(format.f)) {
+    cudaChannelFormatDesc only = backend::normalized_format(format.f);
+    return require(format.x == only.x && format.y == only.y && format.z == only.z && format.w == only.w,
+                   cudaErrorInvalidChannelDescriptor);
+  }
   int bits = format.x;
   bool has_channels = (format.y == 0 || format.y == bits) && format.z == format.w &&
                       (format.z == 0 || (format.z == bits && format.y == bits));
@@ -69,6 +78,7 @@ Result<cudaChannelFormatDesc> resolve_resource(Call& call, TextureSpec& spec) {
     case cudaResourceTypeLinear: {
       const auto& memory = resource.linear;
       HEDDLE_TRY(check_format(memory.desc));
+      HEDDLE_TRY(require(!backend::is_normalized_kind(memory.desc.f)));
       HEDDLE_TRY(check_linear_memory(call, memory.devPtr, memory.sizeInBytes));
       HEDDLE_TRY(check_limit(call, memory.sizeInBytes / backend::texel_bytes(memory.desc),
                              cudaDevAttrMaxTexture1DLinearWidth));
@@ -77,6 +87,7 @@ Result<cudaChannelFormatDesc> resolve_resource(Call& call, TextureSpec& spec) {
     case cudaResourceTypePitch2D: {
       const auto& memory = resource.pitch2D;
       HEDDLE_TRY(check_format(memory.desc));
+      HEDDLE_TRY(require(!backend::is_normalized_kind(memory.desc.f)));
       HEDDLE_TRY(check_limit(call, memory.width, cudaDevAttrMaxTexture2DLinearWidth));
       HEDDLE_TRY(check_limit(call, memory.height, cudaDevAttrMaxTexture2DLinearHeight));
       HEDDLE_TRY(check_linear_memory(call, memory.devPtr, memory.width * memory.height));
@@ -98,13 +109,36 @@ Status check_sampling(const TextureSpec& spec, const cudaChannelFormatDesc& form
   bool is_float = format.f == cudaChannelFormatKindFloat,
        is_normalized = sampling.readMode == cudaReadModeNormalizedFloat;
   HEDDLE_TRY(require(!is_normalized || (!is_float && format.x < 32), cudaErrorInvalidNormSetting));
+  HEDDLE_TRY(require(is_normalized || !backend::is_normalized_kind(format.f), cudaErrorInvalidNormSetting));
   bool filters = sampling.filterMode == cudaFilterModeLinear && spec.resource.resType != cudaResourceTypeLinear;
   return require(!filters || is_float || is_normalized, cudaErrorInvalidFilterSetting);
 }
 
-Result<TextureSpec> make_spec(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling) {
+/// A view chooses levels and layers, and reads their texels in another format of the same size.
+Result<cudaChannelFormatDesc> check_view(const backend::Levels& levels, const cudaResourceViewDesc& view) {
+  if (view.format > cudaResViewFormatFloat4 && view.format <= cudaResViewFormatUnsignedBlockCompressed7)
+    return refuse(cudaErrorNotSupported, "compressed formats of texels are not supported");
+  HEDDLE_TRY(require(view.format > cudaResViewFormatNone && view.format <= cudaResViewFormatFloat4));
+  const backend::ArrayShape& shape = levels.front()->shape;
+  cudaChannelFormatDesc format = backend::viewed_format(view.format);
+  if (backend::texel_bytes(format) != backend::texel_bytes(shape.format) || view.width != shape.extent.width ||
+      view.height != shape.extent.height || view.depth != shape.extent.depth)
+    return refuse(cudaErrorInvalidValue,
+                  "a texture's view must have the extent of its array, and texels of the same size");
+  size_t layers = shape.flags & cudaArrayLayered ? shape.extent.depth / shape.slices_per_layer() : 1;
+  HEDDLE_TRY(require(view.firstMipmapLevel <= view.lastMipmapLevel && view.lastMipmapLevel < levels.size() &&
+                     view.firstLayer <= view.lastLayer && view.lastLayer < layers));
+  return format;
+}
+
+Result<TextureSpec> make_spec(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling,
+                              const cudaResourceViewDesc* view = nullptr) {
   TextureSpec spec{resource, {}, sampling ? *sampling : cudaTextureDesc{}};
   HEDDLE_ASSIGN(cudaChannelFormatDesc format, resolve_resource(call, spec));
+  if (view && !spec.levels.empty()) {
+    spec.view = *view;
+    HEDDLE_ASSIGN(format, check_view(spec.levels, *view));
+  }
   HEDDLE_TRY(sampling ? check_sampling(spec, format) : require(resource.resType == cudaResourceTypeArray));
   return spec;
 }
@@ -134,8 +168,14 @@ Status free_array(Call& call, const backend::Levels& levels) {
   return synchronize(call, call.context());
 }
 
-Result<uint64_t> create_texture(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling) {
-  HEDDLE_ASSIGN(TextureSpec spec, make_spec(call, resource, sampling));
+Result<cudaChannelFormatDesc> format_of_resource(Call& call, const cudaResourceDesc& resource) {
+  TextureSpec spec{resource};
+  return resolve_resource(call, spec);
+}
+
+Result<uint64_t> create_texture(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling,
+                                const cudaResourceViewDesc* view) {
+  HEDDLE_ASSIGN(TextureSpec spec, make_spec(call, resource, sampling, view));
   HEDDLE_ASSIGN(auto handle, call.context().backend->create_texture(spec, !sampling));
   call.runtime.textures[!sampling][{&call.context(), *handle}] = std::make_shared<Texture>(Texture{spec, handle});
   return *handle;

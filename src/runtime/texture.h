@@ -14,8 +14,10 @@ struct Texture {
 Result<backend::Levels> create_array(Call& call, const backend::ArrayShape& shape, unsigned mipmap_levels);
 Status free_array(Call& call, const backend::Levels& levels);
 
+Result<cudaChannelFormatDesc> format_of_resource(Call& call, const cudaResourceDesc& resource);
 /// With no `sampling`, a surface.
-Result<uint64_t> create_texture(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling);
+Result<uint64_t> create_texture(Call& call, const cudaResourceDesc& resource, const cudaTextureDesc* sampling,
+                                const cudaResourceViewDesc* view = nullptr);
 Result<std::shared_ptr<Texture>> find_texture(Call& call, uint64_t handle, bool is_surface);
 Status destroy_texture(Call& call, uint64_t handle, bool is_surface);
 

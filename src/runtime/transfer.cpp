@@ -57,6 +57,13 @@ size_t texel_bytes_of(const std::shared_ptr<backend::Array>& array) {
   return array ? backend::texel_bytes(array->shape.format) : 1;
 }
 
+/// Whether a call with no stream waits for its work on this memory.
+bool is_awaited(Call& call, const CopyEnd& end) {
+  if (end.kind != MemoryKind::Device) return true;
+  const Allocation* allocation = find_allocation(call, end.address);
+  return allocation && allocation->copies_are_synchronous;
+}
+
 Status run_transfer(Call& call, backend::Command command, OptionalStream handle, bool host_sees_it) {
   HEDDLE_ASSIGN(StreamRef stream, use_stream(call, handle.value_or(nullptr)));
   if (!handle && stream->capture)
@@ -152,13 +159,13 @@ Result<backend::Fill> make_fill(Call& call, cudaPitchedPtr to, uint32_t value, u
 
 Status run_copy(Call& call, Result<backend::Copy> copy, OptionalStream stream) {
   if (!copy.ok() || is_empty(copy->extent)) return copy.status();
-  bool host_sees_it = copy->to.kind != MemoryKind::Device || copy->from.kind != MemoryKind::Device;
+  bool host_sees_it = !stream && (is_awaited(call, copy->to) || is_awaited(call, copy->from));
   return run_transfer(call, std::move(*copy), stream, host_sees_it);
 }
 
 Status run_fill(Call& call, Result<backend::Fill> fill, OptionalStream stream) {
   if (!fill.ok() || is_empty(fill->extent)) return fill.status();
-  bool host_sees_it = fill->to.kind != MemoryKind::Device;
+  bool host_sees_it = !stream && is_awaited(call, fill->to);
   return run_transfer(call, std::move(*fill), stream, host_sees_it);
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #define CU_PARAM_TR_DEFAULT (-1)
+#define CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC 1
+#define CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC 2
 
 typedef enum CUsharedconfig_enum {
   CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE,
@@ -13,6 +15,13 @@ typedef struct CUdevprop_st {
   int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], sharedMemPerBlock, totalConstantMemory;
   int SIMDWidth, memPitch, regsPerBlock, clockRate, textureAlign;
 } CUdevprop;
+
+typedef struct CUDA_LAUNCH_PARAMS_st {
+  CUfunction function;
+  unsigned int gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+  CUstream hStream;
+  void** kernelParams;
+} CUDA_LAUNCH_PARAMS;
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device);
 CUresult cuDeviceGetProperties(CUdevprop* properties, CUdevice device);
@@ -52,5 +61,17 @@ CUresult cuTexRefGetFormat(CUarray_format* format, int* channels, CUtexref textu
 CUresult cuTexRefGetAddressMode(CUaddress_mode* mode, CUtexref texture, int dimension);
 CUresult cuTexRefGetFilterMode(CUfilter_mode* mode, CUtexref texture);
 CUresult cuTexRefGetFlags(unsigned int* flags, CUtexref texture);
+CUresult cuTexRefSetMipmappedArray(CUtexref texture, CUmipmappedArray mipmap, unsigned int flags);
+CUresult cuTexRefSetMipmapFilterMode(CUtexref texture, CUfilter_mode mode);
+CUresult cuTexRefSetMipmapLevelBias(CUtexref texture, float bias);
+CUresult cuTexRefSetMipmapLevelClamp(CUtexref texture, float lowest, float highest);
+CUresult cuTexRefSetMaxAnisotropy(CUtexref texture, unsigned int anisotropy);
+CUresult cuTexRefSetBorderColor(CUtexref texture, float* color);
+CUresult cuTexRefGetMipmappedArray(CUmipmappedArray* mipmap, CUtexref texture);
+CUresult cuTexRefGetMipmapFilterMode(CUfilter_mode* mode, CUtexref texture);
+CUresult cuTexRefGetMipmapLevelBias(float* bias, CUtexref texture);
+CUresult cuTexRefGetMipmapLevelClamp(float* lowest, float* highest, CUtexref texture);
+CUresult cuTexRefGetMaxAnisotropy(int* anisotropy, CUtexref texture);
+CUresult cuTexRefGetBorderColor(float* color, CUtexref texture);
 CUresult cuSurfRefSetArray(CUsurfref surface, CUarray array, unsigned int flags);
 CUresult cuSurfRefGetArray(CUarray* array, CUsurfref surface);

@@ -1,6 +1,10 @@
-// The driver API: modules, libraries, linking, and the kernels in them. Part of cuda.h.
+// The driver API: modules, libraries and linking. Part of cuda.h.
 #pragma once
 
+#define CU_COMPUTE_ACCELERATED_TARGET_BASE 0x10000
+#define CU_COMPUTE_FAMILY_TARGET_BASE 0x20000
+
+typedef struct CUgraphDeviceUpdatableNode_st* CUgraphDeviceNode;
 typedef struct CUlinkState_st* CUlinkState;
 
 typedef enum CUjit_option_enum {
@@ -65,7 +69,17 @@ typedef enum CUjit_target_enum {
   CU_TARGET_COMPUTE_110 = 110,
   CU_TARGET_COMPUTE_120 = 120,
   CU_TARGET_COMPUTE_121 = 121,
-  CU_TARGET_COMPUTE_90A = 0x10000 + 90
+  CU_TARGET_COMPUTE_90A = 0x10000 + 90,
+  CU_TARGET_COMPUTE_100A = 0x10000 + 100,
+  CU_TARGET_COMPUTE_103A = 0x10000 + 103,
+  CU_TARGET_COMPUTE_110A = 0x10000 + 110,
+  CU_TARGET_COMPUTE_120A = 0x10000 + 120,
+  CU_TARGET_COMPUTE_121A = 0x10000 + 121,
+  CU_TARGET_COMPUTE_100F = 0x20000 + 100,
+  CU_TARGET_COMPUTE_103F = 0x20000 + 103,
+  CU_TARGET_COMPUTE_110F = 0x20000 + 110,
+  CU_TARGET_COMPUTE_120F = 0x20000 + 120,
+  CU_TARGET_COMPUTE_121F = 0x20000 + 121
 } CUjit_target;
 typedef enum CUjit_fallback_enum { CU_PREFER_PTX, CU_PREFER_BINARY } CUjit_fallback;
 typedef enum CUjit_cacheMode_enum {
@@ -87,75 +101,18 @@ typedef enum CUlibraryOption_enum {
   CU_LIBRARY_BINARY_IS_PRESERVED,
   CU_LIBRARY_NUM_OPTIONS
 } CUlibraryOption;
+typedef struct CUlibraryHostUniversalFunctionAndDataTable_st {
+  void* functionTable;
+  size_t functionWindowSize;
+  void* dataTable;
+  size_t dataWindowSize;
+} CUlibraryHostUniversalFunctionAndDataTable;
+typedef enum CUfunctionLoadingState_enum {
+  CU_FUNCTION_LOADING_STATE_UNLOADED,
+  CU_FUNCTION_LOADING_STATE_LOADED,
+  CU_FUNCTION_LOADING_STATE_MAX
+} CUfunctionLoadingState;
 typedef enum CUmoduleLoadingMode_enum { CU_MODULE_EAGER_LOADING = 1, CU_MODULE_LAZY_LOADING } CUmoduleLoadingMode;
-typedef enum CUfunction_attribute_enum {
-  CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-  CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-  CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
-  CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
-  CU_FUNC_ATTRIBUTE_NUM_REGS,
-  CU_FUNC_ATTRIBUTE_PTX_VERSION,
-  CU_FUNC_ATTRIBUTE_BINARY_VERSION,
-  CU_FUNC_ATTRIBUTE_CACHE_MODE_CA,
-  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-  CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-  CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET,
-  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
-  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
-  CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
-  CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
-  CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-  CU_FUNC_ATTRIBUTE_MAX
-} CUfunction_attribute;
-typedef enum CUshared_carveout_enum {
-  CU_SHAREDMEM_CARVEOUT_DEFAULT = -1,
-  CU_SHAREDMEM_CARVEOUT_MAX_L1 = 0,
-  CU_SHAREDMEM_CARVEOUT_MAX_SHARED = 100
-} CUshared_carveout;
-typedef enum CUoccupancy_flags_enum { CU_OCCUPANCY_DEFAULT, CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE } CUoccupancy_flags;
-typedef enum CUlaunchAttributeID_enum {
-  CU_LAUNCH_ATTRIBUTE_IGNORE,
-  CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
-  CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
-  CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,
-  CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-  CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
-  CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-  CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT,
-  CU_LAUNCH_ATTRIBUTE_PRIORITY,
-  CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP,
-  CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,
-  CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,
-  CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT,
-  CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE,
-  CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
-} CUlaunchAttributeID;
-
-typedef union CUlaunchAttributeValue_union {
-  char pad[64];
-  void* __heddle_alignment;
-  int cooperative;
-  struct {
-    unsigned int x, y, z;
-  } clusterDim;
-  int programmaticStreamSerializationAllowed;
-  int priority;
-  unsigned int sharedMemCarveout;
-} CUlaunchAttributeValue;
-
-typedef struct CUlaunchAttribute_st {
-  CUlaunchAttributeID id;
-  char pad[4];
-  CUlaunchAttributeValue value;
-} CUlaunchAttribute;
-
-typedef struct CUlaunchConfig_st {
-  unsigned int gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
-  CUstream hStream;
-  CUlaunchAttribute* attrs;
-  unsigned int numAttrs;
-} CUlaunchConfig;
-
 // Modules, which belong to one context
 CUresult cuModuleLoad(CUmodule* module, const char* path);
 CUresult cuModuleLoadData(CUmodule* module, const void* image);
@@ -187,9 +144,6 @@ CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel);
 CUresult cuKernelGetLibrary(CUlibrary* library, CUkernel kernel);
 CUresult cuKernelGetName(const char** name, CUkernel kernel);
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* bytes);
-CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attribute, CUkernel kernel, CUdevice device);
-CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device);
-CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice device);
 
 // Linking
 CUresult cuLinkCreate(unsigned int numOptions, CUjit_option* options, void** optionValues, CUlinkState* state);
@@ -199,32 +153,3 @@ CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char* path,
                        CUjit_option* options, void** optionValues);
 CUresult cuLinkComplete(CUlinkState state, void** image, size_t* bytes);
 CUresult cuLinkDestroy(CUlinkState state);
-
-// Functions and launches
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction function);
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config);
-CUresult cuFuncGetModule(CUmodule* module, CUfunction function);
-CUresult cuFuncGetName(const char** name, CUfunction function);
-CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* bytes);
-CUresult cuLaunchKernel(CUfunction function, unsigned int gridX, unsigned int gridY, unsigned int gridZ,
-                        unsigned int blockX, unsigned int blockY, unsigned int blockZ, unsigned int sharedMemBytes,
-                        CUstream stream, void** kernelParams, void** extra);
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** kernelParams, void** extra);
-CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int gridX, unsigned int gridY, unsigned int gridZ,
-                                   unsigned int blockX, unsigned int blockY, unsigned int blockZ,
-                                   unsigned int sharedMemBytes, CUstream stream, void** kernelParams);
-CUresult cuLaunchHostFunc(CUstream stream, CUhostFn fn, void* userData);
-
-// Occupancy
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, CUfunction function, int blockSize,
-                                                     size_t dynamicSMemSize);
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlocks, CUfunction function, int blockSize,
-                                                              size_t dynamicSMemSize, unsigned int flags);
-CUresult cuOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, CUfunction function,
-                                          CUoccupancyB2DSize sharedBytesOf, size_t dynamicSMemSize, int blockSizeLimit);
-CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* blockSize, CUfunction function,
-                                                   CUoccupancyB2DSize sharedBytesOf, size_t dynamicSMemSize,
-                                                   int blockSizeLimit, unsigned int flags);
-CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* dynamicSMemSize, CUfunction function, int numBlocks,
-                                                 int blockSize);

@@ -19,14 +19,16 @@
 enum cudaDeviceAttr {
 #define __HEDDLE_DEVICE_ATTRIBUTE(name, driver_name, value) cudaDevAttr##name = value,
 #include "../device_attributes.def"
-  cudaDevAttrMax
+  cudaDevAttrMax,
+  cudaDevAttrIpcEventSupport = cudaDevAttrIpcEventSupported
 };
 
 enum cudaDeviceP2PAttr {
   cudaDevP2PAttrPerformanceRank = 1,
   cudaDevP2PAttrAccessSupported,
   cudaDevP2PAttrNativeAtomicSupported,
-  cudaDevP2PAttrCudaArrayAccessSupported
+  cudaDevP2PAttrCudaArrayAccessSupported,
+  cudaDevP2PAttrOnlyPartialNativeAtomicSupported
 };
 enum cudaComputeMode {
   cudaComputeModeDefault,
@@ -34,6 +36,7 @@ enum cudaComputeMode {
   cudaComputeModeProhibited,
   cudaComputeModeExclusiveProcess
 };
+enum cudaDeviceNumaConfig { cudaDeviceNumaConfigNone, cudaDeviceNumaConfigNumaNode };
 enum cudaLimit {
   cudaLimitStackSize,
   cudaLimitPrintfFifoSize,

@@ -14,7 +14,19 @@ enum cudaJitOption {
   cudaJitGenerateDebugInfo,
   cudaJitLogVerbose,
   cudaJitGenerateLineInfo,
-  cudaJitCacheMode
+  cudaJitCacheMode,
+  cudaJitPositionIndependentCode = 30,
+  cudaJitMinCtaPerSm,
+  cudaJitMaxThreadsPerBlock,
+  cudaJitOverrideDirectiveValues
+};
+enum cudaJit_CacheMode { cudaJitCacheOptionNone, cudaJitCacheOptionCG, cudaJitCacheOptionCA };
+enum cudaJit_Fallback { cudaPreferPtx, cudaPreferBinary };
+struct cudalibraryHostUniversalFunctionAndDataTable {
+  void* functionTable;
+  size_t functionWindowSize;
+  void* dataTable;
+  size_t dataWindowSize;
 };
 enum cudaLibraryOption { cudaLibraryHostUniversalFunctionAndDataTable, cudaLibraryBinaryIsPreserved };
 enum cudaGetDriverEntryPointFlags { cudaEnableDefault, cudaEnableLegacyStream, cudaEnablePerThreadDefaultStream };

@@ -145,12 +145,42 @@ enum cudaMemcpySrcAccessOrder {
   cudaMemcpySrcAccessOrderInvalid,
   cudaMemcpySrcAccessOrderStream,
   cudaMemcpySrcAccessOrderDuringApiCall,
-  cudaMemcpySrcAccessOrderAny
+  cudaMemcpySrcAccessOrderAny,
+  cudaMemcpySrcAccessOrderMax = 0x7fffffff
 };
 enum cudaMemcpyFlags { cudaMemcpyFlagDefault, cudaMemcpyFlagPreferOverlapWithCompute };
 struct cudaMemcpyAttributes {
   enum cudaMemcpySrcAccessOrder srcAccessOrder;
   struct cudaMemLocation srcLocHint, dstLocHint;
+  unsigned int flags;
+};
+
+enum cudaMemcpy3DOperandType {
+  cudaMemcpyOperandTypePointer = 1,
+  cudaMemcpyOperandTypeArray,
+  cudaMemcpyOperandTypeMax = 0x7fffffff
+};
+struct cudaOffset3D {
+  size_t x, y, z;
+};
+struct cudaMemcpy3DOperand {
+  enum cudaMemcpy3DOperandType type;
+  union {
+    struct {
+      void* ptr;
+      size_t rowLength, layerHeight;
+      struct cudaMemLocation locHint;
+    } ptr;
+    struct {
+      cudaArray_t array;
+      struct cudaOffset3D offset;
+    } array;
+  } op;
+};
+struct cudaMemcpy3DBatchOp {
+  struct cudaMemcpy3DOperand src, dst;
+  struct cudaExtent extent;
+  enum cudaMemcpySrcAccessOrder srcAccessOrder;
   unsigned int flags;
 };
 

@@ -9,6 +9,7 @@
 #include "backend/cpu/library_run.h"
 #include "backend/cpu/registered_memory.h"
 #include "backend/cpu/sharing.h"
+#include "backend/cpu/stream_values.h"
 #include "backend/cpu/texture.h"
 #include "backend/cpu/transfer.h"
 #include "backend/graph.h"
@@ -94,11 +95,11 @@ class CpuQueue final : public backend::Queue {
   }
 
   Status submit(backend::Command command) override {
-    std::unique_ptr<CommandObserver> observer = device_observer ? device_observer->submitted(*this, command) : nullptr;
-    auto* copy = std::get_if<backend::Copy>(&command);
-    if (copy && !copy->deferred && (is_pageable(copy->to) || is_pageable(copy->from)))
-      return copy_pageable(std::move(*copy), std::move(observer));
-    timeline_.add(lane_, std::move(command), std::move(observer));
+    const auto* values = std::get_if<backend::ValueSteps>(&command);
+    if (!values) return add(std::move(command));
+    // The timeline and the tools take one step at a time. Each command already ends with a fence.
+    for (const backend::ValueStep& step : values->steps)
+      if (step.action != backend::ValueStep::Action::Fence) HEDDLE_TRY(add(backend::ValueSteps{{step}}));
     return {};
   }
 
@@ -130,6 +131,15 @@ class CpuQueue final : public backend::Queue {
 
  private:
   static bool is_pageable(const backend::CopyEnd& end) { return end.kind == MemoryKind::Pageable; }
+
+  Status add(backend::Command command) {
+    std::unique_ptr<CommandObserver> observer = device_observer ? device_observer->submitted(*this, command) : nullptr;
+    auto* copy = std::get_if<backend::Copy>(&command);
+    if (copy && !copy->deferred && (is_pageable(copy->to) || is_pageable(copy->from)))
+      return copy_pageable(std::move(*copy), std::move(observer));
+    timeline_.add(lane_, std::move(command), std::move(observer));
+    return {};
+  }
 
   /// The program may reuse pageable memory as soon as the call returns.
   Status copy_pageable(backend::Copy copy, std::unique_ptr<CommandObserver> observer) {
@@ -299,6 +309,7 @@ void CpuContext::execute(const backend::Command& command, CommandObserver* obser
   if (call && !call->work) return call->run(cudaError_t(after_waiting().code()));
   if (fault_ != cudaSuccess) return;
   if (const auto* copy = std::get_if<backend::Copy>(&command)) return run_copy(*copy);
+  if (const auto* values = std::get_if<backend::ValueSteps>(&command)) return run_value_step(*this, values->steps[0]);
   if (const auto* fill = std::get_if<backend::Fill>(&command)) return run_fill(*fill);
   Status status =
       call ? run_library_work(*call->work, observer) : run_launch(*this, std::get<backend::Launch>(command), observer);

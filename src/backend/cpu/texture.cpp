@@ -18,6 +18,8 @@
 #include "abi/texture_descriptor.h"
 #include "backend/cpu/cpu_context.h"
 #include "backend/cpu/engine.h"
+#include "backend/cpu/texel_arithmetic.h"
+#include "backend/texel_formats.h"
 
 namespace heddle::cpu {
 namespace {
@@ -27,7 +29,6 @@ using Texel = std::array<uint32_t, 4>;
 using Index = std::array<int64_t, 3>;
 using Point = std::array<float, 3>;
 
-constexpr float kWeightSteps = 256;
 constexpr size_t kMaxTextures = size_t{1} << 20;
 
 struct Level {
@@ -41,6 +42,7 @@ struct Image {
   cudaChannelFormatDesc format{};
   size_t texel_bytes = 0;
   std::vector<Level> levels;
+  Texel border{};
 };
 
 /// Handles are small numbers, so that a kernel's stale or wild one is caught. Kernels read `images` with no lock.
@@ -66,13 +68,6 @@ const Image* find_image(uint64_t handle) {
 
 float as_float(uint32_t bits) { return std::bit_cast<float>(bits); }
 uint32_t as_bits(float value) { return std::bit_cast<uint32_t>(value); }
-
-float from_half(uint32_t half) {
-  uint32_t exponent = half >> 10 & 31, fraction = half & 1023;
-  float magnitude = exponent == 0 ? float(fraction) * 0x1p-24F
-                                  : as_float((exponent == 31 ? 255 : exponent + 112) << 23 | fraction << 13);
-  return half >> 15 ? -magnitude : magnitude;
-}
 
 float from_srgb(float value) { return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F); }
 
@@ -128,7 +123,7 @@ class Fetch {
     for (int axis = 0; axis < 3; ++axis) point_[axis] = as_float(call.coordinates[axis]);
     bool cube = is_cube(call.form.geometry);
     int64_t layers = image.levels[0].size[2] / (cube ? 6 : 1);
-    slice_ = std::clamp<int64_t>(int32_t(call.layer), 0, std::max<int64_t>(layers - 1, 0));
+    slice_ = std::min<int64_t>(call.layer, std::max<int64_t>(layers - 1, 0));  // A negative one is large.
     if (cube) slice_ = std::min(slice_ * 6 + project_onto_face(), image.levels[0].size[2] - 1);
     normalized_ = !call.form.integer_coordinates &&
                   (cube || sampling_.normalizedCoords || image.spec.resource.resType == cudaResourceTypeMipmappedArray);
@@ -190,7 +185,7 @@ class Fetch {
   Texel texel(const Level& level, Index index) const {
     for (int axis = 0; axis < dimensions_; ++axis) {
       index[axis] = address(index[axis] + call_.offsets[axis], level.size[axis], modes_[axis]);
-      if (index[axis] < 0) return border();
+      if (index[axis] < 0) return image_.border;
     }
     if (dimensions_ < 2) index[1] = 0;
     if (dimensions_ < 3) index[2] = slice_;
@@ -198,21 +193,17 @@ class Fetch {
                   level.bytes + (index[2] * level.size[1] + index[1]) * level.pitch + index[0] * image_.texel_bytes);
   }
 
-  Texel border() const {
-    Texel colour{};
-    std::memcpy(colour.data(), sampling_.borderColor, image_.texel_bytes * 8 / image_.format.x * sizeof(float));
-    return colour;
-  }
-
   Texel sample(const Level& level) const {
     bool blends = sampling_.filterMode == cudaFilterModeLinear || call_.form.gather;
     Index first{};
-    Point weights{};
+    std::array<int, 3> fractions{};
     for (int axis = 0; axis < dimensions_; ++axis) {
-      double x = normalized_ ? double(point_[axis]) * double(level.size[axis]) : point_[axis];
+      double x =
+          usable_coordinate(point_[axis], modes_[axis] == cudaAddressModeWrap || modes_[axis] == cudaAddressModeMirror);
+      if (normalized_) x *= double(level.size[axis]);
       if (blends) x = std::floor((x - 0.5) * kWeightSteps + 0.5) / kWeightSteps;
       first[axis] = to_index(std::floor(x));
-      weights[axis] = std::isfinite(x) ? float(x - std::floor(x)) : 0;
+      fractions[axis] = std::isfinite(x) ? int((x - std::floor(x)) * kWeightSteps) : 0;
     }
     if (call_.form.gather) {
       auto at = [&](int right, int down) {
@@ -222,20 +213,23 @@ class Fetch {
     }
     if (!blends) return texel(level, first);
 
-    std::array<double, 4> sum{};
-    for (int corner = 0; corner < 1 << dimensions_; ++corner) {
-      double weight = 1;
+    size_t corners = size_t{1} << dimensions_;
+    std::array<int, 8> weights = corner_weights(fractions);
+    std::array<std::array<float, 8>, 4> values{};
+    for (size_t corner = 0; corner < corners; ++corner) {
       Index index = first;
-      for (int axis = 0; axis < dimensions_; ++axis) {
-        bool is_far = corner >> axis & 1;
-        index[axis] += is_far;
-        weight *= is_far ? weights[axis] : 1 - weights[axis];
-      }
-      if (weight == 0) continue;
-      Texel value = texel(level, index);
-      for (size_t channel = 0; channel < 4; ++channel) sum[channel] += weight * as_float(value[channel]);
+      for (int axis = 0; axis < dimensions_; ++axis) index[axis] += int64_t(corner >> axis & 1);
+      Texel value = weights[corner] ? texel(level, index) : Texel{};
+      for (size_t channel = 0; channel < 4; ++channel) values[channel][corner] = as_float(value[channel]);
     }
-    return {as_bits(float(sum[0])), as_bits(float(sum[1])), as_bits(float(sum[2])), as_bits(float(sum[3]))};
+    // An sRGB texel is no longer a whole number of steps.
+    cudaChannelFormatDesc format = sampling_.sRGB && image_.format.x == 8
+                                       ? cudaChannelFormatDesc{32, 0, 0, 0, cudaChannelFormatKindFloat}
+                                       : image_.format;
+    Texel result;
+    for (size_t channel = 0; channel < 4; ++channel)
+      result[channel] = as_bits(blend(format, std::span(values[channel]).first(corners), weights));
+    return result;
   }
 
   const Image& image_;
@@ -288,6 +282,18 @@ Result<uint64_t> query(const Image& image, const abi::ImageCall& call) {
   }
 }
 
+void apply_view(Image& image, const cudaResourceViewDesc& view) {
+  image.format = backend::viewed_format(view.format);
+  image.levels.resize(view.lastMipmapLevel + 1);
+  image.levels.erase(image.levels.begin(), image.levels.begin() + view.firstMipmapLevel);
+  const backend::ArrayShape& shape = image.spec.levels[0]->shape;
+  if (!(shape.flags & cudaArrayLayered)) return;
+  for (Level& level : image.levels) {
+    level.bytes += view.firstLayer * shape.slices_per_layer() * level.size[1] * level.pitch;
+    level.size[2] = int64_t((view.lastLayer - view.firstLayer + 1) * shape.slices_per_layer());
+  }
+}
+
 Image describe(const backend::TextureSpec& spec) {
   Image image{spec};
   const auto& resource = spec.resource.res;
@@ -312,7 +318,11 @@ Image describe(const backend::TextureSpec& spec) {
          {int64_t(extent.width), int64_t(array.slice_rows()), std::max<int64_t>(int64_t(extent.depth), 1)},
          array.pitch()});
   }
+  if (spec.view) apply_view(image, *spec.view);
+  image.format = backend::stored_format(image.format);
   image.texel_bytes = backend::texel_bytes(image.format);
+  for (size_t channel = 0; channel < image.texel_bytes * 8 / image.format.x; ++channel)
+    image.border[channel] = border_channel(image.format, reads_floats(image), spec.sampling.borderColor[channel]);
   return image;
 }
 
@@ -351,7 +361,7 @@ abi::TextureDescriptor descriptor_of(const Image& image) {
                              is_linear ? axis == 0 : mode == cudaAddressModeBorder};
     descriptor.repeats |= periods;
   }
-  if (!is_linear) std::memcpy(descriptor.border, sampling.borderColor, descriptor.channels * sizeof(float));
+  if (!is_linear) std::ranges::copy(image.border, descriptor.border);
   return descriptor;
 }
 

@@ -51,6 +51,12 @@ bool calls_the_program(const backend::Command& command) {
   return call && !call->work;
 }
 
+/// Such a command holds a thread but no core, and may go on for ever, so it does not count as running.
+bool waits_for_value(const backend::Command& command) {
+  const auto* values = std::get_if<backend::ValueSteps>(&command);
+  return values && values->steps[0].is_wait();
+}
+
 }  // namespace
 
 Timeline& Timeline::get() {
@@ -125,7 +131,8 @@ void Timeline::settle() {
 
 void Timeline::run_step(Lock& lock, Lane& lane) {
   lane.running = true;
-  ++running_;
+  unsigned load = !waits_for_value(std::get<backend::Command>(lane.steps.front()));
+  running_ += load;
   {
     backend::Command command = std::move(std::get<backend::Command>(lane.steps.front()));
     std::unique_ptr<CommandObserver> observer;
@@ -139,7 +146,7 @@ void Timeline::run_step(Lock& lock, Lane& lane) {
     if (observer) observer->end();
   }
   lock.lock();
-  --running_;
+  running_ -= load;
   lane.running = false;
   lane.steps.pop_front();
   ++lane.finished;

@@ -1,6 +1,8 @@
 // A GPU's context and its memory.
 #include "backend/gpu/gpu_context.h"
 
+#include <dlfcn.h>
+
 #include "backend/gpu/gpu_queue.h"
 
 namespace heddle::gpu {
@@ -40,6 +42,8 @@ Result<bool> GpuContext::enter_driver() {
   HEDDLE_TRY(call([] { return CUDA_SUCCESS; }));
   return true;
 }
+
+void* GpuContext::driver_function(const char* symbol) { return dlsym(driver.library, symbol); }
 
 Result<size_t> GpuContext::limit(cudaLimit limit) {
   size_t value = 0;

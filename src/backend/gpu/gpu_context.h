@@ -13,6 +13,7 @@ struct Driver {
 #define HEDDLE_DRIVER(name) decltype(&::name) name = nullptr;
 #define HEDDLE_OLD_DRIVER(name, symbol, ...) CUresult (*name)(__VA_ARGS__) = nullptr;
 #include "backend/gpu/driver.def"
+  void* library = nullptr;  ///< For the functions that a driver may lack.
 };
 
 /// Filled by `find_gpu_devices`.
@@ -43,6 +44,7 @@ class GpuContext final : public backend::Context, public std::enable_shared_from
   Status synchronize() override { return call(driver.cuCtxSynchronize); }
   void close() override;
   Result<bool> enter_driver() override;
+  void* driver_function(const char* symbol) override;
   Result<size_t> limit(cudaLimit limit) override;
   Status set_limit(cudaLimit limit, size_t value) override { return call(driver.cuCtxSetLimit, CUlimit(limit), value); }
   Status set_peer_access(Context& peer, bool enabled) override;

@@ -25,6 +25,7 @@ Status load_driver() {
   }
   if (dlsym(library, "__heddle_driver"))
     return Status::error("the libcuda.so.1 on the library path is Heddle's, not NVIDIA's", cudaErrorNoDevice);
+  driver.library = library;
   const char* missing = nullptr;
   auto find = [&]<class Function>(Function& function, const char* symbol) {
     function = reinterpret_cast<Function>(dlsym(library, symbol));

@@ -15,25 +15,10 @@ constexpr size_t kLogBytes = 4096;
 GpuArray& first_level(const backend::TextureSpec& spec) { return static_cast<GpuArray&>(*spec.levels.front()); }
 
 CUDA_RESOURCE_DESC driver_resource(const backend::TextureSpec& spec) {
-  CUDA_RESOURCE_DESC result{CUresourcetype(spec.resource.resType), {.reserved = {}}};
-  const auto& linear = spec.resource.res.linear;
-  const auto& pitched = spec.resource.res.pitch2D;
-  switch (spec.resource.resType) {
-    case cudaResourceTypeArray: result.res.array.hArray = first_level(spec).handle; break;
-    case cudaResourceTypeMipmappedArray: result.res.mipmap.hMipmappedArray = first_level(spec).mipmap->handle; break;
-    case cudaResourceTypeLinear:
-      result.res.linear = {CUdeviceptr(linear.devPtr), backend::driver_format(linear.desc),
-                           backend::channel_count(linear.desc), linear.sizeInBytes};
-      break;
-    case cudaResourceTypePitch2D:
-      result.res.pitch2D = {CUdeviceptr(pitched.devPtr),
-                            backend::driver_format(pitched.desc),
-                            backend::channel_count(pitched.desc),
-                            pitched.width,
-                            pitched.height,
-                            pitched.pitchInBytes};
-      break;
-  }
+  CUDA_RESOURCE_DESC result = backend::driver_resource(spec.resource);
+  if (result.resType == CU_RESOURCE_TYPE_ARRAY) result.res.array.hArray = first_level(spec).handle;
+  if (result.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY)
+    result.res.mipmap.hMipmappedArray = first_level(spec).mipmap->handle;
   return result;
 }
 
@@ -72,10 +57,20 @@ class GpuModule final : public backend::Module, public Owned<CUmodule>, public s
     HEDDLE_TRY(context->call(driver.get_texture_reference, &texture, handle, name_of(index)));
     HEDDLE_TRY(context->call(driver.set_texture_flags, texture, sampling.flags));
     HEDDLE_TRY(context->call(driver.set_filter_mode, texture, sampling.filterMode));
+    HEDDLE_TRY(context->call(driver.cuTexRefSetBorderColor, texture, sampling.borderColor));
     for (int axis = 0; axis < 3; ++axis)
       HEDDLE_TRY(context->call(driver.set_address_mode, texture, axis, sampling.addressMode[axis]));
     if (resource.resType == CU_RESOURCE_TYPE_ARRAY)
       return context->call(driver.set_texture_array, texture, resource.res.array.hArray, CU_TRSA_OVERRIDE_FORMAT);
+    if (resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) {
+      HEDDLE_TRY(context->call(driver.cuTexRefSetMipmapFilterMode, texture, sampling.mipmapFilterMode));
+      HEDDLE_TRY(context->call(driver.cuTexRefSetMipmapLevelBias, texture, sampling.mipmapLevelBias));
+      HEDDLE_TRY(context->call(driver.cuTexRefSetMipmapLevelClamp, texture, sampling.minMipmapLevelClamp,
+                               sampling.maxMipmapLevelClamp));
+      HEDDLE_TRY(context->call(driver.cuTexRefSetMaxAnisotropy, texture, sampling.maxAnisotropy));
+      return context->call(driver.cuTexRefSetMipmappedArray, texture, resource.res.mipmap.hMipmappedArray,
+                           CU_TRSA_OVERRIDE_FORMAT);
+    }
     if (resource.resType == CU_RESOURCE_TYPE_PITCH2D) {
       const auto& pitched = resource.res.pitch2D;
       CUDA_ARRAY_DESCRIPTOR shape{pitched.width, pitched.height, pitched.format, pitched.numChannels};
@@ -246,9 +241,10 @@ Result<backend::Levels> GpuContext::create_array(const backend::ArrayShape& shap
 Result<std::shared_ptr<uint64_t>> GpuContext::create_texture(const backend::TextureSpec& spec, bool is_surface) {
   CUDA_RESOURCE_DESC resource = driver_resource(spec);
   CUDA_TEXTURE_DESC sampling = backend::driver_sampling(spec.sampling);
+  const auto* view = spec.view ? reinterpret_cast<const CUDA_RESOURCE_VIEW_DESC*>(&*spec.view) : nullptr;
   CUtexObject handle = 0;
   HEDDLE_TRY(is_surface ? call(driver.cuSurfObjectCreate, &handle, &resource)
-                        : call(driver.cuTexObjectCreate, &handle, &resource, &sampling, nullptr));
+                        : call(driver.cuTexObjectCreate, &handle, &resource, &sampling, view));
   auto object = std::make_shared<Owned<CUtexObject>>(
       *this, handle, is_surface ? driver.cuSurfObjectDestroy : driver.cuTexObjectDestroy);
   return std::shared_ptr<uint64_t>(new uint64_t(handle), [object](const uint64_t* number) { delete number; });

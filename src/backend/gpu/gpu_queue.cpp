@@ -1,17 +1,12 @@
 #include "backend/gpu/gpu_queue.h"
 
 #include "abi/library_work.h"
+#include "backend/driver_formats.h"
 
 namespace heddle::gpu {
 namespace {
 
 using backend::MemoryKind;
-
-CUmemorytype memory_type(const backend::CopyEnd& end) {
-  return end.array                          ? CU_MEMORYTYPE_ARRAY
-         : end.kind == MemoryKind::Pageable ? CU_MEMORYTYPE_HOST
-                                            : CU_MEMORYTYPE_UNIFIED;
-}
 
 CUarray array_handle(const backend::CopyEnd& end) {
   return end.array ? static_cast<GpuArray&>(*end.array).handle : nullptr;
@@ -27,31 +22,7 @@ Status GpuQueue::issue(const backend::Copy& copy) {
   if (deferred && !is_captured && from.kind == MemoryKind::Pageable) HEDDLE_TRY(synchronize());
   if (!to.array && !from.array && extent.height * extent.depth == 1)
     return context->call(driver.cuMemcpyAsync, to.address, from.address, extent.width, handle);
-  CUDA_MEMCPY3D request{from.origin.x,
-                        from.origin.y,
-                        from.origin.z,
-                        0,
-                        memory_type(from),
-                        pointer(from.address),
-                        from.address,
-                        array_handle(from),
-                        nullptr,
-                        from.pitch,
-                        from.slice_rows,
-                        to.origin.x,
-                        to.origin.y,
-                        to.origin.z,
-                        0,
-                        memory_type(to),
-                        pointer(to.address),
-                        to.address,
-                        array_handle(to),
-                        nullptr,
-                        to.pitch,
-                        to.slice_rows,
-                        extent.width,
-                        extent.height,
-                        extent.depth};
+  CUDA_MEMCPY3D request = backend::driver_copy(copy, array_handle(to), array_handle(from), CU_MEMORYTYPE_UNIFIED);
   return context->call(driver.cuMemcpy3DAsync, &request, handle);
 }
 
@@ -70,6 +41,16 @@ Status GpuQueue::issue(const backend::Fill& fill) {
                                          : fill_slice(driver.cuMemsetD2D32Async));
   }
   return {};
+}
+
+Status GpuQueue::issue(const backend::ValueSteps& values) {
+  static auto* batch =
+      reinterpret_cast<decltype(&cuStreamBatchMemOp)>(context->driver_function("cuStreamBatchMemOp_v2"));
+  if (!batch)
+    return refuse(cudaErrorNotSupported,
+                  "a stream can write or wait for a value only with the driver of CUDA 11.7 or later");
+  std::vector<CUstreamBatchMemOpParams> operations = backend::driver_operations(values);
+  return context->call(batch, handle, operations.size(), operations.data(), 0);
 }
 
 Status GpuQueue::issue(const backend::HostCall& call) {

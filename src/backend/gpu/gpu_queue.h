@@ -51,6 +51,7 @@ class GpuQueue final : public backend::Queue, public Owned<CUstream> {
   Status issue(const backend::Copy& copy);
   Status issue(const backend::Fill& fill);
   Status issue(const backend::HostCall& call);
+  Status issue(const backend::ValueSteps& values);
 };
 
 }  // namespace heddle::gpu

@@ -1,8 +1,11 @@
-// The steps are those of backend/cpu/texture.cpp. A texture's modes are known only at run time, but are nearly always
-// the same for a warp, so the costly ones hide behind branches. The texels to blend are a loop, which point filtering
-// runs once: a kernel may have hundreds of fetches, and each gather is long. LLVM removes the channels that go unused.
+// The steps are those of backend/cpu/texture.cpp and texel_arithmetic.cpp. A texture's modes are known only at run
+// time, but are nearly always the same for a warp, so the costly ones hide behind branches. The texels to blend are a
+// loop, which point filtering runs once: a kernel may have hundreds of fetches, and each gather is long. LLVM removes
+// the channels that go unused.
 #include "compiler/lower/direct_fetch.h"
 
+#include <cfloat>
+#include <climits>
 #include <cstddef>
 
 #include "abi/texture_descriptor.h"
@@ -37,6 +40,23 @@ std::array<Variable, 4> one_for_each_channel(Emitter& emitter, Val initial) {
   return {{{emitter, initial}, {emitter, initial}, {emitter, initial}, {emitter, initial}}};
 }
 
+Val share(Val weight, Val fraction) { return (weight * fraction + kWeightSteps / 2) >> kWeightBits; }
+
+/// `corner_weights` of backend/cpu/texel_arithmetic.cpp, for one corner.
+Val corner_weight(Val corner, const std::vector<Val>& positions) {
+  auto fraction = [&](size_t axis) { return positions[axis] & (kWeightSteps - 1); };
+  auto is_far = [&](size_t axis) { return unequal(corner >> axis & 1, 0); };
+  Val whole = corner.constant(kWeightSteps);
+  if (positions.size() == 3) whole = select(is_far(2), fraction(2), kWeightSteps - fraction(2));
+  Val right = share(whole, fraction(0)), column = select(is_far(0), right, whole - right);
+  if (positions.size() == 1) return column;
+  Val diagonal = share(column, select(is_far(0), fraction(1), kWeightSteps - fraction(1)));
+  return select(is_far(0) ^ is_far(1), column - diagonal, diagonal);
+}
+
+/// Of a float's bits: a subnormal becomes a zero of its sign.
+Val flushed(Val bits) { return select(equal(bits & 0x7f800000, 0), bits & INT32_MIN, bits); }
+
 class DirectFetch {
  public:
   DirectFetch(Site& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
@@ -61,29 +81,29 @@ class DirectFetch {
     std::vector<Val> positions = find_positions(blends);
     Val corners = select(blends, zero + (1 << positions.size()), 1);
     Variable next(emitter_, zero);
-    std::array<Variable, 4> sums = one_for_each_channel(emitter_, emitter_.integer(64, 0).as_float());
+    std::array<Variable, 4> sums =
+        one_for_each_channel(emitter_, emitter_.integer(64, 0).as_float().real_constant(-0.0));
+    Val unit = field(offsetof(TextureDescriptor, unit)), holds_floats = equal(unit, 0);
 
     Block loop = emitter_.new_block(), done = emitter_.new_block();
     emitter_.continue_in(loop);
-    Val corner = next.get(), weight = zero + 1;
+    Val corner = next.get(), weight = corner_weight(corner, positions);
     std::vector<Val> index;
-    for (size_t axis = 0; axis < positions.size(); ++axis) {
-      Val step = corner >> axis & 1, fraction = positions[axis] & (kWeightSteps - 1);
-      index.push_back(shift_right(positions[axis], kWeightBits, true) + step);
-      weight = weight * select(equal(step, 0), kWeightSteps - fraction, fraction);
-    }
+    for (size_t axis = 0; axis < positions.size(); ++axis)
+      index.push_back(shift_right(positions[axis], kWeightBits, true) + (corner >> axis & 1));
     Texel last = texel(index);
     for (int channel = 0; channel < 4; ++channel) {
-      Val term = select(equal(weight, 0), zero, last[channel]).as_float().resize_float(64);
-      sums[channel].set(weight.to_float(64, true) * term + sums[channel].get());
+      Val term = select(holds_floats, flushed(last[channel]).as_float(),
+                        round_to_even(last[channel].as_float() * unit.as_float()));
+      Val sum = sums[channel].get();
+      sums[channel].set(select(equal(weight, 0), sum, weight.to_float(64, true) * term.resize_float(64) + sum));
     }
     next.set(corner + 1);
     emitter_.branch(corner + 1 < corners, loop, done);
 
     emitter_.continue_in(done);
-    double per_weight = 1.0 / (1 << kWeightBits * positions.size());
     for (int channel = 0; channel < 4; ++channel)
-      last[channel] = select(blends, (sums[channel].get() * per_weight).resize_float(32).as_integer(), last[channel]);
+      last[channel] = select(blends, blended(sums[channel].get() * (1.0 / kWeightSteps), unit), last[channel]);
     return last;
   }
 
@@ -93,13 +113,31 @@ class DirectFetch {
     return field(offsetof(TextureDescriptor, axes) + axis * sizeof(TextureAxis) + offset);
   }
 
+  /// The bits of the result, from a sum of floats, or of integers that are normalised with 16 bits.
+  Val blended(Val sum, Val unit) {
+    Val narrow = sum.resize_float(32);
+    Variable result(emitter_, select(is_nan(narrow), INT32_MAX, flushed(narrow.as_integer())));
+    Block integers = emitter_.new_block(), after = emitter_.new_block();
+    emitter_.branch(unequal(unit, 0), integers, after);
+    emitter_.continue_in(integers);
+    Val is_signed = unequal(field(offsetof(TextureDescriptor, channel_mask)) >> 31, 0);
+    Val full = select(is_signed, narrow.real_constant(INT16_MAX), double(UINT16_MAX));
+    Val steps = floor(sum * full.resize_float(64) / unit.as_float().resize_float(64) + 0.5);
+    result.set((steps.resize_float(32) / full).as_integer());
+    emitter_.continue_in(after);
+    return result.get();
+  }
+
   /// Each coordinate as texels in fixed point. On a repeating axis it lies within the first period.
   std::vector<Val> find_positions(Val blends) {
     Val shift = select(blends, texels_.as_float().real_constant(0.5 - kWeightSteps / 2.0), 0.0);
     std::vector<Variable> exact;
     for (size_t axis = 0; axis < fetch_.coordinates.size(); ++axis) {
       Val scale = of_axis(axis, offsetof(TextureAxis, scale)).as_float().resize_float(64) * double(kWeightSteps);
-      exact.emplace_back(emitter_, floor(fetch_.coordinates[axis].resize_float(64) * scale + shift));
+      Val x = fetch_.coordinates[axis], size = (x.as_integer() & INT32_MAX).as_float();
+      Val never_repeats = equal(of_axis(axis, offsetof(TextureAxis, period)), 0);
+      x = select((size >= double(FLT_MIN)) & (never_repeats | (size < 0x1p24)), x, 0.0);
+      exact.emplace_back(emitter_, floor(x.resize_float(64) * scale + shift));
     }
 
     Block repeating = emitter_.new_block(), after = emitter_.new_block();
@@ -114,8 +152,7 @@ class DirectFetch {
 
     std::vector<Val> positions;
     for (const Variable& each : exact) {
-      Val x = each.get(), near = select(is_nan(x), 0.0, x);
-      near = select(near < kFarOutside, select(near > -kFarOutside, near, -kFarOutside), kFarOutside);
+      Val x = each.get(), near = select(x < kFarOutside, select(x > -kFarOutside, x, -kFarOutside), kFarOutside);
       positions.push_back(near.to_integer(32, true));
     }
     return positions;
@@ -137,7 +174,10 @@ class DirectFetch {
       is_border = is_border | (unequal(of_axis(axis, offsetof(TextureAxis, has_border)), 0) & unequal(inside, i));
       offset = inside * of_axis(axis, offsetof(TextureAxis, stride)) + offset;
     }
-    if (fetch_.layer) offset = clamped(2, *fetch_.layer) * of_axis(2, offsetof(TextureAxis, stride)) + offset;
+    if (fetch_.layer) {
+      Val layer = min(*fetch_.layer, of_axis(2, offsetof(TextureAxis, size)) - 1);  // A negative one is large.
+      offset = layer * of_axis(2, offsetof(TextureAxis, stride)) + offset;
+    }
 
     Texel result;
     for (unsigned c = 0; c < 4; ++c)

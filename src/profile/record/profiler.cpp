@@ -115,6 +115,10 @@ CallRecord describe(const backend::Command& command) {
     return {.call = Call::Fill, .subject = volume(fill->extent) * fill->element_bytes};
   if (const auto* call = std::get_if<backend::HostCall>(&command))
     return {call->work ? Call::Library : Call::HostFunction};
+  // A wait for a value is shown as what it is on the CPU: a function that holds its stream up.
+  if (const auto* values = std::get_if<backend::ValueSteps>(&command))
+    return values->steps[0].is_wait() ? CallRecord{Call::HostFunction}
+                                      : CallRecord{.call = Call::Fill, .subject = values->steps[0].bytes};
   const auto* copy = std::get_if<backend::Copy>(&command);
   if (!copy) return {Call::Kernel};
   auto is_host = [](const backend::CopyEnd& end) { return !end.array && end.kind < MemoryKind::Managed; };

@@ -35,6 +35,10 @@ HEDDLE_RUNTIME_FORM(LibraryEnumerateKernels, 3)
 HEDDLE_RUNTIME_FORM(LibraryGetGlobal, 4)
 HEDDLE_RUNTIME_FORM(LibraryGetManaged, 4)
 
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attr, int value, int device) {
+  return as_driver({}, cuKernelSetAttribute, attr, value, kernel, device);
+}
+
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned cudaVersion,
                                              unsigned long long flags, cudaDriverEntryPointQueryResult* status) {
   return as_driver({}, cuGetProcAddress, name, function, cudaVersion, flags, status);

@@ -19,7 +19,8 @@ constexpr cudaDeviceAttr kMissingFeatures[] = {cudaDevAttrCooperativeMultiDevice
                                                cudaDevAttrMemoryPoolSupportedHandleTypes,
                                                cudaDevAttrClusterLaunch,
                                                cudaDevAttrDeferredMappingCudaArraySupported,
-
+                                               cudaDevAttrCanFlushRemoteWrites,
+                                               cudaDevAttrUnifiedFunctionPointers,
                                                cudaDevAttrHostNumaMemoryPoolsSupported,
                                                cudaDevAttrHostMemoryPoolsSupported};
 

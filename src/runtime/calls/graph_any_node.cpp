@@ -71,6 +71,9 @@ Status GraphAddNode(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const 
     case cudaGraphNodeTypeMemAlloc: return add(GraphAddMemAllocNode, &params->alloc);
     case cudaGraphNodeTypeMemFree: return add(GraphAddMemFreeNode, params->free.dptr);
     case cudaGraphNodeTypeConditional: return add(add_conditional, params->conditional);
+    case cudaGraphNodeTypeExtSemaphoreSignal:
+    case cudaGraphNodeTypeExtSemaphoreWait:
+      return refuse(cudaErrorNotSupported, "external semaphores are not supported");
     default: return fail(cudaErrorInvalidValue);
   }
 }
@@ -130,6 +133,15 @@ Status GraphKernelNodeSetAttribute(Call& call, cudaGraphNode_t node, cudaKernelN
     found->get_if<backend::Launch>()->cooperative = cooperative;
   }
   return store(&found->attributes[attr], *value);
+}
+
+Status GraphKernelNodeCopyAttributes(Call& call, cudaGraphNode_t dst, cudaGraphNode_t src) {
+  cudaKernelNodeAttrValue cooperative{};
+  HEDDLE_TRY(GraphKernelNodeGetAttribute(call, src, cudaLaunchAttributeCooperative, &cooperative));
+  HEDDLE_TRY(GraphKernelNodeSetAttribute(call, dst, cudaLaunchAttributeCooperative, &cooperative));
+  HEDDLE_ASSIGN(Node * to, find_node(call, dst));
+  HEDDLE_ASSIGN(Node * from, find_node(call, src));
+  return store(&to->attributes, from->attributes);
 }
 
 }  // namespace heddle::runtime::calls

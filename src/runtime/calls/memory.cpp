@@ -12,6 +12,14 @@ Status allocate_into(Call& call, void** out, MemoryKind kind, size_t bytes, unsi
   return store(out, allocate(call, kind, bytes, flags));
 }
 
+/// The device whose pools serve this kind of memory.
+Result<int> pool_device(const cudaMemLocation* location, cudaMemAllocationType type) {
+  HEDDLE_TRY(require(location && type != cudaMemAllocationTypeInvalid && location->type != cudaMemLocationTypeInvalid));
+  if (location->type != cudaMemLocationTypeDevice || type != cudaMemAllocationTypePinned)
+    return refuse(cudaErrorNotSupported, "a pool can hold only device memory");
+  return location->id;
+}
+
 }  // namespace
 
 Status Malloc(Call& call, void** devPtr, size_t size) {
@@ -154,13 +162,26 @@ Status DeviceSetMemPool(Call& call, int device, cudaMemPool_t memPool) {
   return store(&chosen->current_pool, pool);
 }
 
+Status MemGetDefaultMemPool(Call& call, cudaMemPool_t* memPool, cudaMemLocation* location, cudaMemAllocationType type) {
+  HEDDLE_ASSIGN(int device, pool_device(location, type));
+  return DeviceGetDefaultMemPool(call, memPool, device);
+}
+
+Status MemGetMemPool(Call& call, cudaMemPool_t* memPool, cudaMemLocation* location, cudaMemAllocationType type) {
+  HEDDLE_ASSIGN(int device, pool_device(location, type));
+  return DeviceGetMemPool(call, memPool, device);
+}
+
+Status MemSetMemPool(Call& call, cudaMemLocation* location, cudaMemAllocationType type, cudaMemPool_t memPool) {
+  HEDDLE_ASSIGN(int device, pool_device(location, type));
+  return DeviceSetMemPool(call, device, memPool);
+}
+
 Status MemPoolCreate(Call& call, cudaMemPool_t* memPool, const cudaMemPoolProps* poolProps) {
-  HEDDLE_TRY(require(memPool && poolProps && poolProps->allocType != cudaMemAllocationTypeInvalid &&
-                     poolProps->location.type != cudaMemLocationTypeInvalid));
-  if (poolProps->handleTypes || poolProps->location.type != cudaMemLocationTypeDevice ||
-      poolProps->allocType != cudaMemAllocationTypePinned)
-    return refuse(cudaErrorNotSupported, "a pool can hold only device memory, and cannot be shared between processes");
-  HEDDLE_ASSIGN(Device * chosen, call.device(poolProps->location.id));
+  HEDDLE_TRY(require(memPool && poolProps));
+  HEDDLE_ASSIGN(int device, pool_device(&poolProps->location, poolProps->allocType));
+  if (poolProps->handleTypes) return refuse(cudaErrorNotSupported, "a pool cannot be shared between processes");
+  HEDDLE_ASSIGN(Device * chosen, call.device(device));
   return store(memPool, create_pool(call, *chosen, poolProps->maxSize).get());
 }
 

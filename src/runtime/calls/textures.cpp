@@ -58,8 +58,18 @@ Status GetChannelDesc(Call& call, cudaChannelFormatDesc* desc, cudaArray_const_t
 Status CreateTextureObject(Call& call, cudaTextureObject_t* texture, const cudaResourceDesc* resDesc,
                            const cudaTextureDesc* texDesc, const cudaResourceViewDesc* viewDesc) {
   HEDDLE_TRY(require(texture && resDesc && texDesc));
-  if (viewDesc) return refuse(cudaErrorNotSupported, "resource views of textures are not supported");
-  return store(texture, create_texture(call, *resDesc, texDesc));
+  cudaTextureDesc sampling = *texDesc;
+  if (viewDesc) {
+    // As on a GPU, the read mode speaks of the resource's own format: floats that are viewed as integers stay floats.
+    HEDDLE_ASSIGN(cudaChannelFormatDesc format, format_of_resource(call, *resDesc));
+    bool is_float = format.f == cudaChannelFormatKindFloat,
+         is_normalized = sampling.readMode == cudaReadModeNormalizedFloat;
+    HEDDLE_TRY(require(!is_normalized || (!is_float && format.x < 32), cudaErrorInvalidNormSetting));
+    if (resDesc->resType < cudaResourceTypeLinear)
+      sampling.readMode =
+          cudaTextureReadMode((is_float || is_normalized) && viewDesc->format < cudaResViewFormatUnsignedInt1);
+  }
+  return store(texture, create_texture(call, *resDesc, &sampling, viewDesc));
 }
 
 Status DestroyTextureObject(Call& call, cudaTextureObject_t texture) { return destroy_texture(call, texture, false); }
@@ -72,6 +82,11 @@ Status GetTextureObjectResourceDesc(Call& call, cudaResourceDesc* resDesc, cudaT
 Status GetTextureObjectTextureDesc(Call& call, cudaTextureDesc* texDesc, cudaTextureObject_t texture) {
   HEDDLE_ASSIGN(auto found, find_texture(call, texture, false));
   return store(texDesc, found->spec.sampling);
+}
+
+Status GetTextureObjectResourceViewDesc(Call& call, cudaResourceViewDesc* viewDesc, cudaTextureObject_t texture) {
+  HEDDLE_ASSIGN(auto found, find_texture(call, texture, false));
+  return store(viewDesc, found->spec.view.value_or(cudaResourceViewDesc{}));
 }
 
 Status CreateSurfaceObject(Call& call, cudaSurfaceObject_t* surface, const cudaResourceDesc* resDesc) {

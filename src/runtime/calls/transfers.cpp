@@ -40,14 +40,21 @@ Status copy_3d(Call& call, const cudaMemcpy3DParms* copy, OptionalStream stream)
   return copy ? run_copy(call, make_copy(call, *copy), stream) : fail(cudaErrorInvalidValue);
 }
 
-/// Copies consecutive bytes to or from an array, running on from the end of one row to the start of the next.
-Status copy_wrapped(Call& call, Plane array, const void* memory, size_t bytes, bool to_array, cudaMemcpyKind kind,
-                    OptionalStream stream) {
+/// The bytes in a row of an array, which must have `bytes` from its origin on.
+Result<size_t> row_bytes(Call& call, const Plane& array, size_t bytes) {
   HEDDLE_ASSIGN(auto found, call.runtime.arrays.find(array.array));
   size_t row = found->shape.extent.width * backend::texel_bytes(found->shape.format),
          rows_in_all = std::max<size_t>(found->shape.extent.height, 1);
-  cudaPos& at = array.origin;
+  const cudaPos& at = array.origin;
   HEDDLE_TRY(require(at.x < row && at.y < rows_in_all && bytes <= (rows_in_all - at.y) * row - at.x));
+  return row;
+}
+
+/// Copies consecutive bytes to or from an array, running on from the end of one row to the start of the next.
+Status copy_wrapped(Call& call, Plane array, const void* memory, size_t bytes, bool to_array, cudaMemcpyKind kind,
+                    OptionalStream stream) {
+  HEDDLE_ASSIGN(size_t row, row_bytes(call, array, bytes));
+  cudaPos& at = array.origin;
   for (size_t done = 0; done < bytes;) {
     size_t width = std::min(row - at.x, bytes - done), height = width == row ? (bytes - done) / row : 1;
     Plane linear = rows(static_cast<const char*>(memory) + done, width);
@@ -98,20 +105,6 @@ Status Memcpy(Call& call, void* dst, const void* src, size_t count, cudaMemcpyKi
 
 Status MemcpyAsync(Call& call, void* dst, const void* src, size_t count, cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_1d(call, dst, src, count, kind, stream);
-}
-
-Status MemcpyBatchAsync(Call& call, void* const* dsts, const void* const* srcs, const size_t* sizes, size_t count,
-                        cudaMemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, cudaStream_t stream) {
-  HEDDLE_TRY(require(dsts && srcs && sizes && attrs && attrsIdxs && numAttrs && numAttrs <= count));
-  for (const cudaMemcpyAttributes& attributes : std::span(attrs, numAttrs))
-    HEDDLE_TRY(require(attributes.srcAccessOrder != cudaMemcpySrcAccessOrderInvalid));
-  for (size_t i = 0; i < count; ++i)
-    HEDDLE_TRY(run_copy(call, make_copy(call, dsts[i], srcs[i], sizes[i], cudaMemcpyDefault), stream));
-  bool reads_now = std::ranges::count(attrs, attrs + numAttrs, cudaMemcpySrcAccessOrderDuringApiCall,
-                                      &cudaMemcpyAttributes::srcAccessOrder);
-  if (!reads_now) return {};
-  HEDDLE_ASSIGN(StreamRef found, use_stream(call, stream));
-  return finish_stream(call, *found, true);
 }
 
 Status Memcpy2D(Call& call, void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
@@ -200,6 +193,19 @@ Status MemcpyFromArray(Call& call, void* dst, cudaArray_const_t src, size_t wOff
 Status MemcpyFromArrayAsync(Call& call, void* dst, cudaArray_const_t src, size_t wOffset, size_t hOffset, size_t count,
                             cudaMemcpyKind kind, cudaStream_t stream) {
   return copy_wrapped(call, texels(src, wOffset, hOffset), dst, count, false, kind, stream);
+}
+
+Status MemcpyArrayToArray(Call& call, cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src,
+                          size_t wOffsetSrc, size_t hOffsetSrc, size_t count, cudaMemcpyKind kind) {
+  HEDDLE_ASSIGN(size_t to_row, row_bytes(call, texels(dst, wOffsetDst, hOffsetDst), count));
+  HEDDLE_ASSIGN(size_t from_row, row_bytes(call, texels(src, wOffsetSrc, hOffsetSrc), count));
+  for (size_t done = 0, width = 0; done < count; done += width) {
+    size_t to = hOffsetDst * to_row + wOffsetDst + done, from = hOffsetSrc * from_row + wOffsetSrc + done;
+    width = std::min({to_row - to % to_row, from_row - from % from_row, count - done});
+    HEDDLE_TRY(Memcpy2DArrayToArray(call, dst, to % to_row, to / to_row, src, from % from_row, from / from_row, width,
+                                    1, kind));
+  }
+  return {};
 }
 
 Status Memcpy2DArrayToArray(Call& call, cudaArray_t dst, size_t wOffsetDst, size_t hOffsetDst, cudaArray_const_t src,

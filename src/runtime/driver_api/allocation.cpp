@@ -26,7 +26,8 @@ Status pointer_attribute(Call& call, const Allocation* allocation, Address addre
     case CU_POINTER_ATTRIBUTE_MAPPED: return give(1U);
     case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS: return give(CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return give(found.pool.get());
-    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    case CU_POINTER_ATTRIBUTE_SYNC_MEMOPS: return give(unsigned(found.copies_are_synchronous));
+    case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: return give(0U);
     case CU_POINTER_ATTRIBUTE_BUFFER_ID: {
@@ -87,6 +88,14 @@ CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdevi
     const Allocation* found = find_allocation(call, address);
     HEDDLE_TRY(require(found && (attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || found->kind != MemoryKind::Device)));
     return pointer_attribute(call, found, address, attribute, data);
+  });
+}
+
+CUresult cuPointerSetAttribute(const void* value, CUpointer_attribute attribute, CUdeviceptr address) {
+  return with_devices([&](Call& call) {
+    Allocation* found = find_allocation(call, address);
+    HEDDLE_TRY(require(found && value && attribute == CU_POINTER_ATTRIBUTE_SYNC_MEMOPS));
+    return store(&found->copies_are_synchronous, *static_cast<const unsigned*>(value));
   });
 }
 

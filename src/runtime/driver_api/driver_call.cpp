@@ -50,11 +50,11 @@ CUresult not_supported(const std::string& reason) {
 const char* driver_error_name(int code) {
   switch (code) {
 #define __HEDDLE_ERROR(name, driver_name, value, text) \
-  case value:                                          \
-    return #driver_name;
+  case value: return #driver_name;
 #define __HEDDLE_RUNTIME_ERROR(name, value, text)
 #include <heddle/errors.def>
     case CUDA_ERROR_CONTEXT_ALREADY_CURRENT: return "CUDA_ERROR_CONTEXT_ALREADY_CURRENT";
+    case CUDA_ERROR_KEY_ROTATION: return "CUDA_ERROR_KEY_ROTATION";
     default: return nullptr;
   }
 }

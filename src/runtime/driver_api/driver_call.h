@@ -79,6 +79,17 @@ void store_if_wanted(T* out, Value value) {
 /// The answer of a function that programs link to but Heddle lacks.
 CUresult not_supported(const std::string& reason);
 
+/// What `cuGetProcAddress` gives for a name, from version `since`.
+struct EntryPoint {
+  const char* name;
+  int since;
+  void* function;
+  void* per_thread = nullptr;
+};
+
+/// Those of heddle/refused.def.
+std::span<const EntryPoint> refused_entry_points();
+
 /// The name that cuda.h gives a code, or null.
 const char* driver_error_name(int code);
 

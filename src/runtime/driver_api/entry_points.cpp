@@ -11,9 +11,6 @@
 namespace heddle::runtime {
 namespace {
 
-constexpr char kNoGreenContexts[] = "green contexts are not supported";
-constexpr char kNoGraphics[] = "sharing memory with a graphics API is not supported";
-
 CUresult create_limited_context(CUcontext* context, CUctxCreateParams params, unsigned flags, CUdevice device) {
   return cuCtxCreate(context, &params, flags, device);
 }
@@ -39,8 +36,9 @@ extern "C" {
     PerThreadDefault scope;                       \
     return name(HEDDLE_ARGUMENTS(count));         \
   }
-#define __HEDDLE_ENTRY(name, since)
-#define __HEDDLE_STREAM_ENTRY(name, since, suffix, count) HEDDLE_STREAM_TWIN(HEDDLE_JOIN(name, suffix), name, count)
+#define __HEDDLE_ENTRY(name, version, since)
+#define __HEDDLE_STREAM_ENTRY(name, version, since, suffix, count) \
+  HEDDLE_STREAM_TWIN(HEDDLE_JOIN(name, suffix), name, count)
 #include <heddle/driver/entry_points.def>
 
 HEDDLE_STREAM_TWIN(cuStreamGetCtx_v2_ptsz, cuStreamGetCtx_v2, 3)
@@ -59,30 +57,23 @@ CUresult cuGetExportTable(const void**, const CUuuid*) {
   CUresult HEDDLE_OLD_NAME parameters { return call; }
 #define HEDDLE_ALIAS(symbol, function, count) \
   HEDDLE_OLDER(, symbol, 0, (HEDDLE_PARAMETERS(function, count)), function(HEDDLE_ARGUMENTS(count)))
-#define HEDDLE_ABSENT(symbol, reason) HEDDLE_OLDER(, symbol, 0, (), not_supported(reason))
+#define HEDDLE_ABSENT(symbol, reason) HEDDLE_OLDER(, symbol, 0, (), not_supported("`" symbol "` failed: " reason))
 #include "runtime/driver_api/older_forms.def"
 
 }  // extern "C"
 
 namespace {
 
-struct EntryPoint {
-  const char* name;
-  int since;
-  void* function;
-  void* per_thread = nullptr;
-};
-
 std::span<const EntryPoint> entry_points() {
   static const EntryPoint rows[] = {
-#define __HEDDLE_ENTRY(name, since) {#name, since, (void*)name},
-#define __HEDDLE_STREAM_ENTRY(name, since, suffix, count) {#name, since, (void*)name, (void*)HEDDLE_JOIN(name, suffix)},
+#define __HEDDLE_ENTRY(name, version, since) {#name, since, (void*)name},
+#define __HEDDLE_STREAM_ENTRY(name, version, since, suffix, count) \
+  {#name, since, (void*)name, (void*)HEDDLE_JOIN(name, suffix)},
 #include <heddle/driver/entry_points.def>
 #define HEDDLE_ALIAS(symbol, function, count)
 #define HEDDLE_OLDER(name, symbol, since, parameters, call) {name, since, (void*)HEDDLE_OLD_NAME},
-#define HEDDLE_ABSENT(symbol, reason) {symbol, 0, (void*)HEDDLE_OLD_NAME},
+#define HEDDLE_ABSENT(symbol, reason)
 #include "runtime/driver_api/older_forms.def"
-      {"cuGetExportTable", 0, (void*)cuGetExportTable},
       // cuda.h has these under their own names, beside the first forms.
       {"cuCtxGetDevice", 13000, (void*)cuCtxGetDevice_v2},
       {"cuCtxSynchronize", 13000, (void*)cuCtxSynchronize_v2},
@@ -98,10 +89,12 @@ extern "C" CUresult cuGetProcAddress(const char* name, void** function, int cuda
   if (!name || !function || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
   const EntryPoint* best = nullptr;
   CUdriverProcAddressQueryResult failure = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
-  for (const EntryPoint& row : entry_points()) {
-    if (std::strcmp(row.name, name) != 0) continue;
-    failure = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
-    if (row.since <= cudaVersion && (!best || row.since > best->since)) best = &row;
+  for (std::span<const EntryPoint> rows : {entry_points(), refused_entry_points()}) {
+    for (const EntryPoint& row : rows) {
+      if (std::strcmp(row.name, name) != 0) continue;
+      failure = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
+      if (row.since <= cudaVersion && (!best || row.since > best->since)) best = &row;
+    }
   }
   bool per_thread = best && best->per_thread && flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
   *function = per_thread ? best->per_thread : best ? best->function : nullptr;

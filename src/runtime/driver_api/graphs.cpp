@@ -1,5 +1,7 @@
 // The driver API: the calls on graphs whose parameters differ from those in calls/.
+#include "backend/driver_formats.h"
 #include "runtime/driver_api/driver_call.h"
+#include "runtime/graph_operations.h"
 
 namespace heddle::runtime {
 namespace {
@@ -48,6 +50,8 @@ Status with_copy(Call& call, Function function, const CUDA_MEMCPY3D* params, Lea
   return call_with(function, call, leading..., &copy);
 }
 
+bool holds_values(const CUgraphNodeParams* params) { return params && params->type == CU_GRAPH_NODE_TYPE_BATCH_MEM_OP; }
+
 /// Only kernels and copies are laid out differently in the two APIs, and other nodes may have results.
 template <class Function, class... Leading>
 Status with_node(Call& call, Function function, CUgraphNodeParams* params, Leading... leading) {
@@ -70,16 +74,19 @@ extern "C" {
 
 CUresult cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                         const CUgraphEdgeData* edgeData, size_t count, CUgraphNodeParams* params) {
+  if (holds_values(params)) return cuGraphAddBatchMemOpNode(node, graph, dependencies, count, &params->memOp);
   return in_context([&](Call& call) {
     return with_node(call, calls::GraphAddNode, params, node, graph, dependencies, edgeData, count);
   });
 }
 
 CUresult cuGraphNodeSetParams(CUgraphNode node, CUgraphNodeParams* params) {
+  if (holds_values(params)) return cuGraphBatchMemOpNodeSetParams(node, &params->memOp);
   return in_context([&](Call& call) { return with_node(call, calls::GraphNodeSetParams, params, node); });
 }
 
 CUresult cuGraphExecNodeSetParams(CUgraphExec exec, CUgraphNode node, CUgraphNodeParams* params) {
+  if (holds_values(params)) return cuGraphExecBatchMemOpNodeSetParams(exec, node, &params->memOp);
   return in_context([&](Call& call) { return with_node(call, calls::GraphExecNodeSetParams, params, exec, node); });
 }
 
@@ -121,6 +128,14 @@ CUresult cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
                               const CUDA_MEMCPY3D* params, CUcontext) {
   return in_context(
       [&](Call& call) { return with_copy(call, calls::GraphAddMemcpyNode, params, node, graph, dependencies, count); });
+}
+
+CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D* params) {
+  return in_context([&](Call& call) {
+    HEDDLE_ASSIGN(const auto* copy, content_of<backend::Copy>(call, node));
+    auto handle_of = [](const backend::CopyEnd& end) { return reinterpret_cast<CUarray>(end.array.get()); };
+    return store(params, backend::driver_copy(*copy, handle_of(copy->to), handle_of(copy->from), CU_MEMORYTYPE_DEVICE));
+  });
 }
 
 CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D* params) {

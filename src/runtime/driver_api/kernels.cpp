@@ -78,6 +78,16 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfuncti
                      [&](Call&, const FunctionRef& found) { return store(value, attribute_of(*found, attribute)); });
 }
 
+// A function is loaded as soon as a program has its handle.
+CUresult cuFuncIsLoaded(CUfunctionLoadingState* state, CUfunction function) {
+  return on_function(function,
+                     [&](Call&, const FunctionRef&) { return store(state, CU_FUNCTION_LOADING_STATE_LOADED); });
+}
+
+CUresult cuFuncLoad(CUfunction function) {
+  return on_function(function, [](Call&, const FunctionRef&) { return Status(); });
+}
+
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
   return on_function(function, [&](Call& call, const FunctionRef& found) {
     return store(module, call.runtime.modules.add(found->module.lock(), &found->context));
