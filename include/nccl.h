@@ -16,7 +16,7 @@
 #define NCCL_PATCH 9
 #define NCCL_SUFFIX ""
 #define NCCL_VERSION(major, minor, patch) \
-  ((major) * ((major) <= 2 && (minor) <= 8 ? 1000 : 10000) + (minor)*100 + (patch))
+  ((major) * ((major) <= 2 && (minor) <= 8 ? 1000 : 10000) + (minor) * 100 + (patch))
 #define NCCL_VERSION_CODE NCCL_VERSION(NCCL_MAJOR, NCCL_MINOR, NCCL_PATCH)
 
 #define NCCL_COMM_NULL NULL
@@ -80,11 +80,24 @@ typedef struct ncclConfig_v22800 {
 } ncclConfig_t;
 #define NCCL_CONFIG_UNDEF_INT INT_MIN
 #define NCCL_CONFIG_UNDEF_PTR NULL
-#define NCCL_CONFIG_INITIALIZER                                                                                      \
-  {                                                                                                                  \
-    sizeof(ncclConfig_t), 0xcafebeef, NCCL_VERSION_CODE, INT_MIN, INT_MIN, INT_MIN, INT_MIN, NULL, INT_MIN, INT_MIN, \
-        NULL, INT_MIN, INT_MIN, INT_MIN, INT_MIN, INT_MIN, INT_MIN                                                   \
-  }
+#define NCCL_CONFIG_INITIALIZER \
+  {sizeof(ncclConfig_t),        \
+   0xcafebeef,                  \
+   NCCL_VERSION_CODE,           \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   NULL,                        \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   NULL,                        \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN,                     \
+   INT_MIN}
 
 #ifdef __cplusplus
 extern "C" {

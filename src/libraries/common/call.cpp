@@ -8,6 +8,12 @@ namespace heddle::libraries {
 
 using Kind = Word::Kind;
 
+static bool is_pageable(const void* pointer) {
+  cudaPointerAttributes attributes;
+  return pointer && cudaPointerGetAttributes(&attributes, pointer) == cudaSuccess &&
+         attributes.type == cudaMemoryTypeUnregistered;
+}
+
 Call::Call(const Library& library, const char* name, std::span<const Word> words)
     : library_(library), name_(name), words_(words) {
   if (next_is(Kind::Handle) && next().bits) {
@@ -145,9 +151,11 @@ void Call::batch() {
 
 void Call::submit(std::vector<Operand> operands, MemberWork work) {
   batch();
-  bool has_results = false, writes = false, waits = false;
+  bool has_results = false, writes = false, waits = library_.takes_host_memory;
   for (Operand& operand : operands) {
     if (operand.seen_as == kUntyped) operand.seen_as = blas_type(is_complex(operand.type), is_double(type_));
+    if (library_.takes_host_memory && operand.place == Operand::Place::Device && is_pageable(operand.first))
+      operand.place = Operand::Place::Host;
     has_results |= operand.is_written;
     writes |= operand.is_written && !operand.is_empty();
     waits |= operand.place == Operand::Place::Host;

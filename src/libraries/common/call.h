@@ -39,6 +39,7 @@ struct Library {
   const char* destroy = nullptr;
   std::vector<Setting> settings;
   bool uses_openblas = true;
+  bool takes_host_memory = false;  ///< For any operand. Each call then waits for its work.
 };
 
 struct NvidiaHandle {

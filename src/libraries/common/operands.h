@@ -17,7 +17,8 @@ struct Operand {
 
   Operand() = default;
   template <class T>
-  requires std::is_constructible_v<FortranArgument, T> Operand(T plain) : plain(plain) {}
+    requires std::is_constructible_v<FortranArgument, T>
+  Operand(T plain) : plain(plain) {}
 
   /// It is taken for zeros, and need not be valid, if the scalar before it is zero.
   Operand scaled() && { return is_scaled = true, *this; }

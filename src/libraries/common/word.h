@@ -49,7 +49,8 @@ struct Word {
   };
 
   template <class T>
-  requires std::is_integral_v<T> || std::is_enum_v<T> Word(T value)
+    requires std::is_integral_v<T> || std::is_enum_v<T>
+  Word(T value)
       : bits(uint64_t(value)),
         kind(std::is_same_v<T, long long>      ? Kind::Stride
              : std::is_same_v<T, cudaDataType> ? Kind::DataType
@@ -94,8 +95,7 @@ Returned call_with(void* function, const uint64_t (&integers)[kMostWords], doubl
   return [&]<size_t... Index>(std::index_sequence<Index...>) {
     using Function = Returned (*)(double, double, decltype(uint64_t{Index})...);
     return reinterpret_cast<Function>(function)(first, second, integers[Index]...);
-  }
-  (std::make_index_sequence<kMostWords>());
+  }(std::make_index_sequence<kMostWords>());
 }
 
 }  // namespace heddle::libraries

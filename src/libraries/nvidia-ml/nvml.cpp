@@ -88,8 +88,8 @@ void find_device(Call& c) {
   if (c.next_is(Word::Kind::Integer)) return c.give(c.integer("index", 0, device_count() - 1) + 1);
   const auto* text = static_cast<const char*>(c.pointer("the id"));
   unsigned domain = 0, bus = 0, slot = 0;
-  bool is_address = std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) ==
-                    3;  // NOLINT(bugprone-unchecked-string-to-number-conversion)
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a number out of range matches no device.
+  bool is_address = std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) == 3;
   for (int device = 0; device < device_count(); ++device) {
     cudaDeviceProp p = properties(device);
     if (is_address ? int(domain) == p.pciDomainID && int(bus) == p.pciBusID && int(slot) == p.pciDeviceID

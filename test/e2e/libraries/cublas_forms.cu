@@ -1,7 +1,7 @@
 // flags: -lcublas -lcublasLt
 // cuBLAS's complex, 64-bit, typed and grouped forms, its corners, and cuBLASLt's scales and masks.
 #include <cublasLt.h>
-#include <cublas_v2.h>
+#include <cublasXt.h>
 #include <cuda_fp8.h>
 
 #include "Inputs/matrices.h"
@@ -127,9 +127,24 @@ void scales_and_masks() {
   printf("8 bits: %08x\n", multiply(a, b, &narrow));
 }
 
+void in_host_memory() {
+  cublasXtHandle_t xt;
+  int device = 0;
+  double a[] = {1, 2, 3, 4}, c[] = {1, 1, 1, 1}, zero = 0;
+  DeviceArray<double> b({0, 1, 1, 0});
+  MUST(cublasXtCreate(&xt));
+  MUST(cublasXtDeviceSelect(xt, 1, &device));
+  MUST(cublasXtDgemm(xt, PLAIN, PLAIN, 2, 2, 2, &two, a, 2, b, 2, &two, c, 2));
+  CHECK(c[0] == 8 && c[3] == 6);
+  MUST(cublasXtDspmm(xt, CUBLAS_SIDE_LEFT, LOWER, 2, 2, &two, a, a, 2, &zero, c, 2));
+  CHECK(c[0] == 10 && c[3] == 36);
+  MUST(cublasXtDestroy(xt));
+}
+
 int main() {
   MUST(cublasCreate(&h));
   complex_numbers();
   types_and_groups();
   scales_and_masks();
+  in_host_memory();
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 LIBRARIES = [
     ("cuBLAS", "blas_routines", "__HEDDLE_BLAS(name, version, width, role, routine, ...)=cublas##name##width routine"),
     ("cuBLASLt", "blas_lt_routines", "__HEDDLE_LT(name, role, routine, ...)=cublasLt##name routine"),
+    ("cuBLASXt", "blas_xt_routines", "__HEDDLE_XT(name, role, routine, ...)=cublasXt##name routine"),
     ("cuSOLVER", "solver_routines", "__HEDDLE_SOLVER(name, role, routine, ...)=cusolverDn##name routine"),
     ("cuSPARSE", "sparse_routines", "__HEDDLE_SPARSE(name, role, routine, ...)=cusparse##name routine"),
     ("NCCL", "nccl_routines", "__HEDDLE_NCCL(name, role, routine, ...)=nccl##name routine"),
