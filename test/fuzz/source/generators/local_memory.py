@@ -23,10 +23,12 @@ def local_arrays(k: Kernel) -> str:
         if can_widen and k.chance():
             name, narrow, count = k.pick(can_widen)
             kind = k.pick([each for each in UNSIGNED if BYTES[each] <= max(4, BYTES[narrow])])
-            name, count = f"(({kind}*){name})", count * BYTES[narrow] // BYTES[kind]
-        element = f"{name}[{k.below(count)}]"
-        every = f"for (int i = 0; i < m + {count - k.m}; i++) {see(f'{name}[i]', kind)}"
-        return k.maybe(f"if ({k.condition()}) ", 0.3) + k.pick([see(element, kind), f"{element} += h;", every])
+            name, count = f"({kind}*){name}", count * BYTES[narrow] // BYTES[kind]
+        element = f"p[{k.below(count)}]"
+        every = f"for (int i = 0; i < m + {count - k.m}; i++) {see('p[i]', kind)}"
+        use = k.maybe(f"if ({k.condition()}) ", 0.3) + k.pick([see(element, kind), f"{element} += h;", every])
+        # Without the variable, clang would go by the array's own alignment and move single bytes.
+        return f"{{ {kind}* p = {name}; {use} }}"
 
     ending = "\n".join(see(f"{name}[{k.below(count)}]", kind) for name, kind, count in arrays)
     return "\n".join([*(filled(k, *array) for array in arrays), k.several(1, 4, access), ending])
