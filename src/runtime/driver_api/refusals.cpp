@@ -1,5 +1,4 @@
 // Defines the functions of heddle/refused.def, for both APIs.
-#include "runtime/api/api_call.h"
 #include "runtime/driver_api/driver_call.h"
 #include "support/each_parameter.h"
 
@@ -17,9 +16,17 @@ Status refusal(const char* name, const char* reason) {
   return refuse(cudaErrorNotSupported, std::string("`") + name + "` failed: " + reason);
 }
 
+/// A function of the runtime API starts the devices, and keeps a failure as the last error.
+int as_runtime(Body body, Caller caller) {
+  Call call;
+  cudaError_t code = run_call(call, Needs::Devices, body, caller);
+  if (code != cudaSuccess) call.thread.last_error = code;
+  return code;
+}
+
 int refuse_call(const char* name, const char* reason) {
   if (!is_runtimes(name)) return refusal(name, reason).code();
-  return api_call([&](Call&) { return refusal(name, reason); }, Needs::Devices, name);
+  return as_runtime([&](Call&) { return refusal(name, reason); }, name);
 }
 
 std::string driver_symbol(std::string_view name) {
@@ -38,7 +45,7 @@ int forward_to_gpu(const char* name, const char* reason, Arguments... arguments)
     int code = call.unlocked([&] { return function(arguments...); });
     return require(code == cudaSuccess, cudaError_t(code));
   };
-  return is_runtimes(name) ? int(api_call(body, Needs::Context, name)) : int(in_context(body, Caller(name)));
+  return is_runtimes(name) ? as_runtime(body, name) : int(in_context(body, Caller(name)));
 }
 
 }  // namespace
