@@ -65,9 +65,16 @@ bool is_freed_elsewhere(Instruction& taker, const Cycle& loop) {
       taker, loop, [&](Instruction& write) { return (has_fence || is_synchronising(write)) && frees(write, taker); });
 }
 
+/// Whether `read` writes a constant, as the taking of a lock does, and as the insertion of a key does not.
+bool takes_a_lock(Instruction& read) {
+  if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&read)) return isa<Constant>(swap->getNewValOperand());
+  auto* update = dyn_cast<AtomicRMWInst>(&read);
+  return update && update->getOperation() == AtomicRMWInst::Xchg && isa<Constant>(update->getValOperand());
+}
+
 /// Whether the loop computes `address` from a counter that it cuts down to a range, sets back, or moves by what it
-/// reads. A walk along links is neither.
-bool may_come_again(Value* address, const Cycle& loop) {
+/// reads. A walk along links is neither, and counts only if they `may_be_a_ring`.
+bool may_come_again(Value* address, const Cycle& loop, bool may_be_a_ring) {
   auto is_inside = [&](Value* value) {
     return isa<Instruction>(value) && loop.contains(cast<Instruction>(value)->getParent());
   };
@@ -86,7 +93,7 @@ bool may_come_again(Value* address, const Cycle& loop) {
              return sources_of(next, is_arithmetic).contains(value);
            });
   };
-  return any_of(sources, is_read) ? any_of(sources, is_counter) : any_of(sources, is_cut);
+  return any_of(sources, is_read) ? may_be_a_ring || any_of(sources, is_counter) : any_of(sources, is_cut);
 }
 
 }  // namespace
@@ -102,7 +109,7 @@ bool is_lock_by_addition(AtomicRMWInst& update, const Cycle& loop) {
 
 bool goes_round_for_release(Instruction& read, const Cycle& loop) {
   auto posts = [](Instruction& write) { return is_synchronising(write) && !isa<AtomicCmpXchgInst>(write); };
-  return is_synchronising(read) && may_come_again(address_of(read), loop) &&
+  return is_synchronising(read) && may_come_again(address_of(read), loop, takes_a_lock(read)) &&
          (isa<LoadInst>(read) ? is_written_elsewhere(read, loop, posts) : is_freed_elsewhere(read, loop));
 }
 

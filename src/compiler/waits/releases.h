@@ -13,6 +13,7 @@ bool is_lock_by_addition(llvm::AtomicRMWInst& update, const llvm::Cycle& loop);
 /// A read whose address moves is mostly a search. It is a wait if it goes round an array in which the kernel frees
 /// places, or posts messages:
 ///   while (atomicCAS(&pool[i], 0, 1)) i = (i + 1) % n;  ...  atomicExch(&pool[i], 0);
+///   while (atomicCAS(&pool[i], 0, 1)) i = next[i];      ...  atomicExch(&pool[i], 0);
 ///   while (!mail[i]) i = (i + 1) % n;                   ...  mail[j] = 1;
 ///   while (i < n) i += done[i];                         ...  done[j] = 1;
 bool goes_round_for_release(llvm::Instruction& read, const llvm::Cycle& loop);

@@ -109,9 +109,8 @@ def locks(k: Kernel) -> str:
 def rings_of_locks(k: Kernel) -> str:
     """A loop whose address moves ends alone, unless it comes round again."""
     count = k.number(2, 3)
-    steps = [f"i = (i + 1) % {count}", f"i = i + 1 == {count} ? 0 : i + 1"]
-    # Lanes of one warp that wait for each other along links hang: a known limit, which docs/testing.md names.
-    takers, step = k.pick([("t < 6", k.pick(steps)), ("lane == 0", k.pick([*steps, "i = next[i]"]))])
+    step = k.pick([f"i = (i + 1) % {count}", f"i = i + 1 == {count} ? 0 : i + 1", "i = next[i]"])
+    takers = k.pick(["t < 6", "lane == 0"])
     return f"""__shared__ u32 locks[{count}], next[{count}];
         __shared__ volatile u32 totals[{count}];
         for (int i = t; i < {count}; i += {k.threads}) locks[i] = 0, totals[i] = 0, next[i] = (i + 1) % {count};
