@@ -88,9 +88,9 @@ class DirectFetch {
     Block loop = emitter_.new_block(), done = emitter_.new_block();
     emitter_.continue_in(loop);
     Val corner = next.get(), weight = corner_weight(corner, positions);
-    std::vector<Val> index;
+    std::vector<Val> index(positions.size());
     for (size_t axis = 0; axis < positions.size(); ++axis)
-      index.push_back(shift_right(positions[axis], kWeightBits, true) + (corner >> axis & 1));
+      index[axis] = shift_right(positions[axis], kWeightBits, true) + (corner >> axis & 1);
     Texel last = texel(index);
     for (int channel = 0; channel < 4; ++channel) {
       Val term = select(holds_floats, flushed(last[channel]).as_float(),
