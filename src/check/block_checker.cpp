@@ -64,7 +64,7 @@ void BlockChecker::end_block() {
 
 uint32_t BlockChecker::event(const abi::WarpEvent& event) {
   if (!event.mask) return 0;
-  Site& site = sites_[event.site];
+  CheckSite& site = sites_[event.site];
   auto kind = CheckEvent(event.kind);
   memory_.undo_faulty_stores();
   // An atomic operation and the event that follows it share a turn.
@@ -75,7 +75,7 @@ uint32_t BlockChecker::event(const abi::WarpEvent& event) {
   return memory_.access(event, site, event.mask == convergence_.existing_lanes(event.warp));
 }
 
-uint32_t BlockChecker::uncommon_event(const abi::WarpEvent& event, Site& site) {
+uint32_t BlockChecker::uncommon_event(const abi::WarpEvent& event, CheckSite& site) {
   switch (CheckEvent(event.kind)) {
     case CheckEvent::Barrier: convergence_.barrier(event, site); break;
     case CheckEvent::NamedBarrier: convergence_.named_barrier(event, site); break;

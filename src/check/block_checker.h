@@ -16,7 +16,7 @@ class BlockChecker final : public cpu::BlockObserver {
   void end_block() override;
 
  private:
-  uint32_t uncommon_event(const abi::WarpEvent& event, Site& site);
+  uint32_t uncommon_event(const abi::WarpEvent& event, CheckSite& site);
   void take_turn();
   void leave_turn();
   /// Lets other blocks and the host run, and notices a grid that is stuck or has run for long.
@@ -24,7 +24,7 @@ class BlockChecker final : public cpu::BlockObserver {
   bool is_stuck(std::chrono::steady_clock::time_point now);
 
   Grid& grid_;
-  Site* const sites_;
+  CheckSite* const sites_;
   BlockOrder order_;
   Convergence convergence_;
   MemoryChecker memory_;

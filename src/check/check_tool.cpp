@@ -81,7 +81,7 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     if (!queue) return object->drop_records();
     std::shared_ptr<Submission> free =
         checker_.streams.submit(*queue, {.type = Work::Type::Free, .place = current_place()});
-    free->footprint(*object, {}, AccessType::Write).add(0, object->bytes);
+    free->footprint(*object, {}, FootprintKind::Write).add(0, object->bytes);
     checker_.streams.end(*free->work);
   }
 
@@ -202,7 +202,7 @@ void CheckTool::host_access(SourcePlace place, uint64_t address, uint64_t bytes,
   if (!checker_.streams.has_unknown_work()) return;
   if (flags & abi::kSiteAtomic) return checker_.streams.note_host_signal();
   Submission& submission = running_callback() ? *running_callback() : checker_.streams.host_accesses();
-  submission.footprint(*object, place, writes ? AccessType::Write : AccessType::Read)
+  submission.footprint(*object, place, writes ? FootprintKind::Write : FootprintKind::Read)
       .add(address - object->address, bytes);
 }
 

@@ -25,7 +25,7 @@ struct Checker {
   Reporter reporter;
   ObjectTable objects;
   Quarantine quarantine;
-  Sites sites;
+  CheckedModules sites;
   StreamOrder streams{turn, reporter};
   Stamp clock = 0;
   std::pair<const void*, uint64_t> latest_runner;  ///< The block checker that had the turn last, and its grid.

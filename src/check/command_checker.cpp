@@ -36,7 +36,8 @@ class Transfer {
   void add_footprints(Submission& submission) const {
     for (const End* end : {&to_, &from_}) {
       if (!end->object || !(submission.work->may_overlap || end->object->is_host_visible())) continue;
-      Footprint& footprint = submission.footprint(*end->object, {}, end == &to_ ? AccessType::Write : AccessType::Read);
+      Footprint& footprint =
+          submission.footprint(*end->object, {}, end == &to_ ? FootprintKind::Write : FootprintKind::Read);
       for (size_t row = 0; row < rows(); ++row) footprint.add(end->offset(row, extent_), extent_.width);
     }
   }

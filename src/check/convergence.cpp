@@ -49,7 +49,7 @@ void Convergence::pass_barrier() {
   barrier_ = nullptr;
 }
 
-void Convergence::barrier(const abi::WarpEvent& event, const Site& site) {
+void Convergence::barrier(const abi::WarpEvent& event, const CheckSite& site) {
   Warp& warp = warps_[event.warp];
   ThreadId arrival = thread(event.warp, event.mask);
   if (warp.missed_meeting & event.mask) report_absent_lanes(event.warp);
@@ -66,7 +66,7 @@ void Convergence::barrier(const abi::WarpEvent& event, const Site& site) {
   warp.watch();
 }
 
-void Convergence::named_barrier(const abi::WarpEvent& event, const Site& site) {
+void Convergence::named_barrier(const abi::WarpEvent& event, const CheckSite& site) {
   Warp& warp = warps_[event.warp];
   warp.barrier_number = event.operands[0][first_lane(event.mask)];
   order_.arrive_at_named_barrier(event.warp, warp.barrier_number);
@@ -76,7 +76,7 @@ void Convergence::named_barrier(const abi::WarpEvent& event, const Site& site) {
   warp.watch();
 }
 
-void Convergence::collective(const abi::WarpEvent& event, const Site& site) {
+void Convergence::collective(const abi::WarpEvent& event, const CheckSite& site) {
   for (uint32_t rest = event.mask; rest;) {
     auto members = uint32_t(event.operands[0][first_lane(rest)]);
     uint32_t lanes = lanes_with_mask(event, members) & rest;
@@ -87,7 +87,7 @@ void Convergence::collective(const abi::WarpEvent& event, const Site& site) {
   }
 }
 
-void Convergence::meet(unsigned index, const Site& site, uint32_t members, uint32_t lanes) {
+void Convergence::meet(unsigned index, const CheckSite& site, uint32_t members, uint32_t lanes) {
   uint32_t expected = members & existing_lanes(index);
   if (lanes == expected) return synchronize(index, members);
   Warp& warp = warps_[index];

@@ -19,9 +19,9 @@ class Convergence {
     if (warps_[event.warp].watched & event.mask) catch_up(event);
   }
 
-  void barrier(const abi::WarpEvent& event, const Site& site);
-  void named_barrier(const abi::WarpEvent& event, const Site& site);
-  void collective(const abi::WarpEvent& event, const Site& site);
+  void barrier(const abi::WarpEvent& event, const CheckSite& site);
+  void named_barrier(const abi::WarpEvent& event, const CheckSite& site);
+  void collective(const abi::WarpEvent& event, const CheckSite& site);
 
   /// A thread that waits at a barrier, if there is one.
   std::optional<Waiter> waiter() const;
@@ -31,7 +31,7 @@ class Convergence {
  private:
   /// A warp operation that only some of its members have reached.
   struct Meeting {
-    const Site* site = nullptr;
+    const CheckSite* site = nullptr;
     uint32_t members = 0, arrived = 0;
   };
 
@@ -40,7 +40,7 @@ class Convergence {
     uint32_t at_barrier = 0, at_named_barrier = 0, in_meetings = 0;
     /// Lanes that others went on without. That is right if they exit.
     uint32_t missed_barrier = 0, missed_meeting = 0;
-    const Site *barrier = nullptr, *named_barrier = nullptr;
+    const CheckSite *barrier = nullptr, *named_barrier = nullptr;
     unsigned barrier_number = 0;
     Meeting meeting;
     std::vector<Meeting> meetings;
@@ -51,7 +51,7 @@ class Convergence {
   void catch_up(const abi::WarpEvent& event);
   void pass_barrier();
   void end_meetings(unsigned warp, uint32_t lanes);
-  void meet(unsigned warp, const Site& site, uint32_t members, uint32_t lanes);
+  void meet(unsigned warp, const CheckSite& site, uint32_t members, uint32_t lanes);
   void synchronize(unsigned warp, uint32_t members);
   void report_absent_lanes(unsigned warp);
   ThreadId thread(unsigned warp, uint32_t lanes) const { return {block_, 32 * warp + first_lane(lanes)}; }
@@ -61,7 +61,7 @@ class Convergence {
   const unsigned threads_;
   uint64_t block_ = 0;
   std::vector<Warp> warps_;
-  const Site* barrier_ = nullptr;  ///< Where the first thread to arrive waits.
+  const CheckSite* barrier_ = nullptr;  ///< Where the first thread to arrive waits.
   ThreadId first_arrival_;
 };
 

@@ -102,7 +102,7 @@ void Grid::find_written_objects() {
   }
 }
 
-Target Grid::target_for(Site& site, Object& object) {
+Target Grid::target_for(CheckSite& site, Object& object) {
   Target target{&object};
   if (site.has(abi::kSiteConstant) && !submission.work->may_overlap) return target;
   bool is_writable =
@@ -111,9 +111,9 @@ Target Grid::target_for(Site& site, Object& object) {
   target.can_race = is_writable && site.place && !site.has(abi::kSiteConstant) && checker.reporter.is_on(Kind::Race);
   if (object.is_shared() && site.has(abi::kSiteMayBeQuiet)) target.can_race = false;
   if (!object.is_shared() && (submission.work->may_overlap || object.is_host_visible())) {
-    AccessType type = site.is_strong() || site.has(abi::kSiteRaisesFlag) ? AccessType::Atomic
-                      : site.has(abi::kSiteWrites)                       ? AccessType::Write
-                                                                         : AccessType::Read;
+    FootprintKind type = site.is_strong() || site.has(abi::kSiteRaisesFlag) ? FootprintKind::Atomic
+                         : site.has(abi::kSiteWrites)                       ? FootprintKind::Write
+                                                                            : FootprintKind::Read;
     target.footprint = &submission.footprint(object, site.place, type);
   }
   return target;

@@ -14,7 +14,7 @@ namespace heddle::check {
 enum class Stray : uint8_t { Runtime, Host, Nothing };
 
 struct Waiter {
-  const Site* barrier;
+  const CheckSite* barrier;
   ThreadId thread;
 };
 
@@ -25,7 +25,7 @@ struct Grid {
   Grid(const Grid&) = delete;
   ~Grid();
 
-  Target target_for(Site& site, Object& object);
+  Target target_for(CheckSite& site, Object& object);
   /// Lets a kernel go on after it has used a host pointer: it gets a page of zeros.
   Stray classify(uint64_t address);
   std::byte* bytes_at(uint64_t address) const { return reinterpret_cast<std::byte*>(address + launch.memory_offset); }

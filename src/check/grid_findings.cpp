@@ -6,7 +6,7 @@ namespace {
 using abi::CheckEvent;
 using std::to_string;
 
-std::string verb(const Site& site) {
+std::string verb(const CheckSite& site) {
   if (site.event == CheckEvent::Update) return "atomically updated";
   return site.has(abi::kSiteWrites) ? "wrote" : "read";
 }
@@ -16,7 +16,7 @@ std::string coordinates(uint64_t index, const uint32_t* shape) {
          to_string(index / shape[0] / shape[1]) + ")";
 }
 
-uint64_t line_key(const Site& site) { return uint64_t{site.file} << 24 | site.line; }
+uint64_t line_key(const CheckSite& site) { return uint64_t{site.file} << 24 | site.line; }
 
 /// The same for a shared variable in every block.
 uint64_t object_key(const Object& object) {
@@ -44,12 +44,12 @@ std::string GridFindings::name_of(ThreadId id) const {
   return "thread " + coordinates(id.thread, launch_.block) + " of block " + coordinates(id.block, launch_.grid);
 }
 
-Finding GridFindings::finding_at(const Site& site, const std::string& message, const std::string& label) const {
+Finding GridFindings::finding_at(const CheckSite& site, const std::string& message, const std::string& label) const {
   return {.what = {"kernel " + quoted_name(kernel_) + " " + message, place_of(site), label}};
 }
 
-void GridFindings::out_of_bounds(const Access& access, const Object& object) {
-  const Site& site = access.site;
+void GridFindings::out_of_bounds(const FaultyAccess& access, const Object& object) {
+  const CheckSite& site = access.site;
   auto offset = int64_t(access.address - object.address);
   Entry& entry = note(Kind::OutOfBounds, object_key(object), access.by, [&] {
     std::string position = object.position(offset, site.bytes), label = name_of(access.by) + " " + verb(site) + " ";
@@ -72,8 +72,8 @@ void GridFindings::out_of_bounds(const Access& access, const Object& object) {
       uint64_t(offset) == (access.by.block * block_threads() + access.by.thread) * site.bytes;
 }
 
-void GridFindings::local_fault(const Access& access, uint64_t array_bytes) {
-  const Site& site = access.site;
+void GridFindings::local_fault(const FaultyAccess& access, uint64_t array_bytes) {
+  const CheckSite& site = access.site;
   auto offset = int64_t(access.address);
   bool is_inside = access.address <= array_bytes - site.bytes;
   note(is_inside ? Kind::Misaligned : Kind::OutOfBounds, line_key(site), access.by, [&] {
@@ -87,7 +87,7 @@ void GridFindings::local_fault(const Access& access, uint64_t array_bytes) {
   });
 }
 
-void GridFindings::wild_pointer(const Access& access, bool is_in_shared_memory) {
+void GridFindings::wild_pointer(const FaultyAccess& access, bool is_in_shared_memory) {
   constexpr uint64_t kNearNull = 1 << 20;
   note(Kind::OutOfBounds, line_key(access.site), access.by, [&] {
     std::string label = name_of(access.by) + " " + verb(access.site);
@@ -100,7 +100,7 @@ void GridFindings::wild_pointer(const Access& access, bool is_in_shared_memory) 
   });
 }
 
-void GridFindings::host_pointer(const Access& access) {
+void GridFindings::host_pointer(const FaultyAccess& access) {
   note(Kind::WrongSpace, line_key(access.site), access.by, [&] {
     Finding finding = finding_at(access.site, verb(access.site) + " through a host pointer",
                                  name_of(access.by) + " " + verb(access.site) + " the host's own memory");
@@ -110,9 +110,9 @@ void GridFindings::host_pointer(const Access& access) {
   });
 }
 
-void GridFindings::use_after_free(const Access& access, const Object& object) {
+void GridFindings::use_after_free(const FaultyAccess& access, const Object& object) {
   note(Kind::UseAfterFree, object.address, access.by, [&] {
-    const Site& site = access.site;
+    const CheckSite& site = access.site;
     Finding finding = finding_at(
         site, verb(site) + " " + object.noun() + " after it was freed",
         name_of(access.by) + " " + verb(site) + " " + object.position(access.address - object.address, site.bytes));
@@ -122,9 +122,9 @@ void GridFindings::use_after_free(const Access& access, const Object& object) {
   });
 }
 
-void GridFindings::misaligned(const Access& access, const Object& object) {
+void GridFindings::misaligned(const FaultyAccess& access, const Object& object) {
   note(Kind::Misaligned, object_key(object), access.by, [&] {
-    const Site& site = access.site;
+    const CheckSite& site = access.site;
     Finding finding =
         finding_at(site, verb(site) + " a misaligned part of " + object.noun(),
                    name_of(access.by) + " " + verb(site) + " at byte " + to_string(access.address - object.address) +
@@ -134,7 +134,7 @@ void GridFindings::misaligned(const Access& access, const Object& object) {
   });
 }
 
-void GridFindings::undefined_value(const Site& source, const Site& use, ThreadId by, const Object* object) {
+void GridFindings::undefined_value(const CheckSite& source, const CheckSite& use, ThreadId by, const Object* object) {
   bool is_shuffle = source.event == CheckEvent::Collective;
   note(is_shuffle ? Kind::Barrier : Kind::Uninitialized, line_key(source), by, [&] {
     Finding finding = is_shuffle
@@ -150,8 +150,9 @@ void GridFindings::undefined_value(const Site& source, const Site& use, ThreadId
   });
 }
 
-void GridFindings::race(const Access& access, const Site& earlier, ThreadId earlier_by, const Object& object) {
-  const Site& site = access.site;
+void GridFindings::race(const FaultyAccess& access, const CheckSite& earlier, ThreadId earlier_by,
+                        const Object& object) {
+  const CheckSite& site = access.site;
   auto [low, high] = std::minmax({line_key(site), line_key(earlier)});
   note(Kind::Race, low << 32 ^ high, access.by, [&] {
     std::string position = object.position(access.address - object.address, site.bytes);
@@ -178,7 +179,7 @@ void GridFindings::race(const Access& access, const Site& earlier, ThreadId earl
   });
 }
 
-void GridFindings::bad_free(const Access& access, const Object* object) {
+void GridFindings::bad_free(const FaultyAccess& access, const Object* object) {
   note(Kind::Api, line_key(access.site), access.by, [&] {
     Finding finding =
         finding_at(access.site, object ? "freed a block twice" : "freed a pointer that device `malloc` did not return",
@@ -188,7 +189,8 @@ void GridFindings::bad_free(const Access& access, const Object* object) {
   });
 }
 
-void GridFindings::different_barriers(const Site& first, ThreadId first_by, const Site& second, ThreadId second_by) {
+void GridFindings::different_barriers(const CheckSite& first, ThreadId first_by, const CheckSite& second,
+                                      ThreadId second_by) {
   // The barrier under more conditions is the one that threads skip.
   if (std::pair(second.detail, first.line) > std::pair(first.detail, second.line))
     return different_barriers(second, second_by, first, first_by);
@@ -202,7 +204,7 @@ void GridFindings::different_barriers(const Site& first, ThreadId first_by, cons
   }).threads = 1;
 }
 
-void GridFindings::skipped_barrier(const Site& barrier, ThreadId by) {
+void GridFindings::skipped_barrier(const CheckSite& barrier, ThreadId by) {
   note(Kind::Barrier, line_key(barrier), by, [&] {
     Finding finding = finding_at(barrier, "has threads of one block at different barriers",
                                  name_of(by) + " skips this barrier, and waits at a later one");
@@ -211,14 +213,14 @@ void GridFindings::skipped_barrier(const Site& barrier, ThreadId by) {
   }).threads = 1;
 }
 
-void GridFindings::caller_outside_mask(const Site& site, ThreadId by, uint32_t mask) {
+void GridFindings::caller_outside_mask(const CheckSite& site, ThreadId by, uint32_t mask) {
   note(Kind::Barrier, line_key(site), by, [&] {
     return finding_at(site, "called a warp operation from a lane that its mask leaves out",
                       name_of(by) + " is lane " + to_string(by.thread % 32) + ", and passed " + hexadecimal(mask));
   });
 }
 
-void GridFindings::absent_lanes(const Site& site, ThreadId by, uint32_t mask, uint32_t absent) {
+void GridFindings::absent_lanes(const CheckSite& site, ThreadId by, uint32_t mask, uint32_t absent) {
   note(Kind::Barrier, line_key(site), by, [&] {
     Finding finding = finding_at(
         site, "called a warp operation whose mask names lanes that do not call it",
@@ -228,7 +230,7 @@ void GridFindings::absent_lanes(const Site& site, ThreadId by, uint32_t mask, ui
   }).threads = 1;
 }
 
-void GridFindings::deadlock(const Site& barrier, ThreadId by) {
+void GridFindings::deadlock(const CheckSite& barrier, ThreadId by) {
   note(Kind::Barrier, line_key(barrier), by, [&] {
     return finding_at(barrier, "is deadlocked at a barrier", name_of(by) + " waits here for threads that never come");
   });

@@ -17,8 +17,8 @@ struct ThreadId {
 };
 
 /// One thread's access.
-struct Access {
-  const Site& site;
+struct FaultyAccess {
+  const CheckSite& site;
   ThreadId by;
   uint64_t address = 0;
 };
@@ -28,23 +28,23 @@ class GridFindings {
   GridFindings(Reporter& reporter, const abi::Launch& launch, const std::string& kernel, SourcePlace launched_at)
       : reporter_(reporter), launch_(launch), kernel_(kernel), launched_at_(launched_at) {}
 
-  void out_of_bounds(const Access& access, const Object& object);
+  void out_of_bounds(const FaultyAccess& access, const Object& object);
   /// The access's address is an offset into the array.
-  void local_fault(const Access& access, uint64_t array_bytes);
-  void wild_pointer(const Access& access, bool is_in_shared_memory);
-  void host_pointer(const Access& access);
-  void use_after_free(const Access& access, const Object& object);
-  void misaligned(const Access& access, const Object& object);
+  void local_fault(const FaultyAccess& access, uint64_t array_bytes);
+  void wild_pointer(const FaultyAccess& access, bool is_in_shared_memory);
+  void host_pointer(const FaultyAccess& access);
+  void use_after_free(const FaultyAccess& access, const Object& object);
+  void misaligned(const FaultyAccess& access, const Object& object);
   /// `source` read or shuffled the value. `object` is what it read, if that is known.
-  void undefined_value(const Site& source, const Site& use, ThreadId by, const Object* object);
-  void race(const Access& access, const Site& earlier, ThreadId earlier_by, const Object& object);
-  void bad_free(const Access& access, const Object* object);
+  void undefined_value(const CheckSite& source, const CheckSite& use, ThreadId by, const Object* object);
+  void race(const FaultyAccess& access, const CheckSite& earlier, ThreadId earlier_by, const Object& object);
+  void bad_free(const FaultyAccess& access, const Object* object);
 
-  void different_barriers(const Site& first, ThreadId first_by, const Site& second, ThreadId second_by);
-  void skipped_barrier(const Site& barrier, ThreadId by);
-  void caller_outside_mask(const Site& site, ThreadId by, uint32_t mask);
-  void absent_lanes(const Site& site, ThreadId by, uint32_t mask, uint32_t absent);
-  void deadlock(const Site& barrier, ThreadId by);
+  void different_barriers(const CheckSite& first, ThreadId first_by, const CheckSite& second, ThreadId second_by);
+  void skipped_barrier(const CheckSite& barrier, ThreadId by);
+  void caller_outside_mask(const CheckSite& site, ThreadId by, uint32_t mask);
+  void absent_lanes(const CheckSite& site, ThreadId by, uint32_t mask, uint32_t absent);
+  void deadlock(const CheckSite& barrier, ThreadId by);
 
   bool is_empty() const { return entries_.empty(); }
   /// Reports what has been gathered. `stopped` says that a fault ended the grid.
@@ -71,8 +71,8 @@ class GridFindings {
   void add_totals(Entry& entry) const;
   std::string overrun_advice(const Entry& entry) const;
 
-  SourcePlace place_of(const Site& site) const { return site.place ? site.place : launched_at_; }
-  Finding finding_at(const Site& site, const std::string& message, const std::string& label) const;
+  SourcePlace place_of(const CheckSite& site) const { return site.place ? site.place : launched_at_; }
+  Finding finding_at(const CheckSite& site, const std::string& message, const std::string& label) const;
   std::string name_of(ThreadId id) const;
   uint64_t block_threads() const { return uint64_t{launch_.block[0]} * launch_.block[1] * launch_.block[2]; }
 

@@ -58,7 +58,7 @@ Object* MemoryChecker::object_at(uint64_t address) const {
   return is_near_shared_memory(address) ? shared_object_from(address) : grid_.checker.objects.nearest(address);
 }
 
-const Target& MemoryChecker::target_of(Site& site, uint64_t origin) {
+const Target& MemoryChecker::target_of(CheckSite& site, uint64_t origin) {
   ObjectTable& objects = grid_.checker.objects;
   if (site.generation == objects.generation && site.origin == origin) return site.target;
   Object* object = object_at(origin);
@@ -69,7 +69,7 @@ const Target& MemoryChecker::target_of(Site& site, uint64_t origin) {
   return site.target = object ? grid_.target_for(site, *object) : Target();
 }
 
-uint32_t MemoryChecker::access(const abi::WarpEvent& event, Site& site, bool is_whole_warp) {
+uint32_t MemoryChecker::access(const abi::WarpEvent& event, CheckSite& site, bool is_whole_warp) {
   uint32_t unset = 0;
   for (uint32_t rest = event.mask; rest;) {
     uint64_t origin = event.operands[1][first_lane(rest)];
@@ -83,7 +83,7 @@ uint32_t MemoryChecker::access(const abi::WarpEvent& event, Site& site, bool is_
   return unset;
 }
 
-void MemoryChecker::open_quiet_range(const Site& site) {
+void MemoryChecker::open_quiet_range(const CheckSite& site) {
   const Target& target = site.target;
   const Object* object = target.object;
   if (!object || target.can_race || target.footprint || !object->initialization.is_complete() || object->freed_at_tick)
@@ -100,7 +100,7 @@ void MemoryChecker::close_shared_quiet_ranges() {
   shared_quiet_ranges_.clear();
 }
 
-uint32_t MemoryChecker::access_by_address(const abi::WarpEvent& event, Site& site, uint32_t lanes) {
+uint32_t MemoryChecker::access_by_address(const abi::WarpEvent& event, CheckSite& site, uint32_t lanes) {
   uint32_t unset = 0;
   while (lanes) {
     unsigned first = first_lane(lanes);
@@ -120,7 +120,7 @@ uint32_t MemoryChecker::access_by_address(const abi::WarpEvent& event, Site& sit
 
 HEDDLE_FOR_EACH_ISA uint32_t MemoryChecker::access_object(const Group& group, uint32_t lanes) {
   const abi::WarpEvent& event = group.event;
-  Site& site = group.site;
+  CheckSite& site = group.site;
   const Target& target = group.target;
   Object& object = *target.object;
   const uint64_t* addresses = event.operands[0];
@@ -146,7 +146,7 @@ HEDDLE_FOR_EACH_ISA uint32_t MemoryChecker::access_object(const Group& group, ui
     uint32_t pairs = lanes & lanes >> 1;
     uint32_t consecutive = std::has_single_bit(bytes) ? pairs & HEDDLE_LANES_WHERE(steps == bytes) : 0;
     uint32_t same = pairs & HEDDLE_LANES_WHERE(steps == 0);
-    RaceDetector::Accesses races(races_, event, site, object, group.is_whole_warp);
+    RaceDetector::EventAccesses races(races_, event, site, object, group.is_whole_warp);
     for (uint32_t rest = lanes; rest;) {
       unsigned lane = first_lane(rest);
       bool is_same = same >> lane & 1;
@@ -175,7 +175,7 @@ uint32_t MemoryChecker::report_faults(const Group& group, uint32_t lanes) {
   Object& object = *group.target.object;
   uint32_t unset = 0;
   for (unsigned lane : Bits(lanes)) {
-    Access access{group.site, thread(group.event, lane), group.event.operands[0][lane]};
+    FaultyAccess access{group.site, thread(group.event, lane), group.event.operands[0][lane]};
     uint64_t offset = access.address - object.address;
     bool is_inside = offset < object.bytes && group.site.bytes <= object.bytes - offset;
     // An origin that is outside every object is only a guess, and a better one is where the access lands.
@@ -197,7 +197,7 @@ uint32_t MemoryChecker::report_faults(const Group& group, uint32_t lanes) {
   return unset;
 }
 
-void MemoryChecker::report_stray(const Access& access) {
+void MemoryChecker::report_stray(const FaultyAccess& access) {
   if (is_near_shared_memory(access.address)) return grid_.findings.wild_pointer(access, true);
   switch (grid_.classify(access.address)) {
     case Stray::Runtime: break;
@@ -206,7 +206,7 @@ void MemoryChecker::report_stray(const Access& access) {
   }
 }
 
-void MemoryChecker::keep_bytes(const Access& access) {
+void MemoryChecker::keep_bytes(const FaultyAccess& access) {
   if (!access.site.has(abi::kSiteWrites) || !grid_.checker.reporter.is_on(Kind::OutOfBounds)) return;
   Object* victim = object_at(access.address);
   if (!victim || !victim->holds(access.address) || victim->freed_at_tick) return;
@@ -221,7 +221,7 @@ void MemoryChecker::put_back() {
 
 // A value that is partly set counts as set: the rest is padding, or fields that a compiler moves with it.
 uint32_t MemoryChecker::find_unset(const Group& group, uint32_t lanes) {
-  const Site& site = group.site;
+  const CheckSite& site = group.site;
   Object& object = *group.target.object;
   if (object.is_shared() && site.has(abi::kSiteInLibrary)) return 0;
   uint32_t unset = 0;
@@ -244,7 +244,7 @@ uint32_t MemoryChecker::find_unset(const Group& group, uint32_t lanes) {
 }
 
 void MemoryChecker::store_tainted(const Group& group, uint32_t lanes) {
-  const Site& site = group.site;
+  const CheckSite& site = group.site;
   Object& object = *group.target.object;
   if (object.is_shared() && site.has(abi::kSiteInLibrary)) return;
   for (unsigned lane : Bits(lanes)) {
@@ -257,13 +257,13 @@ void MemoryChecker::store_tainted(const Group& group, uint32_t lanes) {
   }
 }
 
-void MemoryChecker::report_taint(uint32_t taint, const Site& use, ThreadId by) {
+void MemoryChecker::report_taint(uint32_t taint, const CheckSite& use, ThreadId by) {
   uint32_t source = (taint & ~abi::kComputedTaint) - 1;
   if (source >= grid_.module.sites.size()) return;  // A library's shuffle met one of the user's.
   grid_.findings.undefined_value(grid_.module.sites[source], use, by, grid_.unset_sources[source].get());
 }
 
-void MemoryChecker::unset_use(const abi::WarpEvent& event, const Site& site) {
+void MemoryChecker::unset_use(const abi::WarpEvent& event, const CheckSite& site) {
   for (unsigned lane : Bits(event.mask)) report_taint(event.operands[0][lane], site, thread(event, lane));
 }
 
@@ -275,7 +275,7 @@ void MemoryChecker::release(const Group& group, uint32_t lanes) {
     order_.release(group.event.warp, group.event.operands[0][lane], is_shared || is_block_scoped);
 }
 
-void MemoryChecker::observe(const abi::WarpEvent& event, Site& site) {
+void MemoryChecker::observe(const abi::WarpEvent& event, CheckSite& site) {
   for (unsigned lane : Bits(event.mask)) {
     uint64_t address = event.operands[0][lane];
     Object* object = target_of(site, event.operands[1][lane]).object;
@@ -299,12 +299,12 @@ void MemoryChecker::unseen_store(const abi::WarpEvent& event) {
   }
 }
 
-void MemoryChecker::local_fault(const abi::WarpEvent& event, const Site& site) {
+void MemoryChecker::local_fault(const abi::WarpEvent& event, const CheckSite& site) {
   for (unsigned lane : Bits(event.mask))
     grid_.findings.local_fault({site, thread(event, lane), event.operands[0][lane]}, event.operands[1][lane]);
 }
 
-void MemoryChecker::allocate(const abi::WarpEvent& event, const Site& site) {
+void MemoryChecker::allocate(const abi::WarpEvent& event, const CheckSite& site) {
   for (unsigned lane : Bits(event.mask)) {
     if (!event.operands[0][lane]) continue;
     bool is_set = !grid_.checker.reporter.is_on(Kind::Uninitialized);
@@ -313,7 +313,7 @@ void MemoryChecker::allocate(const abi::WarpEvent& event, const Site& site) {
   }
 }
 
-uint32_t MemoryChecker::free(const abi::WarpEvent& event, const Site& site) {
+uint32_t MemoryChecker::free(const abi::WarpEvent& event, const CheckSite& site) {
   uint32_t valid = event.mask;
   for (unsigned lane : Bits(event.mask)) {
     uint64_t address = event.operands[0][lane];

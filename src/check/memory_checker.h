@@ -12,15 +12,15 @@ class MemoryChecker {
   void begin_block(uint64_t index);
 
   /// A load, a store or an update. Gives the lanes that load unset bytes.
-  uint32_t access(const abi::WarpEvent& event, Site& site, bool is_whole_warp);
+  uint32_t access(const abi::WarpEvent& event, CheckSite& site, bool is_whole_warp);
 
-  void observe(const abi::WarpEvent& event, Site& site);
+  void observe(const abi::WarpEvent& event, CheckSite& site);
   void unseen_store(const abi::WarpEvent& event);
-  void local_fault(const abi::WarpEvent& event, const Site& site);
-  void unset_use(const abi::WarpEvent& event, const Site& site);
-  void allocate(const abi::WarpEvent& event, const Site& site);
+  void local_fault(const abi::WarpEvent& event, const CheckSite& site);
+  void unset_use(const abi::WarpEvent& event, const CheckSite& site);
+  void allocate(const abi::WarpEvent& event, const CheckSite& site);
   /// Gives the lanes whose pointers may be freed.
-  uint32_t free(const abi::WarpEvent& event, const Site& site);
+  uint32_t free(const abi::WarpEvent& event, const CheckSite& site);
 
   /// The next block has shared memory of its own to fill.
   void close_shared_quiet_ranges();
@@ -40,27 +40,27 @@ class MemoryChecker {
   /// Some lanes of an event, whose accesses are meant for one object.
   struct Group {
     const abi::WarpEvent& event;
-    Site& site;
+    CheckSite& site;
     const Target& target;
     bool is_whole_warp;
   };
 
-  const Target& target_of(Site& site, uint64_t origin);
+  const Target& target_of(CheckSite& site, uint64_t origin);
   Object* object_at(uint64_t address) const;
   Object* shared_object_from(uint64_t origin) const;
   bool is_near_shared_memory(uint64_t address) const;
 
   HEDDLE_FOR_EACH_ISA uint32_t access_object(const Group& group, uint32_t lanes);
-  void open_quiet_range(const Site& site);
-  uint32_t access_by_address(const abi::WarpEvent& event, Site& site, uint32_t lanes);
+  void open_quiet_range(const CheckSite& site);
+  uint32_t access_by_address(const abi::WarpEvent& event, CheckSite& site, uint32_t lanes);
   uint32_t report_faults(const Group& group, uint32_t lanes);
-  void report_stray(const Access& access);
-  void keep_bytes(const Access& access);
+  void report_stray(const FaultyAccess& access);
+  void keep_bytes(const FaultyAccess& access);
   void put_back();
 
   uint32_t find_unset(const Group& group, uint32_t lanes);
   void store_tainted(const Group& group, uint32_t lanes);
-  void report_taint(uint32_t taint, const Site& use, ThreadId by);
+  void report_taint(uint32_t taint, const CheckSite& use, ThreadId by);
   void release(const Group& group, uint32_t lanes);
 
   ThreadId thread(const abi::WarpEvent& event, unsigned lane) const { return {block_, 32 * event.warp + lane}; }

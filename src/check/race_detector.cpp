@@ -6,17 +6,17 @@ namespace {
 using Row = AccessHistory::Row;
 
 /// A volatile access is atomic enough for an atomic one, but two of them are a program that relies on lockstep.
-bool are_atomic_together(const Site& a, const Site& b, bool is_one_block) {
+bool are_atomic_together(const CheckSite& a, const CheckSite& b, bool is_one_block) {
   uint32_t either = a.flags | b.flags;
   return a.is_strong() && b.is_strong() && either & abi::kSiteAtomic &&
          (is_one_block || !(either & abi::kSiteBlockScope));
 }
 
-bool has_value(const Site& site) { return site.event == abi::CheckEvent::Store && !site.has(abi::kSiteNoValue); }
+bool has_value(const CheckSite& site) { return site.event == abi::CheckEvent::Store && !site.has(abi::kSiteNoValue); }
 
 }  // namespace
 
-uint32_t RaceDetector::Accesses::examine(Run run) const {
+uint32_t RaceDetector::EventAccesses::examine(Run run) const {
   uint32_t repeating = 0;
   for (uint64_t i = 0; i < run.cells; ++i) {
     unsigned lane = thread_of(run.stamp(i)) % 32;
@@ -25,7 +25,7 @@ uint32_t RaceDetector::Accesses::examine(Run run) const {
   return is_whole_warp_ ? repeating : 0;
 }
 
-bool RaceDetector::Accesses::examine_cell(uint64_t cell, unsigned lane) const {
+bool RaceDetector::EventAccesses::examine_cell(uint64_t cell, unsigned lane) const {
   Grid& grid = detector_.grid_;
   ThreadId self{detector_.block_, 32 * event_.warp + lane};
   auto same_warp = [](Stamp a, Stamp b) { return thread_of(a) / 32 == thread_of(b) / 32; };
@@ -44,7 +44,7 @@ bool RaceDetector::Accesses::examine_cell(uint64_t cell, unsigned lane) const {
     std::optional<uint64_t> block =
         object_.is_shared() || earlier >= turn_start_ ? self.block : grid.order.block_of(earlier);
     if (!block) continue;
-    const Site& other = grid.checker.sites.of(earlier);
+    const CheckSite& other = grid.checker.sites.of(earlier);
     if (are_atomic_together(site_, other, *block == self.block) ||
         detector_.order_.is_before(earlier, *block, self.thread))
       continue;
@@ -60,7 +60,7 @@ bool RaceDetector::Accesses::examine_cell(uint64_t cell, unsigned lane) const {
   return repeated >= turn_start_ && same_warp(repeated, warp_stamp_);
 }
 
-bool RaceDetector::Accesses::stores_same_value(Stamp earlier, unsigned lane) const {
+bool RaceDetector::EventAccesses::stores_same_value(Stamp earlier, unsigned lane) const {
   uint64_t address = event_.operands[0][lane], bits = 0;
   auto value = uint32_t(event_.operands[2][lane]);
   // A lane of this very event has not stored yet.
@@ -72,14 +72,14 @@ bool RaceDetector::Accesses::stores_same_value(Stamp earlier, unsigned lane) con
   return abi::digest(bits) == value;
 }
 
-unsigned RaceDetector::Accesses::lane_with_other_value(unsigned lane, unsigned count) const {
+unsigned RaceDetector::EventAccesses::lane_with_other_value(unsigned lane, unsigned count) const {
   const uint64_t* values = event_.operands[2];
   unsigned other = lane + 1;
   while (other < lane + count - 1 && uint32_t(values[other]) == uint32_t(values[lane])) ++other;
   return other;
 }
 
-void RaceDetector::observe(const abi::WarpEvent& event, unsigned lane, Site& site, Object& object) {
+void RaceDetector::observe(const abi::WarpEvent& event, unsigned lane, CheckSite& site, Object& object) {
   AccessHistory& history = object.accesses;
   if (!site.has(abi::kSiteAtomic)) return;
   Stamp* firsts = history.row_since(Row::FirstUpdate, grid_.order.start);

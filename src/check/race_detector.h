@@ -16,10 +16,10 @@ class RaceDetector {
   void begin_block(uint64_t index) { block_ = index; }
 
   /// The accesses of one event to one object.
-  class Accesses {
+  class EventAccesses {
    public:
-    [[gnu::always_inline]] Accesses(RaceDetector& detector, const abi::WarpEvent& event, Site& site, Object& object,
-                                    bool is_whole_warp)
+    [[gnu::always_inline]] EventAccesses(RaceDetector& detector, const abi::WarpEvent& event, CheckSite& site,
+                                         Object& object, bool is_whole_warp)
         : detector_(detector),
           event_(event),
           site_(site),
@@ -113,7 +113,7 @@ class RaceDetector {
 
     RaceDetector& detector_;
     const abi::WarpEvent& event_;
-    const Site& site_;
+    const CheckSite& site_;
     Object& object_;
     AccessHistory& history_;
     const bool is_whole_warp_;
@@ -122,7 +122,7 @@ class RaceDetector {
   };
 
   /// A lane has read an address atomically, so the updates before are no longer concurrent with it.
-  void observe(const abi::WarpEvent& event, unsigned lane, Site& site, Object& object);
+  void observe(const abi::WarpEvent& event, unsigned lane, CheckSite& site, Object& object);
 
  private:
   Grid& grid_;

@@ -14,7 +14,7 @@ std::string variable_name(const std::string& symbol) {
   return scope == std::string::npos ? name : name.substr(scope + 2);
 }
 
-Result<CheckedModule*> Sites::load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects) {
+Result<CheckedModule*> CheckedModules::load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects) {
   Loaded& loaded = loaded_[module.get()];
   if (!loaded.module.expired()) return loaded.checked;
   loaded = {module};
@@ -30,14 +30,14 @@ Result<CheckedModule*> Sites::load(const std::shared_ptr<cpu::CpuModule>& module
   HEDDLE_ASSIGN(SiteTable table, SiteTable::from_text(text));
   CheckedModule& checked = by_text_[text] = {std::move(table)};
   for (const SiteInfo& info : checked.table.sites) {
-    Site& site = checked.sites.emplace_back(Site{info});
+    CheckSite& site = checked.sites.emplace_back(CheckSite{info});
     if (info.line) site.place = {checked.table.files[info.file], info.line, info.column};
   }
   for (const KernelFacts& kernel : checked.table.kernels) checked.kernels[kernel.symbol] = &kernel;
   return loaded.checked = &checked;
 }
 
-Stamp Sites::number(Site& site) {
+Stamp CheckedModules::number(CheckSite& site) {
   // Past the limit, the other side of a race is shown at a wrong line.
   if (numbered_.size() < size_t{1} << kSiteBits) numbered_.push_back(&site);
   return site.stamp = Stamp(numbered_.size() - 1) << kThreadBits;

@@ -18,7 +18,7 @@ struct Target {
   bool can_race = false;
 };
 
-struct Site : SiteInfo {
+struct CheckSite : SiteInfo {
   bool has(uint32_t some) const { return flags & some; }
   bool is_strong() const { return has(abi::kSiteAtomic | abi::kSiteVolatile); }
 
@@ -33,17 +33,17 @@ struct Site : SiteInfo {
 
 struct CheckedModule {
   SiteTable table;
-  std::vector<Site> sites;
+  std::vector<CheckSite> sites;
   std::map<std::string_view, const KernelFacts*> kernels;
 };
 
-class Sites {
+class CheckedModules {
  public:
   /// Null if the module was not built with `--check`. Names its variables among `objects`.
   Result<CheckedModule*> load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects);
 
-  Stamp stamp_of(Site& site) { return site.stamp ? site.stamp : number(site); }
-  const Site& of(Stamp stamp) const { return *numbered_[site_of(stamp)]; }
+  Stamp stamp_of(CheckSite& site) { return site.stamp ? site.stamp : number(site); }
+  const CheckSite& of(Stamp stamp) const { return *numbered_[site_of(stamp)]; }
 
  private:
   struct Loaded {
@@ -51,11 +51,11 @@ class Sites {
     CheckedModule* checked = nullptr;
   };
 
-  Stamp number(Site& site);
+  Stamp number(CheckSite& site);
 
   std::map<const cpu::CpuModule*, Loaded> loaded_;
   std::map<std::string, CheckedModule> by_text_;  ///< Never freed, since findings point into them.
-  std::vector<const Site*> numbered_ = {nullptr};
+  std::vector<const CheckSite*> numbered_ = {nullptr};
 };
 
 /// `_ZZ6kernelPfE4tile` gives `tile`.

@@ -29,18 +29,21 @@ bool is_released_by(const Work& earlier, const Work& later) {
 bool share_flag(const Work& earlier, const Submission& later) {
   if (later.work->type == Work::Type::Host)
     return (earlier.has_fences || earlier.is_announced) && earlier.was_signalled;
-  auto polls = [](const auto& entry) { return entry.second->type == AccessType::Atomic; };
+  auto polls = [](const auto& entry) { return entry.second->type == FootprintKind::Atomic; };
   if (earlier.is_announced && std::ranges::any_of(later.uses, polls)) return true;
   return earlier.has_fences && std::ranges::any_of(later.uses, [&](const auto& entry) {
            const Use& use = *entry.second;
-           return use.type == AccessType::Atomic && std::ranges::any_of(entry.first->recent_uses, [&](const auto& old) {
+           return use.type == FootprintKind::Atomic &&
+                  std::ranges::any_of(entry.first->recent_uses, [&](const auto& old) {
                     return old->work.get() == &earlier && old->type == use.type && old->bytes.first_common(use.bytes);
                   });
          });
 }
 
 const char* verb(const Use& use) {
-  return use.type == AccessType::Read ? "reads" : use.type == AccessType::Write ? "writes" : "atomically accesses";
+  return use.type == FootprintKind::Read    ? "reads"
+         : use.type == FootprintKind::Write ? "writes"
+                                            : "atomically accesses";
 }
 
 }  // namespace
@@ -66,7 +69,7 @@ std::string Work::noun() const {
   }
 }
 
-Footprint& Submission::footprint(Object& object, const SourcePlace& place, AccessType type) {
+Footprint& Submission::footprint(Object& object, const SourcePlace& place, FootprintKind type) {
   Use*& use = index_[{&object, place.file.data(), place.line, type}];
   if (!use)
     use = uses.emplace_back(object.shared_from_this(), std::make_shared<Use>(Use{work, place, type})).second.get();
@@ -200,7 +203,7 @@ void StreamOrder::compare(Submission& later) {
     use->bytes.compact();
     std::erase_if(object->recent_uses, [&](const auto& old) { return is_known_before(*old->work, work); });
     for (const std::shared_ptr<Use>& old : object->recent_uses) {
-      if (is_reported || (old->type == use->type && use->type != AccessType::Write) || is_before(*old->work, work))
+      if (is_reported || (old->type == use->type && use->type != FootprintKind::Write) || is_before(*old->work, work))
         continue;
       std::optional<uint64_t> offset = old->bytes.first_common(use->bytes);
       if (!offset || is_released_by(*old->work, work) || share_flag(*old->work, later)) continue;

@@ -47,13 +47,13 @@ struct Work {
 void merge(Clock& into, const Clock& from);
 bool includes(const Clock& clock, const Work& work);
 
-enum class AccessType : uint8_t { Read, Write, Atomic };
+enum class FootprintKind : uint8_t { Read, Write, Atomic };
 
 /// The bytes of one object that one line of some work has accessed.
 struct Use {
   std::shared_ptr<Work> work;
   SourcePlace place;
-  AccessType type{};
+  FootprintKind type{};
   Footprint bytes;
 };
 
@@ -62,13 +62,13 @@ class Submission {
  public:
   explicit Submission(Work work) : work(std::make_shared<Work>(std::move(work))) {}
 
-  Footprint& footprint(Object& object, const SourcePlace& place, AccessType type);
+  Footprint& footprint(Object& object, const SourcePlace& place, FootprintKind type);
 
   const std::shared_ptr<Work> work;
   std::vector<std::pair<std::shared_ptr<Object>, std::shared_ptr<Use>>> uses;
 
  private:
-  std::map<std::tuple<const Object*, const char*, uint32_t, AccessType>, Use*> index_;
+  std::map<std::tuple<const Object*, const char*, uint32_t, FootprintKind>, Use*> index_;
 };
 
 /// Every call but `has_unknown_work` needs the turn.

@@ -18,7 +18,7 @@ namespace heddle::profile {
 inline constexpr char kRecordingVariable[] = "HEDDLE_PROFILE_RECORDINGS";
 inline constexpr std::string_view kRecordingHeader = "heddle profile recording 1\n";
 
-using Shape = std::array<uint32_t, 3>;
+using RecordedExtent = std::array<uint32_t, 3>;
 
 /// Kernels, launches and streams are each numbered from 0, in the order of their records.
 enum class Tag : uint8_t { Kernel, File, Launch, Explanation, Runs, Line, Sample, Stream, Call, Done };
@@ -37,7 +37,7 @@ struct FileRecord {
 };
 
 struct LaunchShape {
-  Shape grid, block;
+  RecordedExtent grid, block;
   uint32_t dynamic_shared_bytes;
 
   auto operator<=>(const LaunchShape&) const = default;
@@ -75,7 +75,7 @@ struct LineRecord {
 
 /// One warp's request, as an example of its instruction.
 struct Sample {
-  AccessType type;
+  RequestType type;
   RequestCost cost;
   uint16_t warp;
   uint32_t mask;

@@ -76,16 +76,16 @@ Val tanh(Val x) {
   return select(abs(x) < 0.125, x * polynomial(x * x, {1, -1.0 / 3, 2.0 / 15}), far);
 }
 
-void approximate(Site& site, Val (*function)(Val)) {
+void approximate(LoweringSite& site, Val (*function)(Val)) {
   map_floats(site, [&](auto x) { return function(x[0]); });
 }
 
 }  // namespace
 
-void approximate_sin(Site& site) { approximate(site, sin); }
-void approximate_cos(Site& site) { approximate(site, cos); }
-void approximate_log2(Site& site) { approximate(site, log2); }
-void approximate_exp2(Site& site) { approximate(site, exp2); }
-void approximate_tanh(Site& site) { approximate(site, tanh); }
+void approximate_sin(LoweringSite& site) { approximate(site, sin); }
+void approximate_cos(LoweringSite& site) { approximate(site, cos); }
+void approximate_log2(LoweringSite& site) { approximate(site, log2); }
+void approximate_exp2(LoweringSite& site) { approximate(site, exp2); }
+void approximate_tanh(LoweringSite& site) { approximate(site, tanh); }
 
 }  // namespace heddle::compiler::lower

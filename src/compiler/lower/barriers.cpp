@@ -11,17 +11,17 @@ constexpr uint64_t kCountMask = (1 << 20) - 1;
 constexpr unsigned kExpectedShift = 32;
 constexpr uint64_t kParityBit = uint64_t{1} << 63;
 
-Access mbarrier_at(Site& site, size_t index, Order order) {
-  Access access = site.access(index);
+MemoryRef mbarrier_at(LoweringSite& site, size_t index, Order order) {
+  MemoryRef access = site.access(index);
   access.order = order;
   access.is_block_scoped = true;
   return access;
 }
 
 /// Returns the old word. The arrival that ends a phase must start the next in the same step, hence the loop.
-Val arrive(Site& site, size_t index, Val count, bool drops) {
+Val arrive(LoweringSite& site, size_t index, Val count, bool drops) {
   Emitter& emitter = site.emitter;
-  Access word = mbarrier_at(site, index, Order::Relaxed);
+  MemoryRef word = mbarrier_at(site, index, Order::Relaxed);
   count = count.resize(64);
   Block again = emitter.new_block(), done = emitter.new_block();
   emitter.continue_in(again);
@@ -37,13 +37,13 @@ Val arrive(Site& site, size_t index, Val count, bool drops) {
 
 }  // namespace
 
-void barrier(Site& site) {
+void barrier(LoweringSite& site) {
   bool only_arrives = site.has("arrive");
   Val number = site.in(0), threads = site.count() > 1 || only_arrives ? site.in(1) : site.emitter.word(0);
   site.emitter.primitive(only_arrives ? Primitive::BarrierArrive : Primitive::Barrier, {number, threads});
 }
 
-void barrier_reduce(Site& site) {
+void barrier_reduce(LoweringSite& site) {
   Val number = site.in(1), threads = site.count() > 3 ? site.in(2) : site.emitter.word(0);
   Val predicate = site.read(site.operand(site.count() - 1), Type::Pred);
   Val count =
@@ -51,24 +51,24 @@ void barrier_reduce(Site& site) {
   site.out(site.has("popc") ? count : site.has("and") ? equal(count, 0) : unequal(count, 0));
 }
 
-void mbarrier_init(Site& site) {
+void mbarrier_init(LoweringSite& site) {
   Val count = site.in(1);
   site.emitter.store(mbarrier_at(site, 0, Order::Plain), concatenate(count, count));
 }
 
-void mbarrier_arrive(Site& site) {
+void mbarrier_arrive(LoweringSite& site) {
   site.out(arrive(site, 1, site.count() > 2 ? site.in(2) : site.emitter.word(1), site.has("arrive_drop")));
 }
 
-void mbarrier_test(Site& site) {
+void mbarrier_test(LoweringSite& site) {
   Val parity = site.has("parity") ? site.in(2).resize(1) : sign_bit(site.in(2));
   site.out(parity ^ sign_bit(site.emitter.load(mbarrier_at(site, 1, Order::Acquire), 64)));
 }
 
-void mbarrier_pending(Site& site) { site.out((site.in(1) & kCountMask).resize(32)); }
+void mbarrier_pending(LoweringSite& site) { site.out((site.in(1) & kCountMask).resize(32)); }
 
 /// The copies are done, so the arrival is now. Without `.noinc` it only undoes its own rise in the pending count.
-void mbarrier_after_copies(Site& site) {
+void mbarrier_after_copies(LoweringSite& site) {
   if (site.has("noinc")) arrive(site, 0, site.emitter.word(1), false);
 }
 

@@ -30,15 +30,15 @@ Val evaluate_table(unsigned table, std::span<const Val> inputs) {
 
 }  // namespace
 
-void bitwise(Site& site) {
+void bitwise(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   site.out(site.is("and") ? a & b : site.is("or") ? a | b : a ^ b);
 }
 
-void bitwise_not(Site& site) { site.out(~site.in(1)); }
-void logical_not(Site& site) { site.out(equal(site.in(1), 0).resize(site.width())); }
+void bitwise_not(LoweringSite& site) { site.out(~site.in(1)); }
+void logical_not(LoweringSite& site) { site.out(equal(site.in(1), 0).resize(site.width())); }
 
-void lookup_logic(Site& site) {
+void lookup_logic(LoweringSite& site) {
   Val inputs[] = {site.in(1), site.in(2), site.in(3)};
   Val result = evaluate_table(site.immediate(4) & 0xFF, inputs);
   if (site.count() == 5) return site.out(result);
@@ -46,22 +46,22 @@ void lookup_logic(Site& site) {
   site.out(result, site.has("or") ? any | q : any & q);
 }
 
-void shift(Site& site) {
+void shift(LoweringSite& site) {
   Val a = site.in(1), count = site.in(2);
   site.out(site.is("shl") ? clamped_left(a, count) : clamped_right(a, count, site.is_signed()));
 }
 
-void funnel_shift(Site& site) {
+void funnel_shift(LoweringSite& site) {
   Val low = site.in(1), high = site.in(2), count = site.in(3);
   Val wrapped = site.has("l") ? funnel_left(high, low, count) : funnel_right(high, low, count);
   site.out(site.has("wrap") ? wrapped : select(count < 32, wrapped, site.has("l") ? low : high));
 }
 
-void count_ones(Site& site) { site.out(count_ones(site.in(1)).resize(32)); }
-void count_leading_zeros(Site& site) { site.out(leading_zeros(site.in(1)).resize(32)); }
-void reverse_bits(Site& site) { site.out(reversed_bits(site.in(1))); }
+void count_ones(LoweringSite& site) { site.out(count_ones(site.in(1)).resize(32)); }
+void count_leading_zeros(LoweringSite& site) { site.out(leading_zeros(site.in(1)).resize(32)); }
+void reverse_bits(LoweringSite& site) { site.out(reversed_bits(site.in(1))); }
 
-void find_top_bit(Site& site) {
+void find_top_bit(LoweringSite& site) {
   Val a = site.in(1);
   if (site.is_signed()) a = a ^ shift_right(a, a.bits() - 1, true);
   Val zeros = leading_zeros(a).resize(32);
@@ -69,7 +69,7 @@ void find_top_bit(Site& site) {
 }
 
 /// Searches downward by reversing the mask, and finds the nth set bit by halving.
-void find_nth_set(Site& site) {
+void find_nth_set(LoweringSite& site) {
   Val mask = site.in(1), base = site.in(2) & 31, offset = site.in(3);
   Val downward = sign_bit(offset);
   Val rest = select(downward, reversed_bits(mask), mask) >> select(downward, 31 - base, base);
@@ -84,9 +84,11 @@ void find_nth_set(Site& site) {
 }
 
 /// A GPU reads one byte of a field's position or length in a word, but all of it in 64 bits.
-static Val field_bound(Site& site, size_t index) { return site.width() == 64 ? site.in(index) : site.in(index) & 0xFF; }
+static Val field_bound(LoweringSite& site, size_t index) {
+  return site.width() == 64 ? site.in(index) : site.in(index)&0xFF;
+}
 
-void extract_field(Site& site) {
+void extract_field(LoweringSite& site) {
   Val a = site.in(1), first = field_bound(site, 2), length = field_bound(site, 3);
   Val mask = low_ones(a, length), field = clamped_right(a, first, site.is_signed()) & mask;
   if (!site.is_signed()) return site.out(field);
@@ -94,25 +96,25 @@ void extract_field(Site& site) {
   site.out((field ^ top) - top);
 }
 
-void insert_field(Site& site) {
+void insert_field(LoweringSite& site) {
   Val field = site.in(1), base = site.in(2), first = field_bound(site, 3);
   Val mask = clamped_left(low_ones(base, field_bound(site, 4)), first);
   site.out(base ^ ((base ^ clamped_left(field, first)) & mask));
 }
 
-void extend_field(Site& site) {
+void extend_field(LoweringSite& site) {
   Val a = site.in(1), length = site.in(2);
   Val mask = low_ones(a, site.has("wrap") ? length & 31 : length), top = mask ^ (mask >> 1);
   site.out(site.is_signed() ? ((a & mask) ^ top) - top : a & mask);
 }
 
-void field_mask(Site& site) {
+void field_mask(LoweringSite& site) {
   int64_t kept = site.has("wrap") ? 31 : -1;
   Val first = site.in(1) & kept;
   site.out(clamped_left(low_ones(first, site.in(2) & kept), first));
 }
 
-void permute_bytes(Site& site) {
+void permute_bytes(LoweringSite& site) {
   // Each mode picks one of four selectors of the default mode.
   static constexpr uint64_t kModeSelectors[] = {0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
                                                 0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};

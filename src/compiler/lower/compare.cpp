@@ -6,7 +6,7 @@
 namespace heddle::compiler::lower {
 namespace {
 
-Val compare_operands(Site& site, unsigned half = 0) {
+Val compare_operands(LoweringSite& site, unsigned half = 0) {
   Type type = site.form.operands[1].type;
   auto operand = [&](size_t index) { return ptx::is_float(type) ? float_operand(site, index, half) : site.in(index); };
   Val a = operand(1);
@@ -14,7 +14,7 @@ Val compare_operands(Site& site, unsigned half = 0) {
 }
 
 /// Applies `.and`, `.or` or `.xor` with the last operand.
-Val combine(Site& site, Val truth) {
+Val combine(LoweringSite& site, Val truth) {
   if (site.has("and")) return truth & site.in(3);
   if (site.has("or")) return truth | site.in(3);
   if (site.has("xor")) return truth ^ site.in(3);
@@ -23,7 +23,7 @@ Val combine(Site& site, Val truth) {
 }
 
 /// Keeps floats as floats, though `selp.b32` does not say so.
-void choose(Site& site, Val condition) {
+void choose(LoweringSite& site, Val condition) {
   Val a = site.read_bits(site.operand(1), site.type()), b = site.read_bits(site.operand(2), site.type());
   bool as_floats = a.is_float() || b.is_float();
   site.out(as_floats ? select(condition, a.as_float(), b.as_float()) : select(condition, a, b));
@@ -31,7 +31,7 @@ void choose(Site& site, Val condition) {
 
 }  // namespace
 
-Val compare_as_named(const Site& site, Val a, Val b, bool is_signed) {
+Val compare_as_named(const LoweringSite& site, Val a, Val b, bool is_signed) {
   if (site.has("eq")) return equal(a, b);
   if (site.has("ne")) return unequal(a, b);
   if (site.has("lt")) return less(a, b, is_signed);
@@ -52,13 +52,13 @@ Val compare_as_named(const Site& site, Val a, Val b, bool is_signed) {
   return site.has("nan") ? unordered : ~unordered;
 }
 
-void set_predicate(Site& site) {
+void set_predicate(LoweringSite& site) {
   Val truth = compare_operands(site), first = combine(site, truth);
   if (site.operand(0).kind != Operand::Kind::Pair) return site.out(first);
   site.out(first, combine(site, ptx::is_pair(site.type()) ? compare_operands(site, 1) : ~truth));
 }
 
-void set_value(Site& site) {
+void set_value(LoweringSite& site) {
   Type type = ptx::element_of(site.type());
   int64_t if_true = type == Type::F32 ? 0x3F800000 : type == Type::F16 ? 0x3C00 : -1;
   bool is_pair = ptx::is_pair(site.type(1));
@@ -70,9 +70,9 @@ void set_value(Site& site) {
   site.out(is_pair ? concatenate(low, result(1)) : low);
 }
 
-void select_by_predicate(Site& site) { choose(site, site.in(3)); }
+void select_by_predicate(LoweringSite& site) { choose(site, site.in(3)); }
 
-void select_by_sign(Site& site) {
+void select_by_sign(LoweringSite& site) {
   choose(site, site.type(1) == Type::F32 ? float_operand(site, 3) >= 0 : ~sign_bit(site.in(3)));
 }
 

@@ -5,6 +5,6 @@
 namespace heddle::compiler::lower {
 
 /// Applies the comparison that the opcode names, such as `.lt`, `.hs` or `.neu`.
-Val compare_as_named(const Site& site, Val a, Val b, bool is_signed);
+Val compare_as_named(const LoweringSite& site, Val a, Val b, bool is_signed);
 
 }  // namespace heddle::compiler::lower

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Operand::Kind;
 
-Block block_of(Site& site, uint32_t label_index) {
+Block block_of(LoweringSite& site, uint32_t label_index) {
   const ptx::Label& label = site.frame.function.labels[label_index];
   if (label.kind == ptx::Label::Kind::Code) return site.frame.block_at(label.instruction);
   site.fail(ptx::backquoted(label.name) + " does not label an instruction");
@@ -30,7 +30,7 @@ Type bits_type(uint64_t bytes) { return ptx::type_named("b" + std::to_string(byt
 /// constant.
 class Call {
  public:
-  explicit Call(Site& site) : site_(site), emitter_(site.emitter) {
+  explicit Call(LoweringSite& site) : site_(site), emitter_(site.emitter) {
     size_t next = 0;
     if (site.operand(next).kind == Kind::List) results_ = site.operand(next++).elements;
     target_ = &site.operand(next++);
@@ -149,7 +149,7 @@ class Call {
     emitter_.continue_in(after);
   }
 
-  Site& site_;
+  LoweringSite& site_;
   Emitter& emitter_;
   const Operand* target_;
   std::span<const Operand> results_, arguments_;
@@ -157,7 +157,7 @@ class Call {
 
 }  // namespace
 
-void branch(Site& site) {
+void branch(LoweringSite& site) {
   Block target = block_of(site, site.operand(0).index);
   if (!site.instruction.guard) return site.emitter.jump(target);
   Block next = site.emitter.new_block();
@@ -165,7 +165,7 @@ void branch(Site& site) {
   site.emitter.continue_in(next);
 }
 
-void branch_indexed(Site& site) {
+void branch_indexed(LoweringSite& site) {
   const Operand& list = site.operand(1);
   if (list.kind != Kind::Label || site.frame.function.labels[list.index].targets.empty())
     return site.fail("operand 2 must be the label of a `.branchtargets` list");
@@ -176,18 +176,18 @@ void branch_indexed(Site& site) {
   site.emitter.branch_on(site.in(0), std::span(cases).first(cases.size() - 1), cases.back().second);
 }
 
-void call(Site& site) { Call(site).lower(); }
-void return_to_caller(Site& site) { site.frame.return_to_caller(); }
+void call(LoweringSite& site) { Call(site).lower(); }
+void return_to_caller(LoweringSite& site) { site.frame.return_to_caller(); }
 
-void exit_thread(Site& site) {
+void exit_thread(LoweringSite& site) {
   if (site.frame.function.is_kernel) return site.frame.return_to_caller();
   site.emitter.exit_thread();
 }
 
-void trap(Site& site) { site.emitter.fault(abi::Service::Trap); }
-void sleep(Site& site) { site.emitter.service(abi::Service::Sleep, {site.in(0)}); }
+void trap(LoweringSite& site) { site.emitter.fault(abi::Service::Trap); }
+void sleep(LoweringSite& site) { site.emitter.service(abi::Service::Sleep, {site.in(0)}); }
 
 /// For hints to caches and counters that a CPU lacks, and for waits on copies that are already done.
-void no_effect(Site&) {}
+void no_effect(LoweringSite&) {}
 
 }  // namespace heddle::compiler::lower

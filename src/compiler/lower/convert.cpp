@@ -23,15 +23,15 @@ Val round_to_whole(Val value, Rounding mode) {
 }
 
 /// In `cvt`, `.ftz` is about `.f32` alone, and a GPU ignores it on the way to `.f16`.
-Val flush_single(Site& site, Val bits, Type type) {
+Val flush_single(LoweringSite& site, Val bits, Type type) {
   return site.has("ftz") && type == Type::F32 && site.type() != Type::F16 ? flush_subnormal(site, bits, type) : bits;
 }
 
-Val source_float(Site& site, size_t index) {
+Val source_float(LoweringSite& site, size_t index) {
   return unpack_float(site, flush_single(site, site.in(index), site.type(1)), site.type(1));
 }
 
-Val result_float(Site& site, Val value) {
+Val result_float(LoweringSite& site, Val value) {
   Type type = ptx::element_of(site.type());
   Val bits = flush_single(site, pack_float(site, clamp_result(site, value), type, rounding_of(site)), type);
   if (!site.has("satfinite")) return bits;
@@ -39,7 +39,7 @@ Val result_float(Site& site, Val value) {
 }
 
 /// The type of each part of `{a, b}` or `{a, b, c, d}` that `mov` packs or unpacks.
-Type part_type(Site& site, const Operand& vector) {
+Type part_type(LoweringSite& site, const Operand& vector) {
   size_t length = vector.elements.size();
   if ((length == 1 || length == 2 || length == 4) && site.width() / length >= 8)
     return *ptx::type_named("b" + std::to_string(site.width() / length));
@@ -47,7 +47,7 @@ Type part_type(Site& site, const Operand& vector) {
   return Type::None;
 }
 
-void pack(Site& site) {
+void pack(LoweringSite& site) {
   Type type = part_type(site, site.operand(1));
   if (type == Type::None) return;
   std::vector<Val> parts = site.read_vector(site.operand(1), site.operand(1).elements.size(), type);
@@ -55,7 +55,7 @@ void pack(Site& site) {
   site.out(parts.size() == 2 ? concatenate(parts[0], parts[1]) : parts[0]);
 }
 
-void unpack(Site& site) {
+void unpack(LoweringSite& site) {
   Type type = part_type(site, site.operand(0));
   if (type == Type::None) return;
   Val whole = site.in(1);
@@ -65,7 +65,7 @@ void unpack(Site& site) {
   site.write_vector(site.operand(0), parts, type);
 }
 
-void move_vector(Site& site) {
+void move_vector(LoweringSite& site) {
   Operand source = site.operand(1);
   if (source.kind == Kind::Special) {  // `%tid` is `{%tid.x, %tid.y, %tid.z, %tid.w}`.
     source.kind = Kind::Vector;
@@ -77,19 +77,19 @@ void move_vector(Site& site) {
 
 }  // namespace
 
-void move(Site& site) {
+void move(LoweringSite& site) {
   if (site.vector_length() > 1) return move_vector(site);
   if (site.operand(0).kind == Kind::Vector) return unpack(site);
   if (site.operand(1).kind == Kind::Vector) return pack(site);
   site.out(site.read_bits(site.operand(1), site.type()));
 }
 
-void convert_integer(Site& site) {
+void convert_integer(LoweringSite& site) {
   Val value = site.has("sat") ? saturate(site.in(1), site.type(1), site.type()) : site.in(1);
   site.out(value.resize(site.width(), ptx::is_signed(site.type(1))));
 }
 
-void convert_to_integer(Site& site) {
+void convert_to_integer(LoweringSite& site) {
   Type type = site.type();
   Val value = source_float(site, 1);
   if (rounding_of(site) != Rounding::Zero) value = round_to_whole(value, rounding_of(site));
@@ -103,31 +103,31 @@ void convert_to_integer(Site& site) {
   site.out(select(is_nan(value), if_nan, select(too_high, highest(type), result)));
 }
 
-void convert_from_integer(Site& site) {
+void convert_from_integer(LoweringSite& site) {
   Rounding mode = site.width() == 16 ? Rounding::Odd : rounding_of(site);
   Val value = rounded_from_integer(site.in(1), ptx::is_signed(site.type(1)), std::max(site.width(), 32u), mode);
   site.out(result_float(site, value));
 }
 
-void convert_float(Site& site) {
+void convert_float(LoweringSite& site) {
   Val value = source_float(site, 1);
   bool to_whole = site.form.choice({"rni", "rzi", "rmi", "rpi"}) >= 0;
   site.out(result_float(site, to_whole ? round_to_whole(value, rounding_of(site)) : value));
 }
 
-void convert_to_pair(Site& site) {
+void convert_to_pair(LoweringSite& site) {
   Val high = result_float(site, source_float(site, 1));
   site.out(concatenate(result_float(site, source_float(site, 2)), high));
 }
 
-void convert_to_tf32(Site& site) {
+void convert_to_tf32(LoweringSite& site) {
   constexpr uint32_t kUnit = 1 << 13, kExponent = 0x7F800000;
   Val value = site.in(1), bits = value.as_integer();
   Val result = select(is_nan(value), bits, bits + kUnit / 2) & ~(kUnit - 1);
   site.out(site.has("satfinite") ? select(equal(result & kExponent, kExponent), result - kUnit, result) : result);
 }
 
-void convert_and_pack(Site& site) {
+void convert_and_pack(LoweringSite& site) {
   unsigned width = site.width();
   auto part = [&](size_t index) { return saturate(site.in(index), Type::S32, site.type()) & ((1 << width) - 1); };
   Val high = part(1) << width, packed = high | part(2);

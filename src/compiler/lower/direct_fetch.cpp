@@ -31,7 +31,7 @@ class Variable {
 
  private:
   Emitter& emitter_;
-  Access place_;
+  MemoryRef place_;
   unsigned bits_;
   bool is_float_;
 };
@@ -59,7 +59,7 @@ Val flushed(Val bits) { return select(equal(bits & 0x7f800000, 0), bits & INT32_
 
 class DirectFetch {
  public:
-  DirectFetch(Site& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
+  DirectFetch(LoweringSite& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
     Val table =
         emitter_.primitive(Primitive::VariableAddress, {emitter_.word(site.frame.program.module.variables.size())});
     // A CUDA 11 reference is the address of a variable that holds a handle.
@@ -199,13 +199,13 @@ class DirectFetch {
 
   Emitter& emitter_;
   const PlainFetch& fetch_;
-  Access descriptor_;
+  MemoryRef descriptor_;
   Val texels_;
 };
 
 }  // namespace
 
-Texel fetch_directly(Site& site, const PlainFetch& fetch, const std::function<Texel()>& by_service) {
+Texel fetch_directly(LoweringSite& site, const PlainFetch& fetch, const std::function<Texel()>& by_service) {
   Emitter& emitter = site.emitter;
   std::array<Variable, 4> channels = one_for_each_channel(emitter, emitter.word(0));
   Block direct = emitter.new_block(), served = emitter.new_block(), done = emitter.new_block();

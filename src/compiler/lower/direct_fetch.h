@@ -18,6 +18,6 @@ struct PlainFetch {
 
 /// Gives the bits that the service would, as arithmetic and loads that a scheduler can widen. For a texture with no
 /// descriptor it runs the code that `by_service` emits.
-Texel fetch_directly(Site& site, const PlainFetch& fetch, const std::function<Texel()>& by_service);
+Texel fetch_directly(LoweringSite& site, const PlainFetch& fetch, const std::function<Texel()>& by_service);
 
 }  // namespace heddle::compiler::lower

@@ -27,7 +27,7 @@ llvm::AtomicRMWInst::BinOp operation_of(Update update, bool is_float) {
   return is_float ? FAdd : kOperations[int(update)];
 }
 
-llvm::Align alignment_of(const Access& access, unsigned width) { return llvm::Align(access.slot ? 1 : width / 8); }
+llvm::Align alignment_of(const MemoryRef& access, unsigned width) { return llvm::Align(access.slot ? 1 : width / 8); }
 
 std::vector<llvm::Value*> unwrap(const std::vector<Val>& values) {
   std::vector<llvm::Value*> raw;
@@ -73,12 +73,12 @@ Val Emitter::local_memory(uint64_t bytes, uint32_t alignment) {
   return {builder_, call_primitive(entry, Primitive::LocalAddress, {memory})};
 }
 
-llvm::Value* Emitter::pointer(const Access& access) {
+llvm::Value* Emitter::pointer(const MemoryRef& access) {
   if (access.slot) return builder_.CreatePtrAdd(access.slot, access.address.get());
   return builder_.CreateIntToPtr(access.address.get(), builder_.getPtrTy(unsigned(access.space)));
 }
 
-Val Emitter::load(const Access& access, unsigned width, bool is_float) {
+Val Emitter::load(const MemoryRef& access, unsigned width, bool is_float) {
   Val zero = is_float ? integer(width, 0).as_float() : integer(width, 0);
   llvm::LoadInst* load = builder_.CreateAlignedLoad(zero.get()->getType(), pointer(access), alignment_of(access, width),
                                                     access.is_volatile);
@@ -89,20 +89,20 @@ Val Emitter::load(const Access& access, unsigned width, bool is_float) {
   return {builder_, load};
 }
 
-void Emitter::store(const Access& access, Val value) {
+void Emitter::store(const MemoryRef& access, Val value) {
   llvm::StoreInst* store =
       builder_.CreateAlignedStore(value.get(), pointer(access), alignment_of(access, value.bits()), access.is_volatile);
   if (access.order != Order::Plain)
     store->setAtomic(ordering_of(access.order), scope_of(access.is_block_scoped, access.space));
 }
 
-Val Emitter::update(const Access& access, Update update, Val value) {
+Val Emitter::update(const MemoryRef& access, Update update, Val value) {
   return {builder_, builder_.CreateAtomicRMW(operation_of(update, value.is_float()), pointer(access), value.get(),
                                              alignment_of(access, value.bits()), ordering_of(access.order),
                                              scope_of(access.is_block_scoped, access.space))};
 }
 
-Val Emitter::compare_and_swap(const Access& access, Val expected, Val value) {
+Val Emitter::compare_and_swap(const MemoryRef& access, Val expected, Val value) {
   llvm::AtomicOrdering ordering = ordering_of(access.order);
   llvm::Value* pair = builder_.CreateAtomicCmpXchg(
       pointer(access), expected.get(), value.get(), alignment_of(access, value.bits()), ordering,

@@ -38,7 +38,7 @@ enum class Update {
 };
 
 /// Where an access goes, and how.
-struct Access {
+struct MemoryRef {
   Space space = Space::Generic;
   Val address;                  ///< An `i64`.
   llvm::Value* slot = nullptr;  ///< If set, `address` is a constant offset into this alloca.
@@ -47,8 +47,8 @@ struct Access {
   bool is_volatile = false;
   bool is_invariant = false;
 
-  Access plus(const Term& bytes) const {
-    Access moved = *this;
+  MemoryRef plus(const Term& bytes) const {
+    MemoryRef moved = *this;
     moved.address = address + bytes;
     return moved;
   }
@@ -73,11 +73,11 @@ class Emitter {
   /// The address of new local memory.
   Val local_memory(uint64_t bytes, uint32_t alignment);
 
-  Val load(const Access& access, unsigned width, bool is_float = false);
-  void store(const Access& access, Val value);
+  Val load(const MemoryRef& access, unsigned width, bool is_float = false);
+  void store(const MemoryRef& access, Val value);
   /// These return the old value. `Update::Add` takes floats too.
-  Val update(const Access& access, Update update, Val value);
-  Val compare_and_swap(const Access& access, Val expected, Val value);
+  Val update(const MemoryRef& access, Update update, Val value);
+  Val compare_and_swap(const MemoryRef& access, Val expected, Val value);
   void fence(Order order, bool is_block_scoped);
 
   Block new_block();
@@ -100,7 +100,7 @@ class Emitter {
                                       unsigned result_width, const WarpBody& body);
 
  private:
-  llvm::Value* pointer(const Access& access);
+  llvm::Value* pointer(const MemoryRef& access);
 
   llvm::IRBuilderBase& builder_;
   llvm::Function& function_;

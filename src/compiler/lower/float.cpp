@@ -9,14 +9,14 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// `rcp` and `rsqrt` of a double with `.approx.ftz` give only the upper word.
-Val limit_precision(Site& site, Val result) {
+Val limit_precision(LoweringSite& site, Val result) {
   if (site.type() != Type::F64 || !site.has("approx") || !site.has("ftz")) return result;
   return (result.as_integer() & ~uint64_t{0xFFFFFFFF}).as_float();
 }
 
 /// `.ftz` judges a result as if the exponent had no limit, so it also takes some that round up to the least normal
 /// number. `compute(k)` gives the result times `k`.
-Val flush_before_rounding_up(Site& site, const std::function<Val(int)>& compute) {
+Val flush_before_rounding_up(LoweringSite& site, const std::function<Val(int)>& compute) {
   Val result = compute(1);
   if (!site.has("ftz") || site.has("approx") || site.has("full")) return result;
   Val is_tiny = site.type() == Type::F32 ? abs(compute(2)) < 0x1p-125 : abs(result) < 0x1p-14 - 0x1p-26;
@@ -29,23 +29,23 @@ Val times(Val value, int factor) { return factor == 1 ? value : value * factor; 
 
 }  // namespace
 
-void float_add(Site& site) {
+void float_add(LoweringSite& site) {
   map_floats(site, [&](auto x) { return rounded_sum(x[0], x[1], rounding_of(site)); });
 }
 
-void float_subtract(Site& site) {
+void float_subtract(LoweringSite& site) {
   Rounding mode = rounding_of(site);
   map_floats(site, [&](auto x) { return mode == Rounding::Nearest ? x[0] - x[1] : rounded_sum(x[0], -x[1], mode); });
 }
 
-void float_multiply(Site& site) {
+void float_multiply(LoweringSite& site) {
   map_floats(site, [&](auto x) {
     return flush_before_rounding_up(site,
                                     [&](int k) { return rounded_product(times(x[0], k), x[1], rounding_of(site)); });
   });
 }
 
-void float_fma(Site& site) {
+void float_fma(LoweringSite& site) {
   Type type = ptx::element_of(site.type());
   map_floats(site, [&](auto x) {
     return flush_before_rounding_up(site, [&](int k) {
@@ -55,7 +55,7 @@ void float_fma(Site& site) {
   });
 }
 
-void float_divide(Site& site) {
+void float_divide(LoweringSite& site) {
   map_floats(site, [&](auto x) {
     // `div.approx` multiplies by a reciprocal, which is zero for the largest divisors.
     Val divisor = site.has("approx") ? select(abs(x[1]) > 0x1p126, copysign(kInfinity, x[1]), x[1]) : x[1];
@@ -64,30 +64,30 @@ void float_divide(Site& site) {
   });
 }
 
-void float_reciprocal(Site& site) {
+void float_reciprocal(LoweringSite& site) {
   if (site.type() == Type::F64 && !site.has("approx"))  // A GPU ignores `.ftz` here.
     return site.out(rounded_quotient(site.in(1).constant(1), site.in(1), rounding_of(site)));
   map_floats(
       site, [&](auto x) { return limit_precision(site, rounded_quotient(x[0].constant(1), x[0], rounding_of(site))); });
 }
 
-void float_sqrt(Site& site) {
+void float_sqrt(LoweringSite& site) {
   map_floats(site, [&](auto x) { return rounded_root(x[0], rounding_of(site)); });
 }
 
-void float_rsqrt(Site& site) {
+void float_rsqrt(LoweringSite& site) {
   map_floats(site, [&](auto x) { return limit_precision(site, 1 / sqrt(x[0])); });
 }
 
-void float_abs(Site& site) {
+void float_abs(LoweringSite& site) {
   map_floats(site, [](auto x) { return abs(x[0]); });
 }
 
-void float_negate(Site& site) {
+void float_negate(LoweringSite& site) {
   map_floats(site, [](auto x) { return -x[0]; });
 }
 
-void float_min_max(Site& site) {
+void float_min_max(LoweringSite& site) {
   map_floats(site, [&](auto x) {
     Val number = site.is("min") ? min(x[0], x[1]) : max(x[0], x[1]);
     if (!site.has("NaN")) return number;
@@ -95,12 +95,12 @@ void float_min_max(Site& site) {
   });
 }
 
-void float_copysign(Site& site) {
+void float_copysign(LoweringSite& site) {
   Val sign = site.in(1);
   site.out(copysign(site.in(2), sign));
 }
 
-void float_classify(Site& site) {
+void float_classify(LoweringSite& site) {
   Val size = abs(site.in(1));
   Val subnormal = (size > 0) & (size < (site.type() == Type::F32 ? 0x1p-126 : 0x1p-1022));
   Val finite = size < kInfinity, nan = is_nan(size);

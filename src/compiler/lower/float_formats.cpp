@@ -6,16 +6,16 @@ namespace {
 constexpr uint32_t kShortNan = 0x7FFF;
 
 /// Without F16C, LLVM's `half` conversions are library calls.
-bool has_half_instructions(const Site& site) { return site.frame.program.options.isa != Isa::Sse4; }
+bool has_half_instructions(const LoweringSite& site) { return site.frame.program.options.isa != Isa::Sse4; }
 
-Val half_to_float(Site& site, Val half) {
+Val half_to_float(LoweringSite& site, Val half) {
   if (has_half_instructions(site)) return half.as_float().resize_float(32);
   Val bits = half.resize(32), size = (bits & 0x7FFF) << 13;
   Val finite = (size.as_float() * 0x1p112).as_integer();
   return (select(size >= 0x7C00 << 13, size | 0x7F800000, finite) | (bits & 0x8000) << 16).as_float();
 }
 
-Val float_to_half(Site& site, Val value) {
+Val float_to_half(LoweringSite& site, Val value) {
   if (has_half_instructions(site)) return value.resize_float(16).as_integer();
   Val size = abs(value), bits = size.as_integer();
   Val subnormal = (size + 0.5).as_integer() - 0x3F000000;  // The last bit of 0.5 is worth that of a subnormal half.
@@ -31,18 +31,18 @@ Val float_to_bfloat(Val value) {
 
 }  // namespace
 
-Rounding rounding_of(const Site& site) {
+Rounding rounding_of(const LoweringSite& site) {
   int choice = site.form.choice({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"});
   return choice < 0 ? Rounding::Nearest : Rounding(choice % 4);
 }
 
-Val unpack_float(Site& site, Val bits, Type type) {
+Val unpack_float(LoweringSite& site, Val bits, Type type) {
   if (type == Type::F16) return half_to_float(site, bits);
   if (type == Type::BF16) return (bits.resize(32) << 16).as_float();
   return bits.as_float();
 }
 
-Val pack_float(Site& site, Val value, Type type, Rounding mode) {
+Val pack_float(LoweringSite& site, Val value, Type type, Rounding mode) {
   if (type == Type::F64) return value.resize_float(64);
   if (value.bits() == 64) value = rounded_single(value, type == Type::F32 ? mode : Rounding::Odd);
   if (type == Type::F32) return value;
@@ -54,7 +54,7 @@ Val pack_float(Site& site, Val value, Type type, Rounding mode) {
   return select(is_nan(value), kShortNan, bits);
 }
 
-Val flush_subnormal(Site& site, Val bits, Type type) {
+Val flush_subnormal(LoweringSite& site, Val bits, Type type) {
   if (site.frame.flushed.contains(bits.get())) return bits;
   uint64_t exponent = type == Type::F16 ? 0x7C00 : type == Type::F32 ? 0x7F800000 : uint64_t{0x7FF} << 52;
   Val integer = bits.as_integer();
@@ -64,19 +64,19 @@ Val flush_subnormal(Site& site, Val bits, Type type) {
   return result;
 }
 
-Val clamp_result(Site& site, Val value) {
+Val clamp_result(LoweringSite& site, Val value) {
   if (site.has("sat")) return select(value > 0, select(value < 1, value, 1), 0);
   return site.has("relu") ? select(value <= 0, 0, value) : value;
 }
 
-Val float_operand(Site& site, size_t index, unsigned half) {
+Val float_operand(LoweringSite& site, size_t index, unsigned half) {
   Type type = site.form.operands[index].type;
   Val bits = ptx::is_pair(type) ? site.in(index).field(16 * half, 16) : site.in(index);
   type = ptx::element_of(type);
   return unpack_float(site, site.has("ftz") ? flush_subnormal(site, bits, type) : bits, type);
 }
 
-void map_floats(Site& site, const std::function<Val(std::span<const Val>)>& compute) {
+void map_floats(LoweringSite& site, const std::function<Val(std::span<const Val>)>& compute) {
   Type type = ptx::element_of(site.type());
   auto result = [&](unsigned half) {
     std::vector<Val> operands;

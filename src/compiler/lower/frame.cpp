@@ -74,8 +74,8 @@ void Frame::return_to_caller() {
   emitter.return_values(values);
 }
 
-Access Frame::private_variable(uint32_t index) {
-  std::optional<Access>& start = privates_[index];
+MemoryRef Frame::private_variable(uint32_t index) {
+  std::optional<MemoryRef>& start = privates_[index];
   if (start) return *start;
   const ptx::Variable& variable = function.privates[index];
   if (function.is_kernel && index < function.parameters.size())

@@ -47,7 +47,7 @@ class Frame {
   std::unordered_set<llvm::Value*> flushed;
 
   /// The start of one of `Function::privates`. It has an address, not a slot, if the body takes its address.
-  Access private_variable(uint32_t index);
+  MemoryRef private_variable(uint32_t index);
   /// The memory that `alloca` hands out.
   Val stack(uint64_t bytes);
 
@@ -61,7 +61,7 @@ class Frame {
   void receive_arguments();
 
   std::vector<bool> is_address_taken_;
-  std::vector<std::optional<Access>> privates_;
+  std::vector<std::optional<MemoryRef>> privates_;
   std::vector<Block> blocks_;
   std::optional<Val> stack_;
 };

@@ -16,7 +16,7 @@ using Kind = Operand::Kind;
 class Request {
  public:
   /// `[handle, coordinates]` is operand `index`.
-  Request(Site& site, size_t index) : site_(site), words_(sizeof(ImageCall) / 4, site.emitter.word(0)) {
+  Request(LoweringSite& site, size_t index) : site_(site), words_(sizeof(ImageCall) / 4, site.emitter.word(0)) {
     const Operand& image = site.operand(index);
     int geometry = site.form.choice({"1d", "2d", "3d", "a1d", "a2d", "cube", "acube"});
     if (image.kind != Kind::Address || image.elements.size() != (geometry < 0 ? 1 : 2)) {
@@ -73,11 +73,11 @@ class Request {
     plain.coordinates = set_per_dimension(offsetof(ImageCall, coordinates), vector, coordinate_type(), is_layered);
   }
 
-  Site& site_;
+  LoweringSite& site_;
   std::vector<Val> words_;
 };
 
-Request surface_request(Site& site, size_t index) {
+Request surface_request(LoweringSite& site, size_t index) {
   Request request(site, index);
   request.form.boundary = abi::Boundary(site.form.choice({"trap", "clamp", "zero"}));
   request.form.bytes = site.width() / 8 * site.vector_length();
@@ -85,7 +85,7 @@ Request surface_request(Site& site, size_t index) {
   return request;
 }
 
-void write_texel(Site& site, const Texel& texel) {
+void write_texel(LoweringSite& site, const Texel& texel) {
   bool is_half = ptx::element_of(site.type()) == Type::F16;
   std::vector<Val> channels;
   for (Val channel : texel)
@@ -100,7 +100,7 @@ void write_texel(Site& site, const Texel& texel) {
 
 }  // namespace
 
-void texture_fetch(Site& site) {
+void texture_fetch(LoweringSite& site) {
   Request request(site, 1);
   request.form.gather = site.form.choice({"r", "g", "b", "a"}) + 1;
   size_t next = 2;
@@ -124,7 +124,7 @@ void texture_fetch(Site& site) {
   write_texel(site, is_plain ? fetch_directly(site, request.plain, by_service) : by_service());
 }
 
-void image_query(Site& site) {
+void image_query(LoweringSite& site) {
   Request request(site, 1);
   request.form.query = abi::ImageQuery(
       site.form.choice({"width", "height", "depth", "channel_data_type", "channel_order", "normalized_coords",
@@ -136,7 +136,7 @@ void image_query(Site& site) {
   site.out(request.send(site.is("txq") ? abi::Service::TextureQuery : abi::Service::SurfaceQuery).resize(32));
 }
 
-void surface_load(Site& site) {
+void surface_load(LoweringSite& site) {
   Request request = surface_request(site, 1);
   if (!site.failure().empty()) return;
   Val data = request.send(abi::Service::SurfaceLoad);
@@ -145,7 +145,7 @@ void surface_load(Site& site) {
   site.write_vector(site.operand(0), values, site.type());
 }
 
-void surface_store(Site& site) {
+void surface_store(LoweringSite& site) {
   Request request = surface_request(site, 0);
   if (!site.failure().empty()) return;
   std::vector<Val> values = site.read_vector(site.operand(1), site.vector_length(), site.type());

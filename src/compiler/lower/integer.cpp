@@ -5,7 +5,7 @@ namespace heddle::compiler::lower {
 namespace {
 
 /// The part of `a * b` that `.lo`, `.hi` or `.wide` asks for.
-Val product(Site& site) {
+Val product(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   if (site.has("lo")) return a * b;
   unsigned width = site.width();
@@ -13,10 +13,10 @@ Val product(Site& site) {
   return site.has("wide") ? whole : whole.field(width, width);
 }
 
-Val add(Site& site, Val a, Val b) { return site.has("sat") ? saturating_add(a, b) : a + b; }
+Val add(LoweringSite& site, Val a, Val b) { return site.has("sat") ? saturating_add(a, b) : a + b; }
 
 /// `a + b + carry`. The flag is the adder's carry, as on a GPU: after a subtraction it is set if nothing was borrowed.
-void add_in_chain(Site& site, Val a, Val b, bool first_carry) {
+void add_in_chain(LoweringSite& site, Val a, Val b, bool first_carry) {
   bool continues = site.form.mnemonic.ends_with('c');
   Val carry = continues ? site.frame.registers.read(site.frame.carry) : site.emitter.integer(1, first_carry);
   Val partial = a + b, sum = partial + carry.resize(a.bits());
@@ -26,36 +26,36 @@ void add_in_chain(Site& site, Val a, Val b, bool first_carry) {
 
 }  // namespace
 
-void integer_add(Site& site) {
+void integer_add(LoweringSite& site) {
   Val a = site.in(1);
   site.out(add(site, a, site.in(2)));
 }
 
-void integer_subtract(Site& site) {
+void integer_subtract(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   site.out(site.has("sat") ? saturating_subtract(a, b) : a - b);
 }
 
-void integer_multiply(Site& site) {
+void integer_multiply(LoweringSite& site) {
   Val result = product(site);
   site.out(site.is("mad") ? add(site, result, site.in(3)) : result);
 }
 
-void multiply_24(Site& site) {
+void multiply_24(LoweringSite& site) {
   unsigned width = site.has("hi") ? 64 : 32;
   auto factor = [&](size_t index) { return shift_right(site.in(index) << 8, 8, site.is_signed()).resize(width, true); };
   Val a = factor(1), result = (a * factor(2)).field(site.has("hi") ? 16 : 0, 32);
   site.out(site.is("mad24") ? add(site, result, site.in(3)) : result);
 }
 
-void absolute_difference(Site& site) {
+void absolute_difference(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   Val larger = max(a, b, site.is_signed()), difference = larger - min(a, b, site.is_signed());
   site.out(difference + site.in(3));
 }
 
 /// A GPU does not trap: a zero divisor gives all ones, and the lowest integer divided by -1 wraps around.
-void integer_divide(Site& site) {
+void integer_divide(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   Val by_zero = equal(b, 0), result;
   if (site.is_signed()) {
@@ -68,15 +68,15 @@ void integer_divide(Site& site) {
   site.out(select(by_zero, -1, result));
 }
 
-void integer_abs(Site& site) { site.out(abs(site.in(1))); }
-void integer_negate(Site& site) { site.out(-site.in(1)); }
+void integer_abs(LoweringSite& site) { site.out(abs(site.in(1))); }
+void integer_negate(LoweringSite& site) { site.out(-site.in(1)); }
 
-void integer_min_max(Site& site) {
+void integer_min_max(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2);
   site.out(site.is("min") ? min(a, b, site.is_signed()) : max(a, b, site.is_signed()));
 }
 
-void dot_product(Site& site) {
+void dot_product(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2), sum = site.in(3);
   unsigned terms = site.is("dp4a") ? 4 : 2, width = 32 / terms, first_byte = site.has("hi") ? 2 : 0;
   for (unsigned i = 0; i < terms; ++i) {
@@ -86,17 +86,17 @@ void dot_product(Site& site) {
   site.out(sum);
 }
 
-void add_with_carry(Site& site) {
+void add_with_carry(LoweringSite& site) {
   Val a = site.in(1);
   add_in_chain(site, a, site.in(2), false);
 }
 
-void subtract_with_carry(Site& site) {
+void subtract_with_carry(LoweringSite& site) {
   Val a = site.in(1);
   add_in_chain(site, a, ~site.in(2), true);
 }
 
-void multiply_with_carry(Site& site) {
+void multiply_with_carry(LoweringSite& site) {
   Val a = product(site);
   add_in_chain(site, a, site.in(3), false);
 }

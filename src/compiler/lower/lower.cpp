@@ -19,7 +19,7 @@ enum class Effect { Pure, Acts, Jumps };
 
 struct Row {
   Effect effect;
-  void (*lower)(Site&);
+  void (*lower)(LoweringSite&);
 };
 
 constexpr Row kRows[] = {
@@ -55,7 +55,7 @@ llvm::Function* declare(const ptx::Function& source, llvm::Module& module) {
   return function;
 }
 
-void check_operand_count(Site& site) {
+void check_operand_count(LoweringSite& site) {
   const std::vector<ptx::OperandRule>& rules = site.form.operands;
   size_t fewest = std::count_if(rules.begin(), rules.end(), [](const auto& rule) { return !rule.is_optional; });
   if (site.count() >= fewest && site.count() <= rules.size()) return;
@@ -63,7 +63,7 @@ void check_operand_count(Site& site) {
   site.fail("it takes " + range + " operands, not " + std::to_string(site.count()));
 }
 
-void lower_instruction(Site& site, const ProfileEvents& events) {
+void lower_instruction(LoweringSite& site, const ProfileEvents& events) {
   const Row& row = kRows[site.form.row];
   Emitter& emitter = site.emitter;
   bool is_guarded = site.instruction.guard.has_value();
@@ -97,7 +97,7 @@ class KernelLowering {
       const ptx::Instruction& instruction = source.instructions[i];
       HEDDLE_ASSIGN(const ptx::Form* form, form_of(instruction));
       builder_.SetCurrentDebugLocation(lines_.location(instruction.position));
-      Site site(frame, instruction, *form);
+      LoweringSite site(frame, instruction, *form);
       check_operand_count(site);
       if (site.failure().empty()) lower_instruction(site, events_);
       if (!site.failure().empty()) return error_at(instruction.line, instruction.opcode, site.failure());

@@ -13,12 +13,12 @@
 namespace heddle::compiler::lower {
 namespace {
 
-struct Shape {
+struct ProductSize {
   unsigned m = 0, n = 0, k = 0;
 };
 
-Shape shape_of(const Site& site) {
-  Shape shape;
+ProductSize product_size(const LoweringSite& site) {
+  ProductSize shape;
   for (std::string_view modifier : site.form.modifiers) {
     unsigned* next = nullptr;
     if (modifier.size() < 2 || modifier[0] != 'm' || modifier[1] > '9') continue;
@@ -30,9 +30,9 @@ Shape shape_of(const Site& site) {
   return shape;
 }
 
-bool is_sparse(const Site& site) { return site.has("sp") || site.has("sp::ordered_metadata"); }
+bool is_sparse(const LoweringSite& site) { return site.has("sp") || site.has("sp::ordered_metadata"); }
 
-bool is_transposed(const Site& site) { return site.has("m8n32k16"); }
+bool is_transposed(const LoweringSite& site) { return site.has("m8n32k16"); }
 
 enum class Role { A, B, Accumulator };
 
@@ -49,8 +49,8 @@ struct Fragment {
   unsigned registers;  ///< That hold different elements.
   unsigned operands;   ///< `wmma` repeats the registers of `.f16` inputs to fill eight.
 
-  Fragment(Site& site, Role role, Type type) : role(role), type(type), width(ptx::bits_of(type)) {
-    Shape shape = shape_of(site);
+  Fragment(LoweringSite& site, Role role, Type type) : role(role), type(type), width(ptx::bits_of(type)) {
+    ProductSize shape = product_size(site);
     if (is_transposed(site)) std::swap(shape.m, shape.n);
     run = role == Role::Accumulator ? 2 : std::max(32 / width, 1u);
     lines = (role == Role::B ? shape.n : shape.m) / 8;
@@ -73,7 +73,7 @@ struct Fragment {
 
 class Warp {
  public:
-  explicit Warp(Site& site)
+  explicit Warp(LoweringSite& site)
       : lane(site.emitter.special(Special::Lane)), group(lane >> 2), member(lane & 3), site_(site) {}
 
   Val lane, group, member;
@@ -87,7 +87,7 @@ class Warp {
   }
 
  private:
-  Site& site_;
+  LoweringSite& site_;
 };
 
 std::vector<Val> cut(std::span<const Val> registers, unsigned width) {
@@ -107,7 +107,7 @@ std::vector<Val> join(std::vector<Val> elements) {
 }
 
 /// The numbers in some registers, ready to multiply. One-bit elements stay in words.
-std::vector<Val> numbers(Site& site, std::span<const Val> registers, Type type) {
+std::vector<Val> numbers(LoweringSite& site, std::span<const Val> registers, Type type) {
   constexpr uint32_t kTf32Bits = ~0u << 13;
   std::vector<Val> elements = cut(registers, type == Type::B1 ? 32 : ptx::bits_of(type));
   for (Val& element : elements) {
@@ -117,7 +117,7 @@ std::vector<Val> numbers(Site& site, std::span<const Val> registers, Type type) 
   return elements;
 }
 
-Val add_product(Site& site, Val sum, Val a, Val b) {
+Val add_product(LoweringSite& site, Val sum, Val a, Val b) {
   if (!sum.is_float()) return (site.has("xor") ? count_ones(a ^ b) : site.has("and") ? count_ones(a & b) : a * b) + sum;
   // A float holds any product of two halves exactly, so a CPU with no FMA needs none.
   bool in_two_steps = site.type(1) == Type::F16 && site.frame.program.options.isa == Isa::Sse4;
@@ -131,7 +131,7 @@ struct DotProduct {
 };
 
 /// The products advance together, so that each number is used up soon after it is first needed.
-std::vector<Val> accumulate(Site& site, const std::vector<DotProduct>& products) {
+std::vector<Val> accumulate(LoweringSite& site, const std::vector<DotProduct>& products) {
   bool saturates = site.has("satfinite") && !products[0].sum.is_float();
   std::vector<Val> sums(products.size());
   for (size_t i = 0; i < sums.size(); ++i) sums[i] = saturates ? products[i].sum.constant(0) : products[i].sum;
@@ -142,7 +142,7 @@ std::vector<Val> accumulate(Site& site, const std::vector<DotProduct>& products)
   return sums;
 }
 
-std::vector<Val> result_registers(Site& site, std::vector<Val> sums) {
+std::vector<Val> result_registers(LoweringSite& site, std::vector<Val> sums) {
   if (site.type() == Type::F16)
     for (Val& sum : sums) sum = pack_float(site, sum, Type::F16, Rounding::Nearest);
   return join(std::move(sums));
@@ -159,7 +159,7 @@ std::vector<Val> fetch_words(Warp& warp, const Fragment& fragment, std::span<con
 }
 
 /// The same line's numbers. Converting costs more than shuffling, so each lane converts its own and hands them round.
-std::vector<Val> fetch_numbers(Site& site, Warp& warp, const Fragment& fragment, std::span<const Val> registers,
+std::vector<Val> fetch_numbers(LoweringSite& site, Warp& warp, const Fragment& fragment, std::span<const Val> registers,
                                unsigned line, Val first_lane) {
   if (fragment.width < 8) return numbers(site, fetch_words(warp, fragment, registers, line, first_lane), fragment.type);
   std::vector<Val> own = numbers(site, registers, fragment.type), fetched;
@@ -177,7 +177,7 @@ std::vector<Val> fetch_numbers(Site& site, Warp& warp, const Fragment& fragment,
 /// A sparse A keeps two of every four units of a row, and its metadata has two bits for the place of each.
 unsigned sparse_unit(const Fragment& a) { return a.width < 16 ? 8 : 16; }
 
-std::vector<Val> fetch_places(Site& site, Warp& warp, const Fragment& a, Val metadata, unsigned line) {
+std::vector<Val> fetch_places(LoweringSite& site, Warp& warp, const Fragment& a, Val metadata, unsigned line) {
   unsigned lanes = a.depth * 16 / sparse_unit(a);  // Of each four, that hold metadata.
   Val first_lane = warp.group * 4 + site.immediate(5) * lanes % 4;
   std::vector<Val> parts(a.depth);
@@ -200,7 +200,7 @@ std::vector<Val> pick_units(const std::vector<Val>& column, const std::vector<Va
 }
 
 /// `registers` has those of A, of B and of the accumulator, and then a sparse A's metadata.
-std::vector<Val> multiply_add(Site& site, const Fragment& a, const Fragment& b, const Fragment& c,
+std::vector<Val> multiply_add(LoweringSite& site, const Fragment& a, const Fragment& b, const Fragment& c,
                               std::span<const Val> registers) {
   std::span<const Val> a_registers = registers.first(a.registers),
                        b_registers = registers.subspan(a.registers, b.registers);
@@ -229,16 +229,17 @@ std::vector<Val> multiply_add(Site& site, const Fragment& a, const Fragment& b, 
 }
 
 /// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.
-std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_t address_index, unsigned& width) {
+std::vector<MemoryRef> element_accesses(LoweringSite& site, const Fragment& fragment, size_t address_index,
+                                        unsigned& width) {
   Warp warp(site);
-  Access base = site.access(address_index);
+  MemoryRef base = site.access(address_index);
   bool lines_are_contiguous = site.has((fragment.role == Role::B) != is_transposed(site) ? "col" : "row");
   unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
   Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
   if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
   width = lines_are_contiguous || fragment.width < 8 ? fragment.register_width() : fragment.width;
   unsigned per_access = width / fragment.width;
-  std::vector<Access> accesses(fragment.elements() / per_access);
+  std::vector<MemoryRef> accesses(fragment.elements() / per_access);
   for (unsigned line = 0; line < fragment.lines; ++line) {
     for (unsigned step = 0; step < fragment.depth; ++step) {
       for (unsigned i = 0; i < fragment.run; i += per_access) {
@@ -254,11 +255,11 @@ std::vector<Access> element_accesses(Site& site, const Fragment& fragment, size_
 }
 
 /// Lanes read what other lanes wrote, so they meet before and after.
-void sync_all_lanes(Site& site) { site.emitter.primitive(Primitive::SyncWarp, {site.emitter.word(~0u)}); }
+void sync_all_lanes(LoweringSite& site) { site.emitter.primitive(Primitive::SyncWarp, {site.emitter.word(~0u)}); }
 
 }  // namespace
 
-void mma(Site& site) {
+void mma(LoweringSite& site) {
   bool inputs_are_implied = site.type(2) == Type::None;  // `wmma.mma.f32.f32` multiplies halves.
   size_t left = is_transposed(site) ? 2 : 1, right = 3 - left;
   Fragment a(site, Role::A, inputs_are_implied ? Type::F16 : site.type(left));
@@ -283,7 +284,7 @@ void mma(Site& site) {
 }
 
 /// `mma.m8n8k4` on halves is four products, each in lanes `4q` to `4q + 3` and the four that are 16 higher.
-void mma_by_quads(Site& site) {
+void mma_by_quads(LoweringSite& site) {
   Warp warp(site);
   std::vector<bool> by_rows;
   for (std::string_view modifier : site.form.modifiers)
@@ -328,14 +329,14 @@ void mma_by_quads(Site& site) {
   site.write_vector(site.operand(0), result_registers(site, std::move(sums)), Type::B32);
 }
 
-void wmma_load(Site& site) {
+void wmma_load(LoweringSite& site) {
   auto role = Role(site.form.choice({"a", "b", "c"}));
   Fragment fragment(site, is_transposed(site) ? transposed(role) : role, site.type());
   if (!site.failure().empty()) return;
   unsigned width = 0;
   std::vector<Val> elements;
   sync_all_lanes(site);
-  for (const Access& access : element_accesses(site, fragment, 1, width))
+  for (const MemoryRef& access : element_accesses(site, fragment, 1, width))
     elements.push_back(site.emitter.load(access, width));
   sync_all_lanes(site);
   std::vector<Val> registers = join(std::move(elements));
@@ -344,10 +345,10 @@ void wmma_load(Site& site) {
   site.write_vector(site.operand(0), registers, fragment.register_type());
 }
 
-void wmma_store(Site& site) {
+void wmma_store(LoweringSite& site) {
   Fragment fragment(site, Role::Accumulator, site.type());
   unsigned width = 0;
-  std::vector<Access> accesses = element_accesses(site, fragment, 0, width);
+  std::vector<MemoryRef> accesses = element_accesses(site, fragment, 0, width);
   std::vector<Val> elements =
       cut(site.read_vector(site.operand(1), fragment.operands, fragment.register_type()), width);
   sync_all_lanes(site);
@@ -356,12 +357,12 @@ void wmma_store(Site& site) {
 }
 
 /// Lane `8 * matrix + row` gives the address of that row.
-void load_matrix(Site& site) {
+void load_matrix(LoweringSite& site) {
   Warp warp(site);
-  Access own = site.access(1);
+  MemoryRef own = site.access(1);
   auto row = [&](Val lane) {
     bool is_short = own.space == Space::Shared;
-    return Access{own.space, warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64)};
+    return MemoryRef{own.space, warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64)};
   };
   std::vector<Val> results(site.has("x4") ? 4 : site.has("x2") ? 2 : 1);
   for (unsigned matrix = 0; matrix < results.size(); ++matrix) {
@@ -379,7 +380,7 @@ void load_matrix(Site& site) {
   site.write_vector(site.operand(0), results, Type::B32);
 }
 
-void transpose_matrix(Site& site) {
+void transpose_matrix(LoweringSite& site) {
   Warp warp(site);
   Val value = site.in(1);
   auto element = [&](unsigned i) {

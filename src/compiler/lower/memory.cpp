@@ -9,13 +9,13 @@ namespace {
 /// What one call of a function may take with `alloca`.
 constexpr uint64_t kStackBytes = 8192;
 
-Order order_of(const Site& site, Order otherwise) {
+Order order_of(const LoweringSite& site, Order otherwise) {
   int choice = site.form.choice({"relaxed", "acquire", "release", "acq_rel", "sc"});
   return choice < 0 ? otherwise : Order(int(Order::Relaxed) + choice);
 }
 
-Access ordered_access(Site& site, size_t index, Order otherwise) {
-  Access access = site.access(index);
+MemoryRef ordered_access(LoweringSite& site, size_t index, Order otherwise) {
+  MemoryRef access = site.access(index);
   access.order = order_of(site, otherwise);
   access.is_block_scoped = site.has("cta");
   return access;
@@ -23,13 +23,13 @@ Access ordered_access(Site& site, size_t index, Order otherwise) {
 
 /// A load's or a store's access, cut into pieces of `width` bits.
 struct Transfer {
-  Access access;
+  MemoryRef access;
   unsigned width;
   unsigned count;
 };
 
-Transfer transfer_of(Site& site, size_t index) {
-  Access access = ordered_access(site, index, Order::Plain);
+Transfer transfer_of(LoweringSite& site, size_t index) {
+  MemoryRef access = ordered_access(site, index, Order::Plain);
   access.is_volatile = site.has("volatile") || site.has("cv") || site.has("mmio");
   unsigned total = site.width() * site.vector_length();
   if (total > 128) site.fail("an access of more than 16 bytes is not supported; the CPU runs PTX for sm_80");
@@ -63,20 +63,20 @@ std::vector<Val> regroup(const std::vector<Val>& values, unsigned width) {
   return pieces;
 }
 
-Update update_of(const Site& site) {
+Update update_of(const LoweringSite& site) {
   if (site.has("min")) return site.is_signed() ? Update::SignedMin : Update::UnsignedMin;
   if (site.has("max")) return site.is_signed() ? Update::SignedMax : Update::UnsignedMax;
   return Update(site.form.choice({"exch", "add", "and", "or", "xor", "inc", "dec"}));
 }
 
 /// The generic address of address 0 of `space`.
-Val window_of(Site& site, Space space) {
+Val window_of(LoweringSite& site, Space space) {
   if (space == Space::Shared) return site.emitter.primitive(Primitive::SharedWindow);
   if (space == Space::Parameter) return site.emitter.primitive(Primitive::ParameterWindow);
   return site.emitter.integer(64, 0);
 }
 
-Val is_constant_address(Site& site, Val address) {
+Val is_constant_address(LoweringSite& site, Val address) {
   Val found = site.emitter.integer(1, 0);
   const std::vector<ptx::Variable>& variables = site.frame.program.module.variables;
   for (uint32_t i = 0; i < variables.size(); ++i) {
@@ -89,7 +89,7 @@ Val is_constant_address(Site& site, Val address) {
 
 }  // namespace
 
-void load(Site& site) {
+void load(LoweringSite& site) {
   auto [access, width, count] = transfer_of(site, 1);
   access.is_invariant = !access.is_volatile && (access.space == Space::Parameter || access.space == Space::Constant ||
                                                 site.has("nc") || site.is("ldu"));
@@ -99,7 +99,7 @@ void load(Site& site) {
   site.write_vector(site.operand(0), regroup(pieces, site.width()), site.type());
 }
 
-void store(Site& site) {
+void store(LoweringSite& site) {
   auto [access, width, count] = transfer_of(site, 0);
   if (access.space == Space::Parameter || access.space == Space::Constant)
     return site.fail("a kernel's parameters and constant variables cannot be written");
@@ -112,9 +112,9 @@ void store(Site& site) {
   for (unsigned i = 0; i < count; ++i) site.emitter.store(access.plus(i * width / 8), pieces[i]);
 }
 
-void atomic(Site& site) {
+void atomic(LoweringSite& site) {
   size_t first = site.is("atom");
-  Access access = ordered_access(site, first, Order::Relaxed);
+  MemoryRef access = ordered_access(site, first, Order::Relaxed);
   Val value = site.in(first + 1), old;
   auto add_half = [&](unsigned half) {
     return site.emitter.update(access.plus(2 * half), Update::Add, value.field(16 * half, 16).as_float()).as_integer();
@@ -128,22 +128,22 @@ void atomic(Site& site) {
   if (site.is("atom")) site.out(old);
 }
 
-void compare_and_swap(Site& site) {
-  Access access = ordered_access(site, 1, Order::Relaxed);
+void compare_and_swap(LoweringSite& site) {
+  MemoryRef access = ordered_access(site, 1, Order::Relaxed);
   Val expected = site.in(2);
   site.out(site.emitter.compare_and_swap(access, expected, site.in(3)));
 }
 
-void fence(Site& site) {
+void fence(LoweringSite& site) {
   site.emitter.fence(order_of(site, site.is("membar") ? Order::Sequential : Order::AcquireRelease), site.has("cta"));
 }
 
-void convert_address(Site& site) {
+void convert_address(LoweringSite& site) {
   Val address = site.in(1), window = window_of(site, site.named_space());
   site.out(window.known() ? address : site.has("to") ? address - window : window + address);
 }
 
-void is_in_space(Site& site) {
+void is_in_space(LoweringSite& site) {
   Val address = site.in(1);
   auto holds = [&](Primitive test) { return site.emitter.primitive(test, {address}); };
   switch (site.named_space()) {
@@ -159,7 +159,7 @@ void is_in_space(Site& site) {
   site.out(~(elsewhere | is_constant_address(site, address)));
 }
 
-void stack_allocate(Site& site) {
+void stack_allocate(LoweringSite& site) {
   uint64_t alignment = std::max<uint64_t>(site.count() > 2 ? site.immediate(2) : 0, 8);
   if (!std::has_single_bit(alignment)) return site.fail("an alignment must be a power of two");
   Val base = site.frame.stack(kStackBytes), size = site.in(1);
@@ -174,16 +174,16 @@ void stack_allocate(Site& site) {
   site.out(start);
 }
 
-void stack_save(Site& site) { site.out(site.frame.registers.read(site.frame.stack_used)); }
-void stack_restore(Site& site) { site.write_register(site.frame.stack_used, site.in(0)); }
+void stack_save(LoweringSite& site) { site.out(site.frame.registers.read(site.frame.stack_used)); }
+void stack_restore(LoweringSite& site) { site.write_register(site.frame.stack_used, site.in(0)); }
 
 /// A cache policy is opaque, and no access looks at it.
-void create_policy(Site& site) { site.out(site.emitter.integer(64, 0)); }
+void create_policy(LoweringSite& site) { site.out(site.emitter.integer(64, 0)); }
 
 /// Copies at once. Bytes past those present are zero, and are not read.
-void copy_async(Site& site) {
+void copy_async(LoweringSite& site) {
   Emitter& emitter = site.emitter;
-  Access to = site.access(0, Space::Shared), from = site.access(1, Space::Global);
+  MemoryRef to = site.access(0, Space::Shared), from = site.access(1, Space::Global);
   uint64_t size = site.immediate(2);
   if (size != 4 && size != 8 && size != 16) return site.fail("the size must be 4, 8 or 16");
   auto copy_all = [&] {

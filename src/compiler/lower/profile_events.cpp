@@ -19,23 +19,23 @@ ProfileEvents::ProfileEvents(const Program& program) {
   if (program.options.profile) sites_.emplace(program.module, program.kernel);
 }
 
-std::span<const profile::Probe> ProfileEvents::probes_at(const Site& site) const {
+std::span<const profile::Probe> ProfileEvents::probes_at(const LoweringSite& site) const {
   if (!sites_ || !sites_->probes.contains(&site.instruction)) return {};
   return sites_->probes.at(&site.instruction);
 }
 
-void ProfileEvents::report_block(Site& site) const {
+void ProfileEvents::report_block(LoweringSite& site) const {
   for (const profile::Probe& probe : probes_at(site)) {
     if (probe.event == Event::Block) send(site.emitter, probe, {});
     if (probe.event == Event::Branch) send(site.emitter, probe, {site.instruction.guard ? site.guard() : site.in(0)});
   }
 }
 
-void ProfileEvents::report_accesses(Site& site) const {
+void ProfileEvents::report_accesses(LoweringSite& site) const {
   Emitter& emitter = site.emitter;
   for (const profile::Probe& probe : probes_at(site)) {
     if (probe.event != Event::Access && probe.event != Event::GenericAccess) continue;
-    Access access = site.is("cp") && probe.operand == 0 ? site.access(0, Space::Shared) : site.access(probe.operand);
+    MemoryRef access = site.is("cp") && probe.operand == 0 ? site.access(0, Space::Shared) : site.access(probe.operand);
     Val address = access.address + probe.offset;
     if (probe.event == Event::Access) {
       send(emitter, probe, {access.space == Space::Shared ? address.resize(32) : address});

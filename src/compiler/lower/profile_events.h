@@ -13,12 +13,12 @@ class ProfileEvents {
   explicit ProfileEvents(const Program& program);
 
   /// For every thread that reaches the instruction.
-  void report_block(Site& site) const;
+  void report_block(LoweringSite& site) const;
   /// For the threads that pass its guard.
-  void report_accesses(Site& site) const;
+  void report_accesses(LoweringSite& site) const;
 
  private:
-  std::span<const profile::Probe> probes_at(const Site& site) const;
+  std::span<const profile::Probe> probes_at(const LoweringSite& site) const;
 
   std::optional<profile::Sites> sites_;
 };

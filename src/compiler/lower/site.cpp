@@ -15,24 +15,24 @@ bool is_variable(const Operand& operand) {
 
 }  // namespace
 
-void Site::fail(std::string message) {
+void LoweringSite::fail(std::string message) {
   if (failure_.empty()) failure_ = std::move(message);
 }
 
-const Operand& Site::operand(size_t index) {
+const Operand& LoweringSite::operand(size_t index) {
   static const Operand missing;
   if (index < count()) return instruction.operands[index];
   fail("an operand is missing");
   return missing;
 }
 
-uint64_t Site::immediate(size_t index) {
+uint64_t LoweringSite::immediate(size_t index) {
   if (operand(index).kind == Kind::Integer) return operand(index).value;
   fail("operand " + std::to_string(index + 1) + " must be a constant integer");
   return 0;
 }
 
-bool Site::fits(const Operand& operand, Type type) {
+bool LoweringSite::fits(const Operand& operand, Type type) {
   unsigned held = frame.registers.width(operand.index), needed = ptx::bits_of(type);
   bool may_be_wider = is("ld") || is("ldu") || is("st") || is("cvt") || is("suld") || is("sust") || is("call");
   if (!operand.text.empty() && !(form.mnemonic.starts_with('v') && !is("vote")))
@@ -43,7 +43,7 @@ bool Site::fits(const Operand& operand, Type type) {
   return false;
 }
 
-Val Site::read_register(const Operand& operand, Type type) {
+Val LoweringSite::read_register(const Operand& operand, Type type) {
   unsigned width = ptx::bits_of(type);
   if (!fits(operand, type)) return emitter.integer(width, 0);
   Val value = frame.registers.read(operand.index, is_held_as_float(type));
@@ -54,7 +54,7 @@ Val Site::read_register(const Operand& operand, Type type) {
   return value;
 }
 
-Val Site::read_constant(const Operand& operand, Type type) {
+Val LoweringSite::read_constant(const Operand& operand, Type type) {
   unsigned width = ptx::bits_of(type);
   if (type == Type::Pred) return emitter.integer(1, operand.value != 0);
   if (operand.kind == Kind::Integer && width > 64) return emitter.integer(64, operand.value).resize(width, true);
@@ -63,7 +63,7 @@ Val Site::read_constant(const Operand& operand, Type type) {
   return emitter.integer(width, ptx::constant_bits({operand.kind, uint64_t(operand.value)}, type));
 }
 
-Val Site::read_bits(const Operand& operand, Type type) {
+Val LoweringSite::read_bits(const Operand& operand, Type type) {
   unsigned width = ptx::bits_of(type);
   switch (operand.kind) {
     case Kind::Register: return read_register(operand, type);
@@ -74,7 +74,7 @@ Val Site::read_bits(const Operand& operand, Type type) {
     case Kind::Variable:
     case Kind::Shared:
     case Kind::Private: {
-      Access start = variable(operand);
+      MemoryRef start = variable(operand);
       if (start.slot) fail("a `.param` variable cannot be used as a value here");
       return start.address.resize(width);
     }
@@ -87,14 +87,14 @@ Val Site::read_bits(const Operand& operand, Type type) {
   return emitter.integer(width, 0);
 }
 
-Val Site::read(const Operand& operand, Type type) {
+Val LoweringSite::read(const Operand& operand, Type type) {
   // nvcc's headers write a single operand in braces at times.
   bool is_braced = operand.kind == Kind::Vector && operand.elements.size() == 1;
   Val value = read_bits(is_braced ? operand.elements[0] : operand, type);
   return is_held_as_float(type) ? value.as_float() : value.as_integer();
 }
 
-void Site::write(const Operand& operand, Val value, Type type) {
+void LoweringSite::write(const Operand& operand, Val value, Type type) {
   assert(value.bits() == ptx::bits_of(type) && "a lowering must give the type that its row says");
   if (operand.kind == Kind::Sink) return;
   if (operand.kind == Kind::Vector && operand.elements.size() == 1) return write(operand.elements[0], value, type);
@@ -104,13 +104,13 @@ void Site::write(const Operand& operand, Val value, Type type) {
   write_register(operand.index, held == value.bits() ? value : value.resize(held, ptx::is_signed(type)));
 }
 
-void Site::out(Val value, Val predicate) {
+void LoweringSite::out(Val value, Val predicate) {
   if (operand(0).kind != Kind::Pair) return out(value);
   write(operand(0).elements[0], value, form.operands[0].type);
   write(operand(0).elements[1], predicate, Type::Pred);
 }
 
-std::vector<const Operand*> Site::parts(const Operand& operand, size_t length) {
+std::vector<const Operand*> LoweringSite::parts(const Operand& operand, size_t length) {
   std::vector<const Operand*> result(length, &operand);
   if (operand.kind == Kind::Vector && operand.elements.size() == length) {
     for (size_t i = 0; i < length; ++i) result[i] = &operand.elements[i];
@@ -120,18 +120,18 @@ std::vector<const Operand*> Site::parts(const Operand& operand, size_t length) {
   return result;
 }
 
-std::vector<Val> Site::read_vector(const Operand& operand, size_t length, Type type) {
+std::vector<Val> LoweringSite::read_vector(const Operand& operand, size_t length, Type type) {
   std::vector<Val> values;
   for (const Operand* part : parts(operand, length)) values.push_back(read(*part, type));
   return values;
 }
 
-void Site::write_vector(const Operand& operand, const std::vector<Val>& values, Type type) {
+void LoweringSite::write_vector(const Operand& operand, const std::vector<Val>& values, Type type) {
   std::vector<const Operand*> targets = parts(operand, values.size());
   for (size_t i = 0; i < values.size(); ++i) write(*targets[i], values[i], type);
 }
 
-Access Site::variable(const Operand& operand) {
+MemoryRef LoweringSite::variable(const Operand& operand) {
   if (operand.kind == Kind::Private) return frame.private_variable(operand.index).plus(operand.value);
   if (operand.kind == Kind::Shared)
     return {Space::Shared, emitter.integer(64, frame.program.shared_offsets.at(operand.index) + operand.value)};
@@ -142,7 +142,7 @@ Access Site::variable(const Operand& operand) {
           emitter.primitive(Primitive::VariableAddress, {emitter.word(operand.index)}) + operand.value};
 }
 
-Space Site::named_space() const {
+Space LoweringSite::named_space() const {
   if (has("global")) return Space::Global;
   if (has("shared") || has("shared::cta")) return Space::Shared;
   if (has("local")) return Space::Local;
@@ -151,7 +151,7 @@ Space Site::named_space() const {
   return Space::Generic;
 }
 
-Access Site::access(size_t index, Space space) {
+MemoryRef LoweringSite::access(size_t index, Space space) {
   const Operand& brackets = operand(index);
   if (is_variable(brackets) && brackets.kind != Kind::Private) return variable(brackets);  // `array[2]`
   if (brackets.kind != Kind::Address || brackets.elements.size() != 1) {
@@ -160,7 +160,7 @@ Access Site::access(size_t index, Space space) {
   }
   const Operand& base = brackets.elements[0];
   if (is_variable(base)) {
-    Access result = variable(base);
+    MemoryRef result = variable(base);
     bool is_parameter =
         base.kind == Kind::Private && frame.function.privates[base.index].space != ptx::StateSpace::Local;
     if (space != Space::Generic && space != result.space && !(is_parameter && space == Space::Parameter))
@@ -174,12 +174,12 @@ Access Site::access(size_t index, Space space) {
   return {space, (read(base, is_short ? Type::U32 : Type::U64) + brackets.value).resize(64)};
 }
 
-Val Site::guard() {
+Val LoweringSite::guard() {
   Val predicate = frame.registers.read(*instruction.guard);
   return instruction.guard_negated ? ~predicate : predicate;
 }
 
-void Site::commit(std::optional<Val> condition) {
+void LoweringSite::commit(std::optional<Val> condition) {
   for (auto [index, value] : writes_) {
     if (condition) {
       Val old = frame.registers.read(index, value.is_float());

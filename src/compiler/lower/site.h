@@ -19,9 +19,9 @@ using ptx::Type;
 ///
 /// A bad operand is recorded with `fail` and read as zero, so a lowering runs to its end with no checks of its own.
 /// Writes take effect together, after the last read.
-class Site {
+class LoweringSite {
  public:
-  Site(Frame& frame, const ptx::Instruction& instruction, const ptx::Form& form)
+  LoweringSite(Frame& frame, const ptx::Instruction& instruction, const ptx::Form& form)
       : frame(frame), emitter(frame.emitter), instruction(instruction), form(form) {}
 
   Frame& frame;
@@ -45,8 +45,8 @@ class Site {
   void out(Val value, Val predicate);
   uint64_t immediate(size_t index);
   /// The address `[a]`, in the state space that the opcode names or in `space`.
-  Access access(size_t index) { return access(index, named_space()); }
-  Access access(size_t index, Space space);
+  MemoryRef access(size_t index) { return access(index, named_space()); }
+  MemoryRef access(size_t index, Space space);
   Space named_space() const;
 
   Val read(const Operand& operand, Type type);
@@ -59,7 +59,7 @@ class Site {
   void write_vector(const Operand& operand, const std::vector<Val>& values, Type type);
   void write_register(uint32_t index, Val value) { writes_.emplace_back(index, value); }
   /// Where a variable starts, plus the operand's offset.
-  Access variable(const Operand& operand);
+  MemoryRef variable(const Operand& operand);
 
   /// Whether the instruction runs. Requires a guard.
   Val guard();
@@ -82,7 +82,7 @@ class Site {
 std::optional<Val> special_register(Frame& frame, std::string_view name);
 
 // The lowering of each row of the instruction table.
-#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) void lowering(Site& site);
+#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) void lowering(LoweringSite& site);
 #include "ptx/instructions.def"
 
 }  // namespace heddle::compiler::lower

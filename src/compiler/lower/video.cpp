@@ -7,7 +7,9 @@
 namespace heddle::compiler::lower {
 namespace {
 
-bool operand_is_signed(const Site& site, size_t index) { return ptx::is_signed(site.form.operands[index].type); }
+bool operand_is_signed(const LoweringSite& site, size_t index) {
+  return ptx::is_signed(site.form.operands[index].type);
+}
 
 struct Part {
   unsigned first = 0;
@@ -15,7 +17,7 @@ struct Part {
 };
 
 /// What `.b2` or `.h1` picks.
-Part part_of(Site& site, size_t index) {
+Part part_of(LoweringSite& site, size_t index) {
   std::string_view selector = site.operand(index).text;
   if (selector.empty()) return {};
   unsigned width = selector[0] == 'b' ? 8 : 16, first = unsigned(selector.back() - '0') * width;
@@ -25,7 +27,8 @@ Part part_of(Site& site, size_t index) {
 }
 
 /// The numbers of `.b3210` or `.h10`, last first, each less than `limit`. `all` is for an operand with no selector.
-std::vector<unsigned> lanes_of(Site& site, size_t index, unsigned lanes, unsigned limit, std::vector<unsigned> all) {
+std::vector<unsigned> lanes_of(LoweringSite& site, size_t index, unsigned lanes, unsigned limit,
+                               std::vector<unsigned> all) {
   std::string_view selector = site.operand(index).text;
   if (selector.empty()) return all;
   std::vector<unsigned> numbers;
@@ -37,12 +40,12 @@ std::vector<unsigned> lanes_of(Site& site, size_t index, unsigned lanes, unsigne
   return all;
 }
 
-Val scalar_operand(Site& site, size_t index) {
+Val scalar_operand(LoweringSite& site, size_t index) {
   Part part = part_of(site, index);
   return site.in(index).field(part.first, part.width).resize(64, operand_is_signed(site, index));
 }
 
-Val primary_operation(Site& site, Val a, Val b) {
+Val primary_operation(LoweringSite& site, Val a, Val b) {
   std::string_view name = site.form.mnemonic;
   if (name.starts_with("vadd")) return a + b;
   if (name.starts_with("vsub")) return a - b;
@@ -66,10 +69,10 @@ Val merge(Val word, Val value, Part part) {
   return placed | (word & ~mask);
 }
 
-bool is_shift(const Site& site) { return site.is("vshl") || site.is("vshr"); }
-bool is_sum(const Site& site) { return site.is("vadd") || site.is("vsub"); }
+bool is_shift(const LoweringSite& site) { return site.is("vshl") || site.is("vshr"); }
+bool is_sum(const LoweringSite& site) { return site.is("vadd") || site.is("vsub"); }
 
-Val saturate_scalar(Site& site, Val value, unsigned width, bool is_signed) {
+Val saturate_scalar(LoweringSite& site, Val value, unsigned width, bool is_signed) {
   if (is_shift(site)) return saturate(value.resize(34).resize(64, true), 32, is_signed);
   if (width < 32) return min(value, (1 << (width - is_signed)) - 1);
   return is_signed ? saturate(value, 32, true) : max(value, 0, true);
@@ -77,7 +80,7 @@ Val saturate_scalar(Site& site, Val value, unsigned width, bool is_signed) {
 
 }  // namespace
 
-void video_scalar(Site& site) {
+void video_scalar(LoweringSite& site) {
   Val a = scalar_operand(site, 1), result = primary_operation(site, a, scalar_operand(site, 2));
   Part part = part_of(site, 0);
   bool is_signed = operand_is_signed(site, site.is("vset") ? 1 : 0);
@@ -91,7 +94,7 @@ void video_scalar(Site& site) {
   site.out(part.width < 32 ? merge(site.in(3), result, part) : result.resize(32));
 }
 
-void video_multiply_add(Site& site) {
+void video_multiply_add(LoweringSite& site) {
   bool negates_product = site.operand(1).negated != site.operand(2).negated, negates_c = site.operand(3).negated;
   bool is_signed = operand_is_signed(site, 1) || operand_is_signed(site, 2) || negates_product || negates_c;
   auto factor = [&](size_t index) { return scalar_operand(site, index).resize(32).resize(64, true); };
@@ -101,7 +104,7 @@ void video_multiply_add(Site& site) {
   site.out((site.has("sat") ? saturate(sum, 32, is_signed) : sum).resize(32));
 }
 
-void video_packed(Site& site) {
+void video_packed(LoweringSite& site) {
   unsigned lanes = site.form.mnemonic.back() - '0', width = 32 / lanes;
   std::vector<unsigned> low(lanes), high(lanes);
   for (unsigned i = 0; i < lanes; ++i) low[i] = i, high[i] = lanes + i;

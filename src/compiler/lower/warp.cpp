@@ -5,16 +5,16 @@ namespace heddle::compiler::lower {
 namespace {
 
 /// The forms from before `.sync` mean the lanes that are here.
-Val members_of(Site& site) {
+Val members_of(LoweringSite& site) {
   return site.has("sync") ? site.in(site.count() - 1) : site.emitter.primitive(Primitive::ActiveMask);
 }
 
 }  // namespace
 
-void sync_warp(Site& site) { site.emitter.primitive(Primitive::SyncWarp, {site.in(0)}); }
-void active_mask(Site& site) { site.out(site.emitter.primitive(Primitive::ActiveMask)); }
+void sync_warp(LoweringSite& site) { site.emitter.primitive(Primitive::SyncWarp, {site.in(0)}); }
+void active_mask(LoweringSite& site) { site.out(site.emitter.primitive(Primitive::ActiveMask)); }
 
-void shuffle(Site& site) {
+void shuffle(LoweringSite& site) {
   Val value = site.in(1), b = site.in(2) & 31, c = site.in(3), lane = site.emitter.special(Special::Lane);
   Val segment = (c >> 8) & 31, first = lane & segment, limit = first | (c & 31 & ~segment);
   Val source = site.has("up")     ? lane - b
@@ -27,7 +27,7 @@ void shuffle(Site& site) {
 }
 
 /// Lanes that have exited are in no ballot, so "all" asks whether any lane disagrees.
-void vote(Site& site) {
+void vote(LoweringSite& site) {
   Val predicate = site.in(1), members = members_of(site);
   auto ballot = [&](Val truth) { return site.emitter.primitive(Primitive::Ballot, {truth, members}); };
   if (site.has("ballot")) return site.out(ballot(predicate));
@@ -36,14 +36,14 @@ void vote(Site& site) {
   site.out(site.has("all") ? all : all | equal(ballot(predicate), 0));
 }
 
-void match(Site& site) {
+void match(LoweringSite& site) {
   Val members = members_of(site), same = site.emitter.primitive(Primitive::Match, {site.in(1).resize(64), members});
   if (site.has("any")) return site.out(same);
   Val all = equal(same, site.emitter.primitive(Primitive::Ballot, {site.emitter.integer(1, 1), members}));
   site.out(select(all, same, 0), all);
 }
 
-void reduce(Site& site) {
+void reduce(LoweringSite& site) {
   using enum Reduction;
   Reduction kinds[] = {
       Add, site.is_signed() ? SignedMin : UnsignedMin, site.is_signed() ? SignedMax : UnsignedMax, And, Or, Xor};

@@ -38,8 +38,8 @@ const ptx::Operand& Step::operand(size_t index) const {
   return index < instruction->operands.size() ? instruction->operands[index] : missing;
 }
 
-std::optional<AccessType> Step::access() const {
-  AccessType type;
+std::optional<RequestType> Step::access() const {
+  RequestType type;
   if (is("st"))
     type.operation = Operation::Store;
   else if (is("atom") || is("red"))

@@ -20,7 +20,7 @@ struct Step {
   /// A missing operand is a sink.
   const ptx::Operand& operand(size_t index) const;
   /// What a load, a store or an atomic does. Nothing for other instructions, and for parameters.
-  std::optional<AccessType> access() const;
+  std::optional<RequestType> access() const;
   size_t address_operand() const { return is("st") || is("red") ? 0 : 1; }
 };
 

@@ -14,12 +14,12 @@ constexpr int kWord = 4;
 
 /// Words at known distances from one aligned address.
 struct Neighbours {
-  AccessType type;
+  RequestType type;
   unsigned alignment;
   std::map<int64_t, MachineAccess> words;
 };
 
-bool is_plain(const Step& step, AccessType type) {
+bool is_plain(const Step& step, RequestType type) {
   return (step.is("ld") || step.is("st")) && (type.memory == Memory::Shared || type.memory == Memory::Global) &&
          ptx::bits_of(step.form.types[0]) >= 8 * kWord && !step.instruction->guard &&
          step.form.choice({"volatile", "relaxed", "acquire", "release"}) < 0;
@@ -44,7 +44,7 @@ class Assembler {
  private:
   void visit(uint32_t index) {
     const Step& step = code_.steps[index];
-    std::optional<AccessType> type = step.access();
+    std::optional<RequestType> type = step.access();
     if (type && is_plain(step, *type)) {
       type->memory == Memory::Shared ? add_shared(index, *type) : add_alone(index, *type);
     } else if (type) {
@@ -62,13 +62,13 @@ class Assembler {
       if (std::ranges::any_of(shared_, [&](const auto& open) { return open.first.contains(written); })) close_shared();
   }
 
-  void add_alone(uint32_t index, AccessType type) {
+  void add_alone(uint32_t index, RequestType type) {
     Neighbours own{type, type.bytes};
     add_words(own, index, 0, type.bytes);
     emit(own);
   }
 
-  void add_shared(uint32_t index, AccessType type) {
+  void add_shared(uint32_t index, RequestType type) {
     const Step& step = code_.steps[index];
     Sum address = addresses_.sum_of(step.operand(step.address_operand()));
     bool is_store = type.operation == Operation::Store;

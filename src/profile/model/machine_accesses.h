@@ -9,7 +9,7 @@ struct MachineAccess {
   uint32_t step;
   uint32_t operand;  ///< Its address is that of this operand of the step, plus `offset`.
   int32_t offset;
-  AccessType type;
+  RequestType type;
 };
 
 /// Most accesses stay as they are. The assembler changes two kinds:

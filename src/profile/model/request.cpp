@@ -45,7 +45,7 @@ unsigned busiest_bank(Operation operation, uint32_t lanes, const uint64_t* addre
 
 /// Lanes are served in phases of as many as 128 bytes hold. Two phases of a load run as one if they do not
 /// conflict, and either their lanes come in pairs or they are the only busy two of four.
-unsigned wavefronts(AccessType type, uint32_t mask, const uint64_t* addresses) {
+unsigned wavefronts(RequestType type, uint32_t mask, const uint64_t* addresses) {
   auto serve = [&](uint32_t lanes) { return busiest_bank(type.operation, lanes, addresses); };
   if (type.bytes <= kBankBytes) return serve(mask);
   bool is_load = type.operation == Operation::Load;
@@ -61,7 +61,7 @@ unsigned wavefronts(AccessType type, uint32_t mask, const uint64_t* addresses) {
   return total;
 }
 
-RequestCost shared_cost(AccessType type, uint32_t mask, const uint64_t* addresses) {
+RequestCost shared_cost(RequestType type, uint32_t mask, const uint64_t* addresses) {
   unsigned passes = type.operation == Operation::CompareAndSwap ? 2 : 1;
   if (type.is_atomic()) type.operation = Operation::Atomic;
   unsigned units = wavefronts(type, mask, addresses);
@@ -72,7 +72,7 @@ RequestCost shared_cost(AccessType type, uint32_t mask, const uint64_t* addresse
 
 }  // namespace
 
-RequestCost cost_of(AccessType type, uint32_t mask, const uint64_t addresses[kLanes]) {
+RequestCost cost_of(RequestType type, uint32_t mask, const uint64_t addresses[kLanes]) {
   if (type.memory == Memory::Shared) return shared_cost(type, mask, addresses);
   if (type.memory == Memory::Local) return {};
   uint32_t distinct = first_users(mask, addresses, 0);

@@ -15,7 +15,7 @@ enum class Memory : uint8_t { Global, Shared, Local, Constant, Generic };
 enum class Operation : uint8_t { Load, Store, Atomic, CompareAndSwap, LoadMatrix };
 
 /// A memory instruction of the GPU.
-struct AccessType {
+struct RequestType {
   Memory memory = Memory::Global;
   Operation operation = Operation::Load;
   uint8_t bytes = 4;  ///< For each lane: 1, 2, 4, 8 or 16.
@@ -30,6 +30,6 @@ struct RequestCost {
 };
 
 /// Moving every address by a multiple of `kSectorBytes` does not change the result. `mask` is not 0.
-RequestCost cost_of(AccessType type, uint32_t mask, const uint64_t addresses[kLanes]);
+RequestCost cost_of(RequestType type, uint32_t mask, const uint64_t addresses[kLanes]);
 
 }  // namespace heddle::profile

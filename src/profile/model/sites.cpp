@@ -57,7 +57,7 @@ void add_work(const Step& step, BlockSite::Work& work) {
     ++work.per_warp.wmma_requests;
 }
 
-void add_blocks(Sites& sites, const Code& code, const std::vector<SourceLine>& lines) {
+void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceLine>& lines) {
   for (const CodeBlock& block : code.blocks) {
     const Step& last = code.steps[block.end - 1];
     bool chooses = last.ends_block() && (last.instruction->guard || last.is("brx"));
@@ -69,7 +69,7 @@ void add_blocks(Sites& sites, const Code& code, const std::vector<SourceLine>& l
   }
 }
 
-void add_access(Sites& sites, const Step& step, const MachineAccess& access, SourceLine line) {
+void add_access(ProfileSites& sites, const Step& step, const MachineAccess& access, SourceLine line) {
   bool is_generic = access.type.memory == Memory::Generic;
   sites.probes[step.instruction].push_back({is_generic ? Event::GenericAccess : Event::Access,
                                             uint32_t(sites.accesses.size()), access.operand, access.offset});
@@ -84,7 +84,7 @@ void add_access(Sites& sites, const Step& step, const MachineAccess& access, Sou
 
 }  // namespace
 
-Sites::Sites(const ptx::Module& module, const ptx::Function& kernel) {
+ProfileSites::ProfileSites(const ptx::Module& module, const ptx::Function& kernel) {
   for (uint32_t index : ptx::reachable_functions(module, kernel)) {
     const ptx::Function& function = module.functions[index];
     if (function.is_kernel && &function != &kernel) continue;

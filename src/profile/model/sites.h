@@ -40,13 +40,13 @@ struct BlockSite {
 };
 
 struct AccessSite {
-  AccessType type;
+  RequestType type;
   SourceLine line;
   uint32_t lanes = ~0U;  ///< Those whose addresses count.
 };
 
-struct Sites {
-  Sites(const ptx::Module& module, const ptx::Function& kernel);
+struct ProfileSites {
+  ProfileSites(const ptx::Module& module, const ptx::Function& kernel);
 
   std::vector<BlockSite> blocks;
   std::vector<AccessSite> accesses;

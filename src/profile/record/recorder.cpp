@@ -46,7 +46,7 @@ RecordedKernel* Recorder::find_kernel(const backend::Launch& launch) {
 
   const ptx::Function& function = *module.code->find_kernel(launched.function.name);
   kernel = std::make_unique<RecordedKernel>(
-      RecordedKernel{kernel_count_++, short_function_name(function.name), Sites(*module.code, function)});
+      RecordedKernel{kernel_count_++, short_function_name(function.name), ProfileSites(*module.code, function)});
   append_record(unwritten_,
                 KernelRecord{estimate_registers(*module.code, function), uint32_t(function.declared_shared_bytes)},
                 function.name);
@@ -78,7 +78,7 @@ RecordedLaunch* Recorder::begin_launch(const backend::Launch& launch) {
   return merged;
 }
 
-void Recorder::explain(RecordedLaunch& launch, const Shape& block, const char* explanation) {
+void Recorder::explain(RecordedLaunch& launch, const RecordedExtent& block, const char* explanation) {
   std::lock_guard lock(mutex_);
   if (launch.kernel.explained_blocks.insert(block).second)
     append_record(unwritten_, ExplanationRecord{launch.number}, explanation);
@@ -121,7 +121,7 @@ void Recorder::freed(uint64_t address) {
 
 void Recorder::add_samples(RecordedLaunch& launch) {
   for (uint32_t site = 0; site < launch.tally->accesses.size(); ++site) {
-    Tally::Access& access = launch.tally->accesses[site];
+    Tally::AccessCounts& access = launch.tally->accesses[site];
     if (!std::exchange(access.sample_is_new, false)) continue;
     Sample sample = access.sample;
     auto is_active = [&](unsigned lane) { return sample.mask >> lane & 1; };

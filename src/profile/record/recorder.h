@@ -27,11 +27,11 @@ struct RecordedLaunch {
 struct RecordedKernel {
   uint32_t number;
   std::string name;
-  Sites sites;
+  ProfileSites sites;
   uint32_t listed_launches = 0;
   std::map<LaunchShape, RecordedLaunch*> merged_by_shape;
   RecordedLaunch* merged_rest = nullptr;
-  std::set<Shape> explained_blocks;
+  std::set<RecordedExtent> explained_blocks;
   std::vector<std::unique_ptr<EventCounter>> idle_counters;
 };
 
@@ -41,7 +41,7 @@ class Recorder {
 
   /// Null if the kernel's PTX cannot be read, in which case it will not run either.
   RecordedLaunch* begin_launch(const backend::Launch& launch);
-  void explain(RecordedLaunch& launch, const Shape& block, const char* explanation);
+  void explain(RecordedLaunch& launch, const RecordedExtent& block, const char* explanation);
   std::unique_ptr<EventCounter> lend_counter(RecordedLaunch& launch);
   void return_counter(RecordedLaunch& launch, std::unique_ptr<EventCounter> counter);
   void end_launch(RecordedLaunch& launch, bool faulted);

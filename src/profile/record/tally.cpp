@@ -24,7 +24,7 @@ constexpr auto kLaneBits = [] {
   return any == 0;
 }
 
-void add_access(Counters& counters, AccessType type, const Tally::Access& access) {
+void add_access(Counters& counters, RequestType type, const Tally::AccessCounts& access) {
   uint64_t bytes = access.lanes * type.bytes;
   bool is_atomic = type.is_atomic();
   if (is_atomic) counters.atomics += access.lanes;
@@ -59,7 +59,7 @@ void add_access(Counters& counters, AccessType type, const Tally::Access& access
   }
 }
 
-void clear_counts(Tally::Access& access) {
+void clear_counts(Tally::AccessCounts& access) {
   access.requests = access.lanes = access.units = access.ideal = access.collisions = 0;
 }
 
@@ -73,9 +73,10 @@ void Tally::take(Tally& other) {
     blocks[site].divergent += from.divergent;
   }
   for (size_t site = 0; site < accesses.size(); ++site) {
-    Access &to = accesses[site], &from = other.accesses[site];
+    AccessCounts &to = accesses[site], &from = other.accesses[site];
     if (from.requests == 0) continue;
-    for (auto count : {&Access::requests, &Access::lanes, &Access::units, &Access::ideal, &Access::collisions})
+    for (auto count : {&AccessCounts::requests, &AccessCounts::lanes, &AccessCounts::units, &AccessCounts::ideal,
+                       &AccessCounts::collisions})
       to.*count += std::exchange(from.*count, 0);
     if (from.sample_rank && (to.sample_rank == 0 || from.sample.beats(to.sample))) {
       to.sample = from.sample;
@@ -86,7 +87,7 @@ void Tally::take(Tally& other) {
   }
 }
 
-std::map<SourceLine, Counters> Tally::take_lines(const Sites& sites) {
+std::map<SourceLine, Counters> Tally::take_lines(const ProfileSites& sites) {
   std::map<SourceLine, Counters> lines;
   for (size_t site = 0; site < blocks.size(); ++site) {
     Block block = std::exchange(blocks[site], {});
@@ -110,7 +111,7 @@ std::map<SourceLine, Counters> Tally::take_lines(const Sites& sites) {
   const AccessSite& instruction = sites_.accesses[site];
   mask &= instruction.lanes;
   if (mask == 0) return;
-  Tally::Access& access = tally.accesses[site];
+  Tally::AccessCounts& access = tally.accesses[site];
   unsigned lanes = std::popcount(mask);
   ++access.requests;
   access.lanes += lanes;

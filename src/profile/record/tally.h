@@ -13,28 +13,28 @@ struct Tally {
   struct Block {
     uint64_t warps = 0, lanes = 0, divergent = 0;
   };
-  struct Access {
+  struct AccessCounts {
     uint64_t requests = 0, lanes = 0, units = 0, ideal = 0, collisions = 0;
     uint32_t sample_rank = 0;
     bool sample_is_new = false;
     Sample sample;
   };
 
-  explicit Tally(const Sites& sites) : blocks(sites.blocks.size()), accesses(sites.accesses.size()) {}
+  explicit Tally(const ProfileSites& sites) : blocks(sites.blocks.size()), accesses(sites.accesses.size()) {}
 
   /// Leaves `other` empty.
   void take(Tally& other);
   /// Sets the counts to zero, and keeps the samples.
-  std::map<SourceLine, Counters> take_lines(const Sites& sites);
+  std::map<SourceLine, Counters> take_lines(const ProfileSites& sites);
 
   std::vector<Block> blocks;
-  std::vector<Access> accesses;
+  std::vector<AccessCounts> accesses;
 };
 
 /// One host thread's share of a launch.
 class EventCounter {
  public:
-  explicit EventCounter(const Sites& sites) : tally(sites), sites_(sites), patterns_(sites.accesses.size()) {}
+  explicit EventCounter(const ProfileSites& sites) : tally(sites), sites_(sites), patterns_(sites.accesses.size()) {}
 
   void add(const abi::WarpEvent& event);
 
@@ -55,7 +55,7 @@ class EventCounter {
   void count(const abi::WarpEvent& event);
   void count_access(uint32_t site, uint32_t mask, const abi::WarpEvent& event);
 
-  const Sites& sites_;
+  const ProfileSites& sites_;
   std::vector<Pattern> patterns_;
 };
 

@@ -95,7 +95,7 @@ class Finder {
   void sectors(Operation operation, uint64_t requests, uint64_t sectors, uint64_t ideal) {
     if (ratio(sectors, ideal) < kClearExcess) return;
     const Sample* sample =
-        worst_sample([&](AccessType type) { return type.memory == Memory::Global && type.operation == operation; });
+        worst_sample([&](RequestType type) { return type.memory == Memory::Global && type.operation == operation; });
     if (!sample) return;
     bool is_load = operation == Operation::Load;
     add(is_load ? "uncoalesced-load" : "uncoalesced-store",
@@ -106,7 +106,7 @@ class Finder {
 
   void bank_conflicts(const Counters& c) {
     if (ratio(c.shared_wavefronts, c.shared_wavefronts_ideal) < kClearExcess) return;
-    const Sample* sample = worst_sample([](AccessType type) { return type.memory == Memory::Shared; });
+    const Sample* sample = worst_sample([](RequestType type) { return type.memory == Memory::Shared; });
     if (!sample || sample->cost.collisions > 0) return;
     add("bank-conflict",
         "shared memory takes " + decimal(ratio(c.shared_wavefronts, c.shared_requests)) +

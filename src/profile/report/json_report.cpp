@@ -38,7 +38,7 @@ void write_schedule(JsonWriter& json, const Profile& profile, const CpuSchedule&
   json.field("scheduler", schedule.scheduler).field("reason", schedule.reason).field("lanes", schedule.lanes);
   for (bool scatters : {false, true}) {
     json.key(scatters ? "scatters" : "gathers").array([&] {
-      for (const CpuSchedule::Access& access : schedule.gathers) {
+      for (const CpuSchedule::Gather& access : schedule.gathers) {
         if (access.is_scatter != scatters) continue;
         json.object([&] {
           write_place(json, profile, access.line);
@@ -116,7 +116,7 @@ std::string json_report(const Profile& profile) {
 std::string chrome_trace(const Profile& profile) {
   Timeline timeline = lay_out_timeline(profile);
   JsonWriter json(2);
-  auto write_process = [&](int process, const std::string& name, Interval Span::* interval) {
+  auto write_process = [&](int process, const std::string& name, Interval Span::*interval) {
     write_trace_name(json, "process_name", process, 0, name);
     // Viewers take a thread's number to be unique across processes.
     auto thread_of = [&](size_t track) { return 2 * (track + 1) + process; };

@@ -112,7 +112,7 @@ class Reader {
       uint32_t line = 0;
       for (std::string kind, path; words >> kind >> line && words.ignore() && std::getline(words, path);)
         schedule.gathers.push_back({{file_index(path), line}, kind.starts_with("scatter"), kind.ends_with('?')});
-      std::ranges::sort(schedule.gathers, {}, &CpuSchedule::Access::line);
+      std::ranges::sort(schedule.gathers, {}, &CpuSchedule::Gather::line);
     }
     const Launch& explained = launch(record.launch);
     profile_.kernels[explained.kernel].schedules.try_emplace(explained.shape.block, schedule);

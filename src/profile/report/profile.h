@@ -15,12 +15,12 @@ struct CpuSchedule {
   std::string scheduler;  ///< "simd" or "coroutine".
   std::string reason;
   uint32_t lanes = 1;
-  struct Access {
+  struct Gather {
     SourceLine line;
     bool is_scatter;
     bool may_be_consecutive;
   };
-  std::vector<Access> gathers;
+  std::vector<Gather> gathers;
 };
 
 /// What one or more launches did. A `SourceLine::file` here is an index into `Profile::files`.
@@ -44,7 +44,7 @@ struct Kernel : Activity {
   std::string name, symbol;
   uint32_t registers, static_shared_bytes;
   bool registers_are_given = false;
-  std::map<Shape, CpuSchedule> schedules;  ///< By block.
+  std::map<RecordedExtent, CpuSchedule> schedules;  ///< By block.
   std::vector<uint32_t> launches;
   uint32_t heaviest_launch = 0;
 

@@ -132,7 +132,7 @@ class Summary {
                                                      : schedule.scheduler + " scheduler") +
                        ": " + schedule.reason;
     for (size_t i = 0; i < std::min(schedule.gathers.size(), kMostPlaces); ++i) {
-      const CpuSchedule::Access& access = schedule.gathers[i];
+      const CpuSchedule::Gather& access = schedule.gathers[i];
       text += (access.is_scatter ? "; scatter at " : "; gather at ") +
               printable(profile_.place(access.line), kLongestPath) +
               (access.may_be_consecutive ? " unless consecutive" : "");

@@ -25,7 +25,7 @@ std::string counted(uint64_t number, const std::string& noun) {
   return grouped(number) + " " + noun + (number == 1 ? "" : noun.ends_with("ch") ? "es" : "s");
 }
 
-std::string shape_text(const Shape& shape) {
+std::string shape_text(const RecordedExtent& shape) {
   std::string text = std::to_string(shape[0]);
   if (shape[1] > 1 || shape[2] > 1) text += "x" + std::to_string(shape[1]);
   return shape[2] > 1 ? text + "x" + std::to_string(shape[2]) : text;

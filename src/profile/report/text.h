@@ -19,7 +19,7 @@ std::string grouped(uint64_t number);
 /// `1 block`, `2 blocks`, `2 launches`
 std::string counted(uint64_t number, const std::string& noun);
 /// `256` or `16x16`
-std::string shape_text(const Shape& shape);
+std::string shape_text(const RecordedExtent& shape);
 /// With a blank for each control character, and cut to about `most_bytes`.
 std::string printable(std::string_view text, size_t most_bytes);
 
