@@ -59,6 +59,7 @@ enum SiteFlags : uint32_t {
   kSiteAligned = 1 << 10,  ///< A barrier that all threads must reach through the same instruction.
   kSiteOnlyArrives = 1 << 11,
   kSiteMayBeQuiet = 1 << 12,  ///< In shared memory, this also says that it cannot race.
+  kSiteMayPeek = 1 << 13,     ///< A read that is not held to race with an atomic update.
 };
 
 /// A line of host code that touches memory or calls out of the program's own code.

@@ -3,6 +3,8 @@
 // A compiled kernel is a shared object that exports `heddle_kernel_info` and one entry point. It lives only in the
 // kernel cache. But a program that links the runtime statically asks whichever compiler is installed for its own
 // `kKernelAbiVersion`, so a release that changes anything in abi/ must raise that, and still serve the earlier ones.
+//
+// Version 1 lacks the last fields of `Launch` and `Worker`, so its kernels have no guards (compiler/guards/).
 #pragma once
 
 #include <cstddef>
@@ -12,7 +14,8 @@
 
 namespace heddle::abi {
 
-inline constexpr uint32_t kKernelAbiVersion = 1;
+inline constexpr uint32_t kKernelAbiVersion = 2;
+inline constexpr uint32_t kOldestKernelAbiVersion = 1;
 inline constexpr uint32_t kWarpSize = 32;
 inline constexpr uint32_t kMaxBlockThreads = 1024;
 
@@ -46,6 +49,9 @@ struct ServiceCall {
   uint32_t thread;    ///< The caller's linear index in its block.
 };
 
+/// A rule of the GPU's that a CPU would not enforce, so that a kernel has tests for it.
+enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow };
+
 /// Constant while a launch runs.
 struct Launch {
   const std::byte* parameters;
@@ -58,12 +64,14 @@ struct Launch {
   uint32_t shared_stride;  ///< Static plus dynamic shared memory, rounded up to 128 bytes.
   uint32_t sm_count;
   uint32_t cooperative;
+  uint32_t stack_bytes;        ///< `cudaLimitStackSize`
+  uint32_t grid_workspace[2];  ///< `%envreg1` and `%envreg2`: the high and low halves of an address, if cooperative.
 };
 
 /// One worker's view of a launch.
 struct Worker {
   const Launch* launch;
-  std::byte* shared;   ///< `batch_blocks` slots, `shared_stride` apart. Page aligned.
+  std::byte* shared;   ///< `batch_blocks` slots, `shared_stride` apart. Aligned to 1,024 bytes.
   std::byte* scratch;  ///< Local memory, and registers kept across barriers. Page aligned.
   uint32_t sm_id;
   /// May not return: a trap or a failed assertion unwinds the worker.
@@ -72,6 +80,8 @@ struct Worker {
   void (*poll)(Worker*);
   /// Called only by instrumented kernels, which a worker runs a block at a time. Returns a bit for each lane.
   uint32_t (*event)(Worker*, const WarpEvent*);
+  /// Ends the kernel, from any stack. `bytes` is the size of the access.
+  void (*fault)(Worker*, Violation, uint32_t bytes);
 };
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.

@@ -8,6 +8,7 @@
 #include "check/host_calls.h"
 #include "check/host_heap.h"
 #include "check/leaks.h"
+#include "check/model/ptx_sites.h"
 #include "os/process.h"
 #include "os/signals.h"
 #include "runtime/tool.h"
@@ -271,6 +272,7 @@ void __heddle_start_check() {
   if (heddle::Status status = Checker::get().reporter.start(); !status.ok()) Checker::give_up(status.message());
   heddle::runtime::tool = &CheckTool::get();
   heddle::cpu::device_observer = &CheckTool::get();
+  heddle::cpu::instrumentation_flag = heddle::check::kCheckFlag;
   heddle::os::at_exit(heddle::check::at_exit);
   heddle::os::before_crash(heddle::check::at_crash);
 }

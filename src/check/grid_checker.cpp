@@ -45,19 +45,6 @@ class GridChecker final : public cpu::GridObserver {
   std::optional<Grid> grid_;
 };
 
-/// `depth` allows for a table of pointers, as batched libraries take.
-void assume_written(ObjectTable& objects, std::span<const std::byte> bytes, int depth) {
-  constexpr uint64_t kLargestTable = 1 << 20;
-  for (uint64_t offset = 0, pointer = 0; offset + sizeof pointer <= bytes.size(); offset += sizeof pointer) {
-    std::memcpy(&pointer, &bytes[offset], sizeof pointer);
-    Object* object = cpu::AddressSpace::get().is_device_pointer(pointer) ? objects.holding(pointer) : nullptr;
-    if (!object || object->freed_at_tick) continue;
-    object->initialization.mark_all(true);
-    if (depth > 0 && object->bytes <= kLargestTable)
-      assume_written(objects, {cpu::AddressSpace::get().bytes_at(object->address), object->bytes}, depth - 1);
-  }
-}
-
 const KernelFacts& facts_of(const CheckedModule& module, const ptx::Function& kernel) {
   static const auto* unknown = new KernelFacts{.has_fences = true, .writes_anywhere = true};
   auto entry = module.kernels.find(kernel.name);
@@ -139,10 +126,7 @@ std::unique_ptr<cpu::GridObserver> check_grid(Submission& submission, const back
   const auto& kernel = static_cast<const cpu::CpuKernel&>(*launch.kernel);
   Result<CheckedModule*> module = checker.sites.load(kernel.module, checker.objects);
   if (!module.ok()) Checker::give_up(module.status().message());
-  if (*module) return std::make_unique<GridChecker>(**module, kernel, submission);
-  submission.work->may_wait = true;
-  assume_written(checker.objects, launch.parameters, 1);
-  return nullptr;
+  return std::make_unique<GridChecker>(**module, kernel, submission);
 }
 
 }  // namespace heddle::check

@@ -1,4 +1,4 @@
-// Checks one grid of a kernel that was built with `--check`.
+// Checks one grid.
 #pragma once
 
 #include <chrono>
@@ -57,7 +57,6 @@ struct Grid {
   std::vector<void*> stand_in_pages_;
 };
 
-/// Null for a kernel that was not built with `--check`. What such a kernel can reach counts as written.
 std::unique_ptr<cpu::GridObserver> check_grid(Submission& submission, const backend::Launch& launch);
 
 }  // namespace heddle::check

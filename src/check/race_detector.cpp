@@ -7,6 +7,10 @@ using Row = AccessHistory::Row;
 
 /// A volatile access is atomic enough for an atomic one, but two of them are a program that relies on lockstep.
 bool are_atomic_together(const CheckSite& a, const CheckSite& b, bool is_one_block) {
+  auto peeks = [](const CheckSite& read, const CheckSite& write) {
+    return read.has(abi::kSiteMayPeek) && write.event == abi::CheckEvent::Update;
+  };
+  if (peeks(a, b) || peeks(b, a)) return true;
   uint32_t either = a.flags | b.flags;
   return a.is_strong() && b.is_strong() && either & abi::kSiteAtomic &&
          (is_one_block || !(either & abi::kSiteBlockScope));

@@ -2,6 +2,10 @@
 
 #include <cxxabi.h>
 
+#include "check/model/ptx_sites.h"
+#include "ptx/parser.h"
+#include "support/hash.h"
+
 namespace heddle::check {
 
 std::string variable_name(const std::string& symbol) {
@@ -23,12 +27,15 @@ Result<CheckedModule*> CheckedModules::load(const std::shared_ptr<cpu::CpuModule
     if (Object* object = objects.holding(module->addresses()[index]))
       object->name = variable_name(variables[index].name);
 
-  auto holder = std::ranges::find(variables, abi::kSiteTableVariable, &ptx::Variable::name);
-  if (holder == variables.end()) return nullptr;
-  std::string text(reinterpret_cast<const char*>(holder->initial.data()), holder->initial.size());
-  if (auto known = by_text_.find(text); known != by_text_.end()) return loaded.checked = &known->second;
-  HEDDLE_ASSIGN(SiteTable table, SiteTable::from_text(text));
-  CheckedModule& checked = by_text_[text] = {std::move(table)};
+  const std::string& text = module->image()->ptx;
+  std::string key = hash_bytes(text);
+  if (auto known = by_hash_.find(key); known != by_hash_.end()) return loaded.checked = &known->second;
+  HEDDLE_ASSIGN(SiteTable table, SiteTable::of(module->declarations()));
+  if (!table.is_from_front_end || text.find(ptx::kMarkPragma) != std::string::npos) {
+    HEDDLE_ASSIGN(ptx::Module code, ptx::parse(text));
+    add_ptx_sites(code, table);
+  }
+  CheckedModule& checked = by_hash_[key] = {std::move(table)};
   for (const SiteInfo& info : checked.table.sites) {
     CheckSite& site = checked.sites.emplace_back(CheckSite{info});
     if (info.line) site.place = {checked.table.files[info.file], info.line, info.column};

@@ -1,4 +1,4 @@
-// The sites of the checked modules that have run.
+// The sites of the modules that have run.
 #pragma once
 
 #include <map>
@@ -6,8 +6,8 @@
 
 #include "backend/cpu/cpu_module.h"
 #include "check/footprint.h"
+#include "check/model/site_table.h"
 #include "check/objects.h"
-#include "check/site_table.h"
 
 namespace heddle::check {
 
@@ -39,7 +39,7 @@ struct CheckedModule {
 
 class CheckedModules {
  public:
-  /// Null if the module was not built with `--check`. Names its variables among `objects`.
+  /// Names the module's variables among `objects`.
   Result<CheckedModule*> load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects);
 
   Stamp stamp_of(CheckSite& site) { return site.stamp ? site.stamp : number(site); }
@@ -54,7 +54,7 @@ class CheckedModules {
   Stamp number(CheckSite& site);
 
   std::map<const cpu::CpuModule*, Loaded> loaded_;
-  std::map<std::string, CheckedModule> by_text_;  ///< Never freed, since findings point into them.
+  std::map<std::string, CheckedModule> by_hash_;  ///< Of their PTX. Never freed, since findings point into them.
   std::vector<const CheckSite*> numbered_ = {nullptr};
 };
 

@@ -1,10 +1,11 @@
 add_library(heddle_run_passes STATIC run_passes.cpp)
 target_link_libraries(heddle_run_passes PUBLIC heddle_llvm)
 
-add_library(heddle_thread_ir STATIC thread_ir.cpp)
+add_library(heddle_thread_ir STATIC flushing_add.cpp thread_ir.cpp)
 target_link_libraries(heddle_thread_ir PUBLIC heddle_run_passes heddle_support)
 
 add_subdirectory(lower)
+add_subdirectory(guards)
 add_subdirectory(coroutine)
 add_subdirectory(simd)
 add_subdirectory(waits)
@@ -14,7 +15,8 @@ set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD
 
 add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp fold_block_shape.cpp
                                    inline_calls.cpp pipeline.cpp target.cpp)
-target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_lower heddle_ptx heddle_os)
+target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_guards heddle_lower
+                                             heddle_ptx heddle_os)
 
 foreach(program kernelc opt)
   add_executable(heddle-${program} ${program}_main.cpp)

@@ -36,6 +36,14 @@ Status parse_block(std::string_view text, std::array<uint32_t, 3>& block) {
   return Status::error("`" + std::string(text) + "` is not a block shape X[,Y[,Z]] of at most 1024 threads");
 }
 
+Status parse_abi_version(std::string_view text, uint32_t& version) {
+  for (version = abi::kOldestKernelAbiVersion; version <= abi::kKernelAbiVersion; ++version)
+    if (text == std::to_string(version)) return {};
+  return Status::error(
+      "the program's runtime and the kernel compiler are from different releases of Heddle; "
+      "rebuild the program, or set HEDDLE_HOME to the release that built it");
+}
+
 }  // namespace
 
 std::optional<std::string_view> flag_value(std::string_view argument, std::string_view prefix) {
@@ -44,6 +52,7 @@ std::optional<std::string_view> flag_value(std::string_view argument, std::strin
 }
 
 Status apply_flag(std::string_view argument, Options& options) {
+  if (auto version = flag_value(argument, "--abi=")) return parse_abi_version(*version, options.abi_version);
   if (auto block = flag_value(argument, "--block=")) return parse_block(*block, options.block);
   if (auto isa = flag_value(argument, "--isa="))
     return choose(*isa, {{"sse4", Isa::Sse4}, {"avx2", Isa::Avx2}, {"avx512", Isa::Avx512}, {"neon", Isa::Neon}},
@@ -60,6 +69,8 @@ Status apply_flag(std::string_view argument, Options& options) {
     options.debug = true;
   else if (argument == "--profile")
     options.profile = true;
+  else if (argument == "--check")
+    options.check = true;
   else
     return Status::error("unknown flag `" + std::string(argument) + "`");
   return {};

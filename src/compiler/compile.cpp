@@ -4,6 +4,8 @@
 #include "compiler/coroutine/schedule_coroutines.h"
 #include "compiler/cut_long_blocks.h"
 #include "compiler/fold_block_shape.h"
+#include "compiler/guards/guard_alignment.h"
+#include "compiler/guards/guard_local_arrays.h"
 #include "compiler/inline_calls.h"
 #include "compiler/pipeline.h"
 #include "compiler/simd/schedule_simd.h"
@@ -47,6 +49,8 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
   }
   p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
   if (!steppable) p.run("keep-abreast", keep_abreast);
+  p.run("guard-local-arrays", guard_local_arrays);
+  p.run("guard-alignment", guard_alignment);  // Late, so that no test hinders the passes above.
   p.schedule(schedule, options.profile ? explain_plain_kernel(source, options) : "");
   p.run("cut-long-blocks", cut_long_blocks);
   return p.finish();

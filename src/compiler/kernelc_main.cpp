@@ -2,7 +2,6 @@
 // object goes out on standard output. People want heddle-opt.
 #include <cstdio>
 
-#include "abi/kernel_abi.h"
 #include "compiler/command_line.h"
 #include "compiler/compile.h"
 #include "os/process.h"
@@ -14,14 +13,7 @@ namespace {
 
 Status run(std::span<char*> arguments) {
   Options options;
-  for (std::string_view argument : arguments) {
-    auto version = flag_value(argument, "--abi=");
-    if (!version) HEDDLE_TRY(apply_flag(argument, options));
-    if (version && *version != std::to_string(abi::kKernelAbiVersion))
-      return Status::error(
-          "the program's runtime and the kernel compiler are from different releases of Heddle; "
-          "rebuild the program, or set HEDDLE_HOME to the release that built it");
-  }
+  for (std::string_view argument : arguments) HEDDLE_TRY(apply_flag(argument, options));
   if (options.kernel.empty()) return Status::error("usage: heddle-kernelc --kernel=NAME [FLAG...] <PTX >OBJECT");
   HEDDLE_ASSIGN(std::string text, read_file(os::descriptor_path(0)));
   Result<ptx::Module> module = ptx::parse(text);

@@ -19,9 +19,12 @@ FILE holds PTX, or thread IR if its name ends in .ll; `-` is PTX on standard inp
   --block=X[,Y[,Z]]   the block shape to specialise on; 0 leaves a dimension open
   --scheduler=KIND    auto, simd or coroutine (default: auto)
   --debug             compile as for a program built with -G
+  --check, --profile  send the events of the checker, or of the profiler
+  --abi=VERSION       compile for the runtime of an earlier release
   --stop-after=PASS   print the IR after lower, promote-registers, inline-calls,
                       fold-block-shape, clean-up, mark-polling-loops,
-                      keep-abreast, schedule or cut-long-blocks
+                      keep-abreast, guard-local-arrays, guard-alignment,
+                      schedule or cut-long-blocks
   --emit-llvm         print the IR that goes to code generation (default)
   --emit-asm          print assembly
   --time-passes       print each pass's time on standard error

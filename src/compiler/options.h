@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "abi/kernel_abi.h"
+
 namespace heddle::compiler {
 
 enum class Isa { Sse4, Avx2, Avx512, Neon };
@@ -17,9 +19,14 @@ struct Options {
   /// The block shape to specialise on. 0 leaves a dimension to be read at launch.
   std::array<uint32_t, 3> block = {0, 0, 0};
   SchedulerChoice scheduler = SchedulerChoice::Automatic;
+  uint32_t abi_version = abi::kKernelAbiVersion;  ///< That of the runtime which asks.
   bool debug = false;
   bool profile = false;                ///< Send the events of profile/model/sites.h.
+  bool check = false;                  ///< Send the events of check/model/ptx_sites.h.
   std::string* explanation = nullptr;  ///< If set, gets the text that simd/explain.h describes.
+
+  /// Whether the runtime can be told of an `abi::Violation`.
+  bool has_guards() const { return abi_version >= 2; }
 };
 
 }  // namespace heddle::compiler

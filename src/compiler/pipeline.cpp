@@ -82,7 +82,7 @@ void Pipeline::run(std::string_view name, Pass& pass) {
 void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
   step("schedule", [&]() -> Status {
     HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_, *target_));
-    info.abi_version = abi::kKernelAbiVersion;
+    info.abi_version = options_.abi_version;
     if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
       *options_.explanation = std::string("coroutine ") + info.reason + "\n";
     export_info(*module_, info, trailer);

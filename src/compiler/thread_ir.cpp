@@ -7,7 +7,7 @@
 namespace heddle::compiler {
 namespace {
 
-enum class Effect { Pure, Convergent };
+enum class Effect { Pure, Stops, Convergent };
 
 struct PrimitiveRow {
   llvm::StringRef spelling;
@@ -43,6 +43,8 @@ llvm::Function* declare(llvm::IRBuilderBase& builder, const PrimitiveRow& row) {
     function->setDoesNotAccessMemory();
     function->setWillReturn();
     function->setSpeculatable();
+  } else if (row.effect == Effect::Stops) {
+    function->setOnlyAccessesInaccessibleMemory();
   } else {
     function->setConvergent();
     function->addFnAttr(llvm::Attribute::NoMerge);

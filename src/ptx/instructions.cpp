@@ -5,16 +5,29 @@
 #include <unordered_map>
 
 #include "ptx/lexer.h"
+#include "ptx/words.h"
 
 namespace heddle::ptx {
 namespace {
 
+using enum Flow;
+
+/// A row's `effect` column.
+struct Behaviour {
+  constexpr Behaviour(Flow flow) : flow(flow) {}
+  constexpr Behaviour(const char* clauses) : clauses(clauses) {}
+
+  Flow flow = Acts;
+  std::string_view clauses;
+};
+
 struct Row {
   std::string_view mnemonic, modifiers, types, operands;
+  Behaviour behaviour;
 };
 
 constexpr Row kRows[] = {
-#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) {mnemonic, modifiers, types, operands},
+#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) {mnemonic, modifiers, types, operands, effect},
 #include "ptx/instructions.def"
 };
 
@@ -32,16 +45,6 @@ const std::unordered_map<std::string_view, std::vector<uint32_t>>& rows_by_mnemo
     return rows;
   }();
   return *index;
-}
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> words;
-  while (!text.empty()) {
-    size_t length = std::min(text.find_first_of(separators), text.size());
-    if (length) words.push_back(text.substr(0, length));
-    text.remove_prefix(std::min(length + 1, text.size()));
-  }
-  return words;
 }
 
 bool offers(std::string_view choices, std::string_view word) {
@@ -106,6 +109,20 @@ int Form::choice(std::initializer_list<std::string_view> choices) const {
   return found == choices.end() ? -1 : found - choices.begin();
 }
 
+// Optional operands are given from the first on, but for a cache policy, which comes with its modifier.
+std::optional<size_t> Form::position_of(OperandRole role, size_t count) const {
+  if (!role) return std::nullopt;
+  size_t fixed = std::ranges::count(operands, false, &OperandRule::is_optional) + has("L2::cache_hint");
+  size_t spare = count - std::min(count, fixed), position = 0;
+  for (size_t rule = 0; rule <= *role; ++rule) {
+    bool is_given = !operands[rule].is_optional || spare > 0;
+    if (!is_given && rule == *role) return std::nullopt;
+    spare -= is_given && operands[rule].is_optional;
+    position += is_given;
+  }
+  return position <= count ? std::optional(position - 1) : std::nullopt;
+}
+
 Result<Form> decode(std::string_view opcode) {
   std::vector<std::string_view> words = split(opcode, "."), types;
   if (words.empty() || !is_mnemonic(words[0])) return Status::error("this is not a PTX instruction");
@@ -117,9 +134,16 @@ Result<Form> decode(std::string_view opcode) {
     form.row = row;
     for (size_t i = 0; i < types.size(); ++i) form.types[i] = *type_named(types[i]);
     for (std::string_view text : split(kRows[row].operands, ", ")) form.operands.push_back(operand_rule(text, form));
+    form.flow = kRows[row].behaviour.flow;
+    form.effects = effects_of(kRows[row].behaviour.clauses, form);
     return form;
   }
   return explain_mismatch(rows, words);
+}
+
+const Result<Form>& FormCache::of(std::string_view opcode) {
+  auto known = forms_.find(opcode);
+  return (known == forms_.end() ? forms_.emplace(opcode, decode(opcode)).first : known)->second;
 }
 
 bool is_mnemonic(std::string_view name) { return rows_by_mnemonic().contains(name); }

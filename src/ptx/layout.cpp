@@ -19,20 +19,27 @@ void lay_out_parameters(Function& kernel) {
 }
 
 void lay_out_shared(const Module& module, const std::set<uint32_t>& used, Function& kernel) {
-  uint64_t dynamic_alignment = 1;
-  std::vector<uint32_t> dynamic;
+  uint64_t dynamic_alignment = 1, end = 0;
+  std::vector<uint32_t> dynamic, reserved;
+  auto place = [&](uint32_t index) {
+    const Variable& variable = module.shared_variables[index];
+    kernel.shared_layout.push_back({index, align_up(end, variable.alignment)});
+    end = kernel.shared_layout.back().offset + variable.size;
+  };
   for (uint32_t index : used) {
     const Variable& variable = module.shared_variables[index];
     if (variable.linkage == Linkage::Extern) {
       dynamic.push_back(index);
       dynamic_alignment = std::max<uint64_t>({dynamic_alignment, variable.alignment, kDynamicSharedAlignment});
-      continue;
+    } else if (variable.name == kReservedShared) {
+      reserved.push_back(index);
+    } else {
+      place(index);
     }
-    uint64_t offset = align_up(kernel.declared_shared_bytes, variable.alignment);
-    kernel.shared_layout.push_back({index, offset});
-    kernel.declared_shared_bytes = offset + variable.size;
   }
-  kernel.static_shared_bytes = align_up(kernel.declared_shared_bytes, dynamic_alignment);
+  kernel.declared_shared_bytes = end;
+  std::ranges::for_each(reserved, place);
+  kernel.static_shared_bytes = align_up(end, dynamic_alignment);
   for (uint32_t index : dynamic) kernel.shared_layout.push_back({index, kernel.static_shared_bytes});
 }
 

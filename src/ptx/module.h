@@ -81,7 +81,15 @@ struct Instruction {
   bool guard_negated = false;
   uint32_t line = 0;  ///< In the PTX.
   SourcePosition position;
+  /// The number of the pragma `kMarkPragma` that it lies after, unless one without a number has come since.
+  std::optional<uint32_t> mark;
 };
+
+/// `.pragma "heddle_mark 7";` and `.pragma "heddle_mark";` enclose instructions that the front end has a note on.
+inline constexpr std::string_view kMarkPragma = "heddle_mark";
+
+/// The shared variable that stands for what a GPU's driver reserves in each block, at `%reserved_smem_offset_0`.
+inline constexpr std::string_view kReservedShared = "%reserved_smem";
 
 struct Label {
   enum class Kind : uint8_t { Code, BranchTargets, CallTargets };

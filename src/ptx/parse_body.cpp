@@ -79,7 +79,7 @@ void Parser::labelled(const Token& name) {
 }
 
 void Parser::instruction_or_label() {
-  Instruction instruction{.line = lexer_.peek().line, .position = position_};
+  Instruction instruction{.line = lexer_.peek().line, .position = position_, .mark = mark_};
   bool is_guarded = lexer_.accept('@');
   if (is_guarded) {
     instruction.guard_negated = lexer_.accept('!');
@@ -116,7 +116,7 @@ void Parser::skim_operands(std::string_view mnemonic) {
   while (!lexer_.at_end() && !lexer_.at(';')) {
     if (lexer_.at('(') || lexer_.at(')')) in_list = lexer_.at('(');
     Token token = lexer_.take();
-    if (token.kind != Token::Kind::Name || is_branch) continue;
+    if (token.kind != Token::Kind::Name || is_branch || reserved_shared_offset(token.text)) continue;
     bool is_callee = !in_list && std::exchange(awaits_callee, false);
     if (!is_callee && !scopes_.may_be_memory(token.text)) continue;
     if (std::optional<Symbol> symbol = scopes_.find(token.text)) note_use(*symbol, is_callee);
@@ -197,6 +197,7 @@ Operand Parser::named_operand() {
   Token name = lexer_.take();
   bool is_callee = std::exchange(next_name_is_callee_, false);
   if (name.text == "_") return {.kind = Kind::Sink};
+  if (std::optional<Operand> offset = reserved_shared_offset(name.text)) return *offset;
   std::optional<Symbol> symbol = scopes_.find(name.text);
   if (!symbol && is_special_register(name.text)) {
     Operand special{.kind = Kind::Special, .text = std::string(name.text)};
@@ -221,6 +222,24 @@ Operand Parser::named_operand() {
   result.value = uint64_t(parse_integer(lexer_)) * (bits_of(list[symbol->index].type) / 8);
   lexer_.expect(']');
   return result;
+}
+
+// nvcc's cooperative groups keep the barriers of tiles wider than a warp there. The sizes are an H200's.
+std::optional<Operand> Parser::reserved_shared_offset(std::string_view name) {
+  constexpr int64_t kCapacity = 1024, kUsedBytes = 288;
+  if (!name.starts_with("%reserved_smem_offset_")) return std::nullopt;
+  if (name.ends_with("_cap")) return Operand{.kind = Kind::Integer, .value = kCapacity};
+  std::vector<Variable>& variables = module_.shared_variables;
+  auto index = uint32_t(std::ranges::find(variables, kReservedShared, &Variable::name) - variables.begin());
+  if (index == variables.size()) {
+    variables.push_back({.name = std::string(kReservedShared),
+                         .space = StateSpace::Shared,
+                         .type = Type::B8,
+                         .size = kCapacity,
+                         .alignment = 16});
+  }
+  function_.shared_uses.push_back(index);
+  return Operand{.kind = Kind::Shared, .index = index, .value = name.ends_with("_end") ? kUsedBytes : 0};
 }
 
 Operand Parser::register_operand(Symbol symbol) {

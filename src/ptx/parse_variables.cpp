@@ -80,8 +80,9 @@ std::vector<uint64_t> Parser::array_shape(const Specifiers& specifiers, Variable
     if (shape.size() > kMaxNesting) lexer_.fail("an array has too many dimensions");
   }
   if (specifiers.lanes > 1) shape.push_back(specifiers.lanes);
-  bool is_private = variable.space == StateSpace::Local || variable.space == StateSpace::Parameter;
-  uint64_t limit = is_private ? kMaxPrivateBytes : kMaxVariableBytes;
+  uint64_t limit = variable.space == StateSpace::Parameter ? kMaxParameterBytes
+                   : variable.space == StateSpace::Local   ? kMaxLocalBytes
+                                                           : kMaxVariableBytes;
   uint64_t bytes = element_bytes(variable);
   for (uint64_t count : shape) {
     if (count > limit / bytes) {

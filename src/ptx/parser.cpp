@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 
 #include "ptx/expression.h"
 #include "ptx/layout.h"
@@ -106,13 +107,20 @@ bool Parser::debug_or_pragma() {
   } else if (lexer_.accept(".section")) {
     section();
   } else if (lexer_.accept(".pragma")) {
-    do lexer_.expect(Token::Kind::String, "a string");
+    do pragma();
     while (lexer_.accept(','));
     lexer_.expect(';');
   } else {
     return false;
   }
   return true;
+}
+
+void Parser::pragma() {
+  std::string text = unescape(lexer_.expect(Token::Kind::String, "a string").text);
+  if (!text.starts_with(kMarkPragma)) return;
+  mark_.reset();
+  if (text.size() > kMarkPragma.size()) mark_ = std::strtoul(text.c_str() + kMarkPragma.size(), nullptr, 10);
 }
 
 void Parser::file() {

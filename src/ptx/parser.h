@@ -14,7 +14,9 @@ inline constexpr size_t kMaxTextBytes = size_t{1} << 30;
 inline constexpr unsigned kMaxNesting = 200;  ///< Of scopes, initialisers, operands and expressions.
 inline constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 40;
 inline constexpr uint64_t kMaxInitialBytes = uint64_t{1} << 30;  ///< Over all of a module's initialisers.
-inline constexpr uint64_t kMaxPrivateBytes = 512 * 1024;         ///< One local variable or parameter.
+inline constexpr uint64_t kMaxParameterBytes = 512 * 1024;
+/// Of one variable. As with nvcc, a kernel with far less compiles and is refused when it is launched.
+inline constexpr uint64_t kMaxLocalBytes = uint64_t{1} << 24;
 
 /// Checks syntax and names. Whether an instruction's modifiers are supported is left to the kernel that uses it.
 Result<Module> parse(std::string_view text);

@@ -31,6 +31,7 @@ class Parser {
   void module_statement();
   Linkage linkage();
   bool debug_or_pragma();
+  void pragma();
   void file();
   void section();
   void alias();
@@ -65,6 +66,7 @@ class Parser {
   Operand operand_group(Operand::Kind kind, char closer);
   Operand address();
   Operand named_operand();
+  std::optional<Operand> reserved_shared_offset(std::string_view name);
   Operand register_operand(Symbol symbol);
   int64_t displacement();
   void note_use(Symbol symbol, bool is_callee);
@@ -75,6 +77,7 @@ class Parser {
   Module module_;
   Function function_;  ///< The one being read.
   SourcePosition position_;
+  std::optional<uint32_t> mark_;
   bool next_name_is_callee_ = false;
   uint64_t initial_bytes_ = 0;
   std::vector<std::pair<uint32_t, uint32_t>> aliases_;  ///< A function, and the one that it stands for.

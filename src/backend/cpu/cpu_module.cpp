@@ -22,6 +22,7 @@ SharedByContexts& shared_part(const backend::Image& image) {
 
 /// No register file limits a CPU. With this many, neither does that of the device it describes.
 constexpr int kNominalRegisters = 32;
+constexpr uint64_t kLocalBytesPerThread = 512 << 10;
 
 }  // namespace
 
@@ -121,6 +122,11 @@ Result<int> CpuKernel::resident_blocks(int threads, size_t dynamic_shared_bytes)
 }
 
 Status CpuKernel::prepare(const backend::Dimensions& block) {
+  if (function.local_bytes > kLocalBytesPerThread) {
+    return refuse(cudaErrorInvalidValue, "kernel " + quoted_name(function.name) + " was not launched: it has " +
+                                             std::to_string(function.local_bytes) +
+                                             " bytes of local variables, and a thread's limit is 524288");
+  }
   Status status = cpu::prepare(code, block);
   return status.ok() ? status : refuse(cudaErrorInvalidPtx, status.message());
 }

@@ -18,7 +18,17 @@
 namespace heddle::cpu {
 
 /// Why a grid stopped early: the `Status::code` of a failed run, whose message is one line that names the kernel.
-enum class Fault : int { IllegalAddress = 1, Assertion, Trap, BadCall, StackOverflow, Deadlock, OutOfMemory, Compile };
+enum class Fault : int {
+  IllegalAddress = 1,
+  Assertion,
+  Trap,
+  BadCall,
+  StackOverflow,
+  Deadlock,
+  OutOfMemory,
+  Compile,
+  MisalignedAddress
+};
 
 /// A module's PTX, with the machine code made from it so far. Safe to use from many threads.
 class ModuleCode;

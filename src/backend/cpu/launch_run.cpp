@@ -19,6 +19,7 @@ cudaError_t error_of(Fault fault) {
   switch (fault) {
     case Fault::IllegalAddress:
     case Fault::StackOverflow: return cudaErrorIllegalAddress;
+    case Fault::MisalignedAddress: return cudaErrorMisalignedAddress;
     case Fault::Assertion: return cudaErrorAssert;
     case Fault::BadCall: return cudaErrorInvalidPc;
     case Fault::Deadlock: return cudaErrorLaunchTimeout;

@@ -6,6 +6,8 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/coroutine_abi.h"
+#include "compiler/flushing_add.h"
+#include "compiler/guards/fault_handler.h"
 #include "compiler/thread_ir.h"
 
 namespace heddle::compiler {
@@ -24,6 +26,10 @@ static_assert(static_cast<uint32_t>(Request::ReduceXor) - static_cast<uint32_t>(
               "the reductions are in the same order");
 static_assert(offsetof(Thread, position) == 0, "a thread is its own innermost position");
 
+bool is_variable(const llvm::Instruction& instruction) {
+  return llvm::isa<llvm::AllocaInst>(instruction) && llvm::cast<llvm::AllocaInst>(instruction).isStaticAlloca();
+}
+
 class FiberFunction {
  public:
   FiberFunction(llvm::Function& function, const Stops& stops)
@@ -35,9 +41,8 @@ class FiberFunction {
     // A block of its own for what is read once, ahead of everything but the allocas.
     llvm::BasicBlock& entry = function_.getEntryBlock();
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(entry))
-      if (llvm::isa<llvm::AllocaInst>(instruction) && &instruction != &entry.front())
-        instruction.moveBefore(entry.begin());
-    entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
+      if (is_variable(instruction) && &instruction != &entry.front()) instruction.moveBefore(entry.begin());
+    entry.splitBasicBlock(llvm::find_if_not(entry, is_variable));
     prologue_end_ = entry.getTerminator();
     prologue_end_->setDebugLoc({});
 
@@ -47,7 +52,7 @@ class FiberFunction {
         ask(Request::Converge, stop->second);
       rewrite_instruction(*instruction, is_kernel);
     }
-    if (!is_kernel) check_stack();
+    if (!is_kernel) check_stack(prologue_end_, b_.getInt64(0));
   }
 
  private:
@@ -69,7 +74,12 @@ class FiberFunction {
     } else if (llvm::isa<llvm::LoadInst, llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
       // Code generation could make a read-only load late, after the program has overwritten its input in place.
       instruction.setMetadata(llvm::LLVMContext::MD_invariant_load, nullptr);
+      bool flushes = flushes_subnormals(instruction);
       translate_address(instruction.getOperandUse(0));
+      if (flushes) replace_by_flushing_add(llvm::cast<llvm::AtomicRMWInst>(instruction));
+    } else if (auto* space = llvm::dyn_cast<llvm::AllocaInst>(&instruction); space && !space->isStaticAlloca()) {
+      llvm::Value* element_bytes = b_.getInt64(function_.getDataLayout().getTypeAllocSize(space->getAllocatedType()));
+      check_stack(space, b_.CreateMul(space->getArraySize(), element_bytes));
     } else if (llvm::isa<llvm::StoreInst>(instruction)) {
       translate_address(instruction.getOperandUse(1));
     }
@@ -111,7 +121,9 @@ class FiberFunction {
     Value* address = cast ? b_.CreateZExtOrTrunc(cast->getOperand(0), b_.getInt64Ty())
                           : b_.CreatePtrToInt(use.get(), b_.getInt64Ty());
     switch (Space{space}) {
-      case Space::Shared: use = b_.CreatePtrAdd(shared(), b_.CreateAnd(address, 0xffffffff)); break;
+      case Space::Shared:
+        use = b_.CreatePtrAdd(shared(), b_.CreateSExt(b_.CreateTrunc(address, b_.getInt32Ty()), b_.getInt64Ty()));
+        break;
       case Space::Parameter: use = b_.CreatePtrAdd(parameters(), address); break;
       default: use = b_.CreateIntToPtr(b_.CreateAdd(address, memory_offset()), b_.getPtrTy());
     }
@@ -153,6 +165,11 @@ class FiberFunction {
         return b_.CreateAnd(
             b_.CreateICmpUGE(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_limit)))),
             b_.CreateICmpULT(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_top)))));
+      case Primitive::FaultIf: {
+        Value* runtime = worker();
+        b_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(operand(0), call.getIterator(), true));
+        return call_fault_handler(b_, runtime, call);
+      }
 
       case Primitive::ActiveMask: return answer(Request::ActiveMask, {});
       case Primitive::SyncWarp: return answer(Request::SyncWarp, {.members = operand(0)});
@@ -191,7 +208,10 @@ class FiberFunction {
       case Special::SmId: return word(worker(), offsetof(Worker, sm_id));
       case Special::SmCount: return word(launch(), offsetof(Launch, sm_count));
       case Special::DynamicSharedBytes: return word(launch(), offsetof(Launch, dynamic_shared_bytes));
-      case Special::Cooperative: return word(launch(), offsetof(Launch, cooperative));
+      case Special::StackBytes: return word(launch(), offsetof(Launch, stack_bytes));
+      case Special::GridWorkspaceHigh:
+      case Special::GridWorkspaceLow:
+        return word(launch(), offsetof(Launch, grid_workspace) + axis(Special::GridWorkspaceHigh));
       default: llvm_unreachable("every special is lowered");
     }
   }
@@ -230,12 +250,15 @@ class FiberFunction {
     link(thread_, caller, depth);
   }
 
-  void check_stack() {
-    b_.SetInsertPoint(prologue_end_);
+  /// Tests, ahead of `place`, that the stack has room for `bytes` more.
+  void check_stack(llvm::Instruction* place, Value* bytes) {
     Value* limit = pointer(thread_, offsetof(Thread, stack_limit));
     pointer(block(), offsetof(Block, switch_stack));  // Read before the prologue is split.
-    Value* overflowed = b_.CreateICmpULT(b_.CreateStackSave(), limit);
-    b_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(overflowed, prologue_end_->getIterator(), true));
+    b_.SetInsertPoint(place);
+    Value* needed =
+        b_.CreateBinaryIntrinsic(llvm::Intrinsic::uadd_sat, b_.CreatePtrToInt(limit, b_.getInt64Ty()), bytes);
+    Value* overflowed = b_.CreateICmpULT(b_.CreatePtrToInt(b_.CreateStackSave(), b_.getInt64Ty()), needed);
+    b_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(overflowed, place->getIterator(), true));
     ask(Request::StackOverflow, 0);
   }
 

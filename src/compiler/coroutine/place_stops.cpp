@@ -144,7 +144,8 @@ void number_stops(llvm::Function& function, const Functions& stopping, Stops& st
     bool after_volatile = false;
     for (Instruction& instruction : *block) {
       bool ends_block = instruction.isTerminator();
-      if (!ends_block && !instruction.mayReadOrWriteMemory()) continue;
+      if (!ends_block && (!instruction.mayReadOrWriteMemory() || primitive_of(&instruction) == Primitive::FaultIf))
+        continue;
       bool may_be_ahead = caught_up != position && pointer_of(instruction) && space_of(instruction) != Space::Parameter;
       uint32_t last = position;
       if (instruction.isVolatile() || publishes(instruction) || may_be_ahead ||

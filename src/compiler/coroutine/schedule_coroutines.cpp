@@ -60,7 +60,8 @@ uint64_t frame_bytes(const llvm::Function& function) {
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     const llvm::DataLayout& layout = function.getDataLayout();
     if (const auto* variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
-      bytes += *variable->getAllocationSize(layout) + 2 * variable->getAlign().value();
+      bytes +=
+          variable->getAllocationSize(layout).value_or(llvm::TypeSize::getZero()) + 2 * variable->getAlign().value();
     else if (!instruction.getType()->isVoidTy())
       bytes += 2 * std::max<uint64_t>(layout.getTypeAllocSize(instruction.getType()), 8);
   }

@@ -11,24 +11,18 @@ constexpr uint64_t kCountMask = (1 << 20) - 1;
 constexpr unsigned kExpectedShift = 32;
 constexpr uint64_t kParityBit = uint64_t{1} << 63;
 
-MemoryRef mbarrier_at(LoweringSite& site, size_t index, Order order) {
-  MemoryRef access = site.access(index);
-  access.order = order;
-  access.is_block_scoped = true;
-  return access;
-}
-
 /// Returns the old word. The arrival that ends a phase must start the next in the same step, hence the loop.
-Val arrive(LoweringSite& site, size_t index, Val count, bool drops) {
+Val arrive(LoweringSite& site, Val count, bool drops) {
   Emitter& emitter = site.emitter;
-  MemoryRef word = mbarrier_at(site, index, Order::Relaxed);
+  MemoryRef word = site.access();
+  word.order = Order::Relaxed;
   count = count.resize(64);
   Block again = emitter.new_block(), done = emitter.new_block();
   emitter.continue_in(again);
   Val old = emitter.load(word, 64);
   Val counted = old - (drops ? count | count << kExpectedShift : count);
   Val restarted = (counted ^ kParityBit) | ((counted >> kExpectedShift) & kCountMask);
-  word.order = Order::Release;
+  word.order = site.effect().order;
   Val seen = emitter.compare_and_swap(word, old, select(equal(counted & kCountMask, 0), restarted, counted));
   emitter.branch(equal(seen, old), done, again);
   emitter.continue_in(done);
@@ -38,7 +32,7 @@ Val arrive(LoweringSite& site, size_t index, Val count, bool drops) {
 }  // namespace
 
 void barrier(LoweringSite& site) {
-  bool only_arrives = site.has("arrive");
+  bool only_arrives = site.effect().only_arrives;
   Val number = site.in(0), threads = site.count() > 1 || only_arrives ? site.in(1) : site.emitter.word(0);
   site.emitter.primitive(only_arrives ? Primitive::BarrierArrive : Primitive::Barrier, {number, threads});
 }
@@ -53,23 +47,23 @@ void barrier_reduce(LoweringSite& site) {
 
 void mbarrier_init(LoweringSite& site) {
   Val count = site.in(1);
-  site.emitter.store(mbarrier_at(site, 0, Order::Plain), concatenate(count, count));
+  site.emitter.store(site.access(), concatenate(count, count));
 }
 
 void mbarrier_arrive(LoweringSite& site) {
-  site.out(arrive(site, 1, site.count() > 2 ? site.in(2) : site.emitter.word(1), site.has("arrive_drop")));
+  site.out(arrive(site, site.count() > 2 ? site.in(2) : site.emitter.word(1), site.has("arrive_drop")));
 }
 
 void mbarrier_test(LoweringSite& site) {
   Val parity = site.has("parity") ? site.in(2).resize(1) : sign_bit(site.in(2));
-  site.out(parity ^ sign_bit(site.emitter.load(mbarrier_at(site, 1, Order::Acquire), 64)));
+  site.out(parity ^ sign_bit(site.emitter.load(site.access(), 64)));
 }
 
 void mbarrier_pending(LoweringSite& site) { site.out((site.in(1) & kCountMask).resize(32)); }
 
 /// The copies are done, so the arrival is now. Without `.noinc` it only undoes its own rise in the pending count.
 void mbarrier_after_copies(LoweringSite& site) {
-  if (site.has("noinc")) arrive(site, 0, site.emitter.word(1), false);
+  if (site.has("noinc")) arrive(site, site.emitter.word(1), false);
 }
 
 }  // namespace heddle::compiler::lower

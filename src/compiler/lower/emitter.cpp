@@ -27,7 +27,9 @@ llvm::AtomicRMWInst::BinOp operation_of(Update update, bool is_float) {
   return is_float ? FAdd : kOperations[int(update)];
 }
 
-llvm::Align alignment_of(const MemoryRef& access, unsigned width) { return llvm::Align(access.slot ? 1 : width / 8); }
+llvm::Align alignment_of(const MemoryRef& access, unsigned width) {
+  return llvm::Align(access.slot ? 1 : access.alignment ? access.alignment : width / 8);
+}
 
 std::vector<llvm::Value*> unwrap(const std::vector<Val>& values) {
   std::vector<llvm::Value*> raw;
@@ -71,6 +73,20 @@ Val Emitter::local_memory(uint64_t bytes, uint32_t alignment) {
   llvm::AllocaInst* memory = entry.CreateAlloca(llvm::ArrayType::get(entry.getInt8Ty(), std::max<uint64_t>(bytes, 1)));
   memory->setAlignment(llvm::Align(alignment));
   return {builder_, call_primitive(entry, Primitive::LocalAddress, {memory})};
+}
+
+Val Emitter::allocate_on_stack(Val bytes, uint32_t alignment) {
+  llvm::AllocaInst* memory = builder_.CreateAlloca(builder_.getInt8Ty(), bytes.get());
+  memory->setAlignment(llvm::Align(alignment));
+  return {builder_, call_primitive(builder_, Primitive::LocalAddress, {memory})};
+}
+
+Val Emitter::save_stack() {
+  return {builder_, builder_.CreatePtrToInt(builder_.CreateStackSave(), builder_.getInt64Ty())};
+}
+
+void Emitter::restore_stack(Val saved) {
+  builder_.CreateStackRestore(builder_.CreateIntToPtr(saved.get(), builder_.getPtrTy()));
 }
 
 llvm::Value* Emitter::pointer(const MemoryRef& access) {

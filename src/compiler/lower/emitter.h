@@ -1,6 +1,7 @@
 // Appends thread IR's accesses, primitives and branches to a function, behind an interface with no LLVM in it.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/lower/value.h"
 #include "compiler/thread_ir.h"
+#include "ptx/effects.h"
 
 namespace llvm {
 class BasicBlock;
@@ -21,7 +23,7 @@ namespace heddle::compiler::lower {
 
 using Block = llvm::BasicBlock*;
 
-enum class Order { Plain, Relaxed, Acquire, Release, AcquireRelease, Sequential };
+using Order = ptx::MemoryOrder;
 
 enum class Update {
   Exchange,
@@ -46,10 +48,17 @@ struct MemoryRef {
   bool is_block_scoped = false;
   bool is_volatile = false;
   bool is_invariant = false;
+  uint32_t alignment = 0;  ///< What a GPU demands of the address, if that is not the size of the access.
 
   MemoryRef plus(const Term& bytes) const {
     MemoryRef moved = *this;
     moved.address = address + bytes;
+    return moved;
+  }
+  /// A part of a vector, which must be aligned as a whole.
+  MemoryRef part(uint32_t offset, uint32_t vector_bytes) const {
+    MemoryRef moved = plus(offset);
+    moved.alignment = 1U << std::countr_zero(offset | vector_bytes);
     return moved;
   }
 };
@@ -72,6 +81,10 @@ class Emitter {
   llvm::Value* slot(uint64_t bytes);
   /// The address of new local memory.
   Val local_memory(uint64_t bytes, uint32_t alignment);
+  /// The same, until the function returns or restores the stack.
+  Val allocate_on_stack(Val bytes, uint32_t alignment);
+  Val save_stack();
+  void restore_stack(Val saved);
 
   Val load(const MemoryRef& access, unsigned width, bool is_float = false);
   void store(const MemoryRef& access, Val value);

@@ -23,21 +23,29 @@ Frame::Frame(const Program& program, const ptx::Function& function, Emitter& emi
       registers(emitter),
       is_address_taken_(function.privates.size()),
       privates_(function.privates.size()),
-      blocks_(function.instructions.size() + 1) {
+      blocks_(function.instructions.size() + 1),
+      mentions_(function.registers.size()) {
   for (ptx::Type type : function.registers) registers.add(ptx::bits_of(type));
   carry = registers.add(1);
-  stack_used = registers.add(64);
   for (const ptx::Instruction& instruction : function.instructions)
     for (const ptx::Operand& operand : instruction.operands) scan_operand(operand);
+  for (const ptx::Variable& result : function.results)
+    if (result.space == ptx::StateSpace::Register) ++mentions_[result.offset];
   if (!function.is_kernel) receive_arguments();
 }
 
 void Frame::scan_operand(const ptx::Operand& operand) {
+  count_mentions(operand);
   if (operand.kind == Kind::Private) is_address_taken_[operand.index] = true;
   if (operand.kind != Kind::Label) return;
   const ptx::Label& label = function.labels[operand.index];
   add_block(label);
   for (uint32_t target : label.targets) add_block(function.labels[target]);
+}
+
+void Frame::count_mentions(const ptx::Operand& operand) {
+  if (operand.kind == Kind::Register) ++mentions_[operand.index];
+  for (const ptx::Operand& element : operand.elements) count_mentions(element);
 }
 
 void Frame::add_block(const ptx::Label& label) {
@@ -85,11 +93,6 @@ MemoryRef Frame::private_variable(uint32_t index) {
   else
     start = {Space::Local, emitter.integer(64, 0), emitter.slot(variable.size)};
   return *start;
-}
-
-Val Frame::stack(uint64_t bytes) {
-  if (!stack_) stack_ = emitter.local_memory(bytes, 16);
-  return *stack_;
 }
 
 }  // namespace heddle::compiler::lower

@@ -41,15 +41,14 @@ class Frame {
   const ptx::Function& function;
   Emitter& emitter;
   Registers registers;
-  uint32_t carry;       ///< The register for CC.CF.
-  uint32_t stack_used;  ///< The register for the bytes that `alloca` has taken.
+  uint32_t carry;  ///< The register for CC.CF.
   /// Floats that are known not to be subnormal, so that a chain of `.ftz` instructions flushes each value once.
   std::unordered_set<llvm::Value*> flushed;
 
   /// The start of one of `Function::privates`. It has an address, not a slot, if the body takes its address.
   MemoryRef private_variable(uint32_t index);
-  /// The memory that `alloca` hands out.
-  Val stack(uint64_t bytes);
+  /// Whether any instruction but the one that writes it names a register.
+  bool is_read(uint32_t index) const { return mentions_[index] > 1; }
 
   /// The block that starts at an instruction, or null if nothing branches there.
   Block block_at(uint32_t instruction) const { return blocks_[instruction]; }
@@ -57,13 +56,14 @@ class Frame {
 
  private:
   void scan_operand(const ptx::Operand& operand);
+  void count_mentions(const ptx::Operand& operand);
   void add_block(const ptx::Label& label);
   void receive_arguments();
 
   std::vector<bool> is_address_taken_;
   std::vector<std::optional<MemoryRef>> privates_;
   std::vector<Block> blocks_;
-  std::optional<Val> stack_;
+  std::vector<uint32_t> mentions_;  ///< By register.
 };
 
 }  // namespace heddle::compiler::lower

@@ -6,24 +6,19 @@
 
 #include <algorithm>
 
-#include "compiler/lower/profile_events.h"
+#include "check/model/ptx_sites.h"
+#include "compiler/lower/instrumenter.h"
 #include "compiler/lower/site.h"
 #include "compiler/lower/source_lines.h"
+#include "profile/model/sites.h"
 #include "ptx/lexer.h"
 
 namespace heddle::compiler {
 namespace lower {
 namespace {
 
-enum class Effect { Pure, Acts, Jumps };
-
-struct Row {
-  Effect effect;
-  void (*lower)(LoweringSite&);
-};
-
-constexpr Row kRows[] = {
-#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) {Effect::effect, lowering},
+constexpr void (*kLowerings[])(LoweringSite&) = {
+#define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) lowering,
 #include "ptx/instructions.def"
 };
 
@@ -63,28 +58,36 @@ void check_operand_count(LoweringSite& site) {
   site.fail("it takes " + range + " operands, not " + std::to_string(site.count()));
 }
 
-void lower_instruction(LoweringSite& site, const ProfileEvents& events) {
-  const Row& row = kRows[site.form.row];
+void lower_instruction(LoweringSite& site, const ptx::Probes& probes) {
   Emitter& emitter = site.emitter;
   bool is_guarded = site.instruction.guard.has_value();
   Block after = nullptr;
-  events.report_block(site);
-  if (is_guarded && row.effect == Effect::Acts) {
+  Instrumenter instrumenter(site, probes);
+  instrumenter.on_arrival();
+  if (is_guarded && site.form.flow == ptx::Flow::Acts) {
     Block guarded = emitter.new_block();
     after = emitter.new_block();
     emitter.branch(site.guard(), guarded, after);
     emitter.continue_in(guarded);
   }
-  events.report_accesses(site);
-  row.lower(site);
-  site.commit(is_guarded && row.effect == Effect::Pure ? std::optional(site.guard()) : std::nullopt);
+  instrumenter.before();
+  kLowerings[site.form.row](site);
+  site.commit(is_guarded && site.form.flow == ptx::Flow::Pure ? std::optional(site.guard()) : std::nullopt);
+  instrumenter.after();
   if (after) emitter.continue_in(after);
+}
+
+Result<ptx::Probes> probes_for(const Program& program) {
+  if (program.options.profile) return profile::ProfileSites(program.module, program.kernel).probes;
+  if (!program.options.check) return ptx::Probes();
+  HEDDLE_ASSIGN(check::SiteTable table, check::SiteTable::of(program.module));
+  return check::add_ptx_sites(program.module, table);
 }
 
 class KernelLowering {
  public:
-  KernelLowering(const Program& program, llvm::Module& module)
-      : program_(program), builder_(module.getContext()), lines_(program.module, module), events_(program) {}
+  KernelLowering(const Program& program, const ptx::Probes& probes, llvm::Module& module)
+      : program_(program), builder_(module.getContext()), lines_(program.module, module), probes_(probes) {}
 
   Status lower_function(const ptx::Function& source, llvm::Function& function) {
     builder_.SetCurrentDebugLocation(lines_.begin_function(source, function));
@@ -95,11 +98,12 @@ class KernelLowering {
       if (frame.block_at(i) || is_closed())
         emitter.continue_in(frame.block_at(i) ? frame.block_at(i) : emitter.new_block());
       const ptx::Instruction& instruction = source.instructions[i];
-      HEDDLE_ASSIGN(const ptx::Form* form, form_of(instruction));
+      const Result<ptx::Form>& form = forms_.of(instruction.opcode);
+      if (!form.ok()) return error_at(instruction.line, instruction.opcode, form.status().message());
       builder_.SetCurrentDebugLocation(lines_.location(instruction.position));
       LoweringSite site(frame, instruction, *form);
       check_operand_count(site);
-      if (site.failure().empty()) lower_instruction(site, events_);
+      if (site.failure().empty()) lower_instruction(site, probes_);
       if (!site.failure().empty()) return error_at(instruction.line, instruction.opcode, site.failure());
     }
     if (Block end = frame.block_at(source.instructions.size())) emitter.continue_in(end);
@@ -111,19 +115,11 @@ class KernelLowering {
   void finish() { lines_.finish(); }
 
  private:
-  Result<const ptx::Form*> form_of(const ptx::Instruction& instruction) {
-    auto known = forms_.find(instruction.opcode);
-    if (known != forms_.end()) return &known->second;
-    Result<ptx::Form> form = ptx::decode(instruction.opcode);
-    if (!form.ok()) return error_at(instruction.line, instruction.opcode, form.status().message());
-    return &forms_.emplace(instruction.opcode, std::move(*form)).first->second;
-  }
-
   const Program& program_;
   llvm::IRBuilder<> builder_;
   SourceLines lines_;
-  ProfileEvents events_;
-  std::unordered_map<std::string_view, ptx::Form> forms_;
+  const ptx::Probes& probes_;
+  ptx::FormCache forms_;
 };
 
 }  // namespace
@@ -148,7 +144,8 @@ Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, co
     if (function.is_address_taken && !function.is_kernel) program.pointer_targets.push_back(index);
   }
 
-  lower::KernelLowering lowering(program, *result);
+  HEDDLE_ASSIGN(ptx::Probes probes, lower::probes_for(program));
+  lower::KernelLowering lowering(program, probes, *result);
   for (uint32_t index : reachable)
     if (program.functions.contains(index))
       HEDDLE_TRY(lowering.lower_function(module.functions[index], *program.functions[index]));

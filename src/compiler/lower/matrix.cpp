@@ -228,16 +228,31 @@ std::vector<Val> multiply_add(LoweringSite& site, const Fragment& a, const Fragm
   return result_registers(site, accumulate(site, products));
 }
 
+/// PTX asks for more, but these are the addresses and strides at which an H200 faults. It loads halves from shared
+/// memory by rows of 16 bytes, and moves two neighbouring results at once.
+void guard_matrix(LoweringSite& site, const Fragment& fragment, const MemoryRef& base, Val stride,
+                  bool lines_are_contiguous) {
+  bool is_input = fragment.role != Role::Accumulator;
+  bool by_rows = is_input && fragment.width == 16 && base.space == Space::Shared;
+  uint32_t bytes = by_rows                ? 16
+                   : is_input             ? fragment.register_width() / 8
+                   : lines_are_contiguous ? fragment.run * fragment.width / 8
+                                          : fragment.width / 8;
+  Val low_bits = by_rows ? base.address | stride * 2 : base.address;
+  site.fault_if(unequal(low_bits & (bytes - 1), 0), abi::Violation::MisalignedAddress, bytes);
+}
+
 /// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.
-std::vector<MemoryRef> element_accesses(LoweringSite& site, const Fragment& fragment, size_t address_index,
-                                        unsigned& width) {
+std::vector<MemoryRef> element_accesses(LoweringSite& site, const Fragment& fragment, unsigned& width) {
   Warp warp(site);
-  MemoryRef base = site.access(address_index);
+  MemoryRef base = site.access();
   bool lines_are_contiguous = site.has((fragment.role == Role::B) != is_transposed(site) ? "col" : "row");
   unsigned leading = lines_are_contiguous ? fragment.depth * 4 * fragment.run : fragment.lines * 8;
   Val stride = site.count() > 2 ? site.in(2).resize(64) : site.emitter.integer(64, leading);
   if (fragment.width < 8 && !lines_are_contiguous) site.fail("this type needs A by rows and B by columns");
   width = lines_are_contiguous || fragment.width < 8 ? fragment.register_width() : fragment.width;
+  guard_matrix(site, fragment, base, stride, lines_are_contiguous);
+  base.alignment = 1;
   unsigned per_access = width / fragment.width;
   std::vector<MemoryRef> accesses(fragment.elements() / per_access);
   for (unsigned line = 0; line < fragment.lines; ++line) {
@@ -336,7 +351,7 @@ void wmma_load(LoweringSite& site) {
   unsigned width = 0;
   std::vector<Val> elements;
   sync_all_lanes(site);
-  for (const MemoryRef& access : element_accesses(site, fragment, 1, width))
+  for (const MemoryRef& access : element_accesses(site, fragment, width))
     elements.push_back(site.emitter.load(access, width));
   sync_all_lanes(site);
   std::vector<Val> registers = join(std::move(elements));
@@ -348,7 +363,7 @@ void wmma_load(LoweringSite& site) {
 void wmma_store(LoweringSite& site) {
   Fragment fragment(site, Role::Accumulator, site.type());
   unsigned width = 0;
-  std::vector<MemoryRef> accesses = element_accesses(site, fragment, 0, width);
+  std::vector<MemoryRef> accesses = element_accesses(site, fragment, width);
   std::vector<Val> elements =
       cut(site.read_vector(site.operand(1), fragment.operands, fragment.register_type()), width);
   sync_all_lanes(site);
@@ -359,12 +374,16 @@ void wmma_store(LoweringSite& site) {
 /// Lane `8 * matrix + row` gives the address of that row.
 void load_matrix(LoweringSite& site) {
   Warp warp(site);
-  MemoryRef own = site.access(1);
+  MemoryRef own = site.access();
+  const ptx::Effect& rows = site.effect();
+  site.fault_if(unequal(own.address.resize(32) & (rows.bytes - 1), 0) & (warp.lane < rows.lanes),
+                abi::Violation::MisalignedAddress, rows.bytes);
   auto row = [&](Val lane) {
     bool is_short = own.space == Space::Shared;
-    return MemoryRef{own.space, warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64)};
+    Val address = warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64);
+    return MemoryRef{.space = own.space, .address = address, .alignment = 1};
   };
-  std::vector<Val> results(site.has("x4") ? 4 : site.has("x2") ? 2 : 1);
+  std::vector<Val> results(rows.lanes / 8);
   for (unsigned matrix = 0; matrix < results.size(); ++matrix) {
     auto element = [&](unsigned i) {
       return site.emitter.load(row(warp.member * 2 + (8 * matrix + i)).plus((warp.group * 2).resize(64)), 16);

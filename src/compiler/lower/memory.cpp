@@ -6,21 +6,6 @@
 namespace heddle::compiler::lower {
 namespace {
 
-/// What one call of a function may take with `alloca`.
-constexpr uint64_t kStackBytes = 8192;
-
-Order order_of(const LoweringSite& site, Order otherwise) {
-  int choice = site.form.choice({"relaxed", "acquire", "release", "acq_rel", "sc"});
-  return choice < 0 ? otherwise : Order(int(Order::Relaxed) + choice);
-}
-
-MemoryRef ordered_access(LoweringSite& site, size_t index, Order otherwise) {
-  MemoryRef access = site.access(index);
-  access.order = order_of(site, otherwise);
-  access.is_block_scoped = site.has("cta");
-  return access;
-}
-
 /// A load's or a store's access, cut into pieces of `width` bits.
 struct Transfer {
   MemoryRef access;
@@ -28,13 +13,12 @@ struct Transfer {
   unsigned count;
 };
 
-Transfer transfer_of(LoweringSite& site, size_t index) {
-  MemoryRef access = ordered_access(site, index, Order::Plain);
-  access.is_volatile = site.has("volatile") || site.has("cv") || site.has("mmio");
-  unsigned total = site.width() * site.vector_length();
+Transfer transfer_of(LoweringSite& site) {
+  MemoryRef access = site.access();
+  unsigned total = 8 * site.effect().bytes;
   if (total > 128) site.fail("an access of more than 16 bytes is not supported; the CPU runs PTX for sm_80");
   if (access.slot) {
-    const Operand& variable = site.operand(index).elements[0];
+    const Operand& variable = site.operand(*site.effect().subject).elements[0];
     uint64_t size = site.frame.function.privates[variable.index].size, offset = variable.value;
     if (offset > size || total / 8 > size - offset) site.fail("the access is outside the parameter");
   }
@@ -43,6 +27,22 @@ Transfer transfer_of(LoweringSite& site, size_t index) {
   unsigned width = is_indivisible ? total : std::min(site.width(), 64u);
   if (width == 128 && access.order == Order::Plain) access.order = Order::Relaxed;
   return {access, width, total / width};
+}
+
+/// The bytes that a GPU loads together with those at `offset`. NVIDIA's assembler leaves out the halves of a vector
+/// that are not used, and loads two lone quarters apart. On an H200, `ld.v4.u32` at byte 4 faults only if more than x
+/// is used, and at byte 8 only if more than x and y.
+uint32_t bytes_loaded_together(LoweringSite& site, uint32_t offset) {
+  constexpr uint32_t kWord = 4;
+  const ptx::Effect& effect = site.effect();
+  std::vector<const Operand*> targets = site.parts(site.operand(*effect.value), site.vector_length());
+  uint32_t used_words = 0;
+  for (uint32_t byte = 0; byte < effect.bytes; ++byte) {
+    const Operand& target = *targets[byte / effect.element_bytes];
+    if (target.kind == Operand::Kind::Register && site.frame.is_read(target.index)) used_words |= 1U << byte / kWord;
+  }
+  if (std::popcount(used_words) > 2) return effect.bytes;
+  return std::min(effect.bytes, (used_words >> (offset / kWord & 2) & 3) == 3 ? 2 * kWord : kWord);
 }
 
 /// Cuts or joins `values` into pieces of `width` bits.
@@ -76,6 +76,24 @@ Val window_of(LoweringSite& site, Space space) {
   return site.emitter.integer(64, 0);
 }
 
+/// Only in global memory does a GPU flush subnormals, so a generic address takes one path for each space.
+Val add_float_anywhere(LoweringSite& site, MemoryRef access, Val value) {
+  Emitter& emitter = site.emitter;
+  MemoryRef in_shared = access, old{Space::Local, emitter.integer(64, 0), emitter.slot(sizeof(float))};
+  access.space = Space::Global;
+  in_shared.space = Space::Shared;
+  in_shared.address = access.address - window_of(site, Space::Shared);
+  Block shared = emitter.new_block(), global = emitter.new_block(), done = emitter.new_block();
+  emitter.branch(emitter.primitive(Primitive::IsShared, {access.address}), shared, global);
+  for (const auto& [block, place] : {std::pair(shared, in_shared), {global, access}}) {
+    emitter.continue_in(block);
+    emitter.store(old, emitter.update(place, Update::Add, value));
+    emitter.jump(done);
+  }
+  emitter.continue_in(done);
+  return emitter.load(old, 32, /*is_float=*/true);
+}
+
 Val is_constant_address(LoweringSite& site, Val address) {
   Val found = site.emitter.integer(1, 0);
   const std::vector<ptx::Variable>& variables = site.frame.program.module.variables;
@@ -90,38 +108,45 @@ Val is_constant_address(LoweringSite& site, Val address) {
 }  // namespace
 
 void load(LoweringSite& site) {
-  auto [access, width, count] = transfer_of(site, 1);
+  auto [access, width, count] = transfer_of(site);
+  if (!site.failure().empty()) return;
   access.is_invariant = !access.is_volatile && (access.space == Space::Parameter || access.space == Space::Constant ||
-                                                site.has("nc") || site.is("ldu"));
+                                                site.effect().caching != ptx::Caching::Usual);
   bool is_float = ptx::is_float(site.type()) && width == site.width() && access.order == Order::Plain;
   std::vector<Val> pieces(count);
-  for (unsigned i = 0; i < count; ++i) pieces[i] = site.emitter.load(access.plus(i * width / 8), width, is_float);
-  site.write_vector(site.operand(0), regroup(pieces, site.width()), site.type());
+  for (unsigned i = 0, offset = 0; i < count; ++i, offset += width / 8) {
+    uint32_t together = std::max(width / 8, bytes_loaded_together(site, offset));
+    pieces[i] = site.emitter.load(access.part(offset, together), width, is_float);
+  }
+  site.write_vector(site.operand(*site.effect().value), regroup(pieces, site.width()), site.type());
 }
 
 void store(LoweringSite& site) {
-  auto [access, width, count] = transfer_of(site, 0);
+  auto [access, width, count] = transfer_of(site);
   if (access.space == Space::Parameter || access.space == Space::Constant)
     return site.fail("a kernel's parameters and constant variables cannot be written");
+  if (!site.failure().empty()) return;
   std::vector<Val> values;
-  for (const Operand* part : site.parts(site.operand(1), site.vector_length())) {
+  for (const Operand* part : site.parts(site.operand(*site.effect().value), site.vector_length())) {
     Val value = site.read_bits(*part, site.type());
     values.push_back(access.order == Order::Plain ? value : value.as_integer());
   }
   std::vector<Val> pieces = regroup(values, width);
-  for (unsigned i = 0; i < count; ++i) site.emitter.store(access.plus(i * width / 8), pieces[i]);
+  for (unsigned i = 0; i < count; ++i) site.emitter.store(access.part(i * width / 8, site.effect().bytes), pieces[i]);
 }
 
 void atomic(LoweringSite& site) {
-  size_t first = site.is("atom");
-  MemoryRef access = ordered_access(site, first, Order::Relaxed);
-  Val value = site.in(first + 1), old;
+  MemoryRef access = site.access();
+  Val value = site.in(*site.effect().value), old;
   auto add_half = [&](unsigned half) {
-    return site.emitter.update(access.plus(2 * half), Update::Add, value.field(16 * half, 16).as_float()).as_integer();
+    MemoryRef place = access.part(2 * half, site.effect().bytes);
+    return site.emitter.update(place, Update::Add, value.field(16 * half, 16).as_float()).as_integer();
   };
   if (ptx::element_of(site.type()) == Type::F16) {
     old = add_half(0);
     if (ptx::is_pair(site.type())) old = concatenate(old, add_half(1));  // PTX makes each half atomic, not the pair.
+  } else if (site.type() == Type::F32 && access.space == Space::Generic) {
+    old = add_float_anywhere(site, access, value);
   } else {
     old = site.emitter.update(access, update_of(site), value);
   }
@@ -129,14 +154,12 @@ void atomic(LoweringSite& site) {
 }
 
 void compare_and_swap(LoweringSite& site) {
-  MemoryRef access = ordered_access(site, 1, Order::Relaxed);
+  MemoryRef access = site.access();
   Val expected = site.in(2);
   site.out(site.emitter.compare_and_swap(access, expected, site.in(3)));
 }
 
-void fence(LoweringSite& site) {
-  site.emitter.fence(order_of(site, site.is("membar") ? Order::Sequential : Order::AcquireRelease), site.has("cta"));
-}
+void fence(LoweringSite& site) { site.emitter.fence(site.effect().order, site.effect().is_block_scoped); }
 
 void convert_address(LoweringSite& site) {
   Val address = site.in(1), window = window_of(site, site.named_space());
@@ -160,56 +183,18 @@ void is_in_space(LoweringSite& site) {
 }
 
 void stack_allocate(LoweringSite& site) {
-  uint64_t alignment = std::max<uint64_t>(site.count() > 2 ? site.immediate(2) : 0, 8);
-  if (!std::has_single_bit(alignment)) return site.fail("an alignment must be a power of two");
-  Val base = site.frame.stack(kStackBytes), size = site.in(1);
-  Val start = (base + site.frame.registers.read(site.frame.stack_used) + (alignment - 1)) & -alignment;
-  Val used = start - base + size;
-  Block overflow = site.emitter.new_block(), enough = site.emitter.new_block();
-  site.emitter.branch(max(size, used) > kStackBytes, overflow, enough);
-  site.emitter.continue_in(overflow);
-  site.emitter.fault(abi::Service::Trap);
-  site.emitter.continue_in(enough);
-  site.write_register(site.frame.stack_used, used);
-  site.out(start);
+  uint64_t alignment = std::max<uint64_t>(site.count() > 2 ? site.immediate(2) : 0, 16);
+  if (!std::has_single_bit(alignment) || alignment > 1 << 23)
+    return site.fail("an alignment must be a power of two, of at most 2^23");
+  Val bytes = site.in(1);
+  site.fault_if(bytes > site.emitter.special(Special::StackBytes).resize(64), abi::Violation::StackOverflow);
+  site.out(site.emitter.allocate_on_stack(bytes, alignment));
 }
 
-void stack_save(LoweringSite& site) { site.out(site.frame.registers.read(site.frame.stack_used)); }
-void stack_restore(LoweringSite& site) { site.write_register(site.frame.stack_used, site.in(0)); }
+void stack_save(LoweringSite& site) { site.out(site.emitter.save_stack()); }
+void stack_restore(LoweringSite& site) { site.emitter.restore_stack(site.in(0)); }
 
 /// A cache policy is opaque, and no access looks at it.
 void create_policy(LoweringSite& site) { site.out(site.emitter.integer(64, 0)); }
-
-/// Copies at once. Bytes past those present are zero, and are not read.
-void copy_async(LoweringSite& site) {
-  Emitter& emitter = site.emitter;
-  MemoryRef to = site.access(0, Space::Shared), from = site.access(1, Space::Global);
-  uint64_t size = site.immediate(2);
-  if (size != 4 && size != 8 && size != 16) return site.fail("the size must be 4, 8 or 16");
-  auto copy_all = [&] {
-    std::vector<Val> words(size / 4);
-    for (size_t i = 0; i < words.size(); ++i) words[i] = emitter.load(from.plus(4 * i), 32);
-    for (size_t i = 0; i < words.size(); ++i) emitter.store(to.plus(4 * i), words[i]);
-  };
-  if (site.count() - site.has("L2::cache_hint") <= 3) return copy_all();
-  const Operand& limit = site.operand(3);
-  bool is_predicate = limit.kind == Operand::Kind::Register && site.frame.registers.width(limit.index) == 1;
-  Val present = is_predicate ? select(site.read(limit, Type::Pred), 0, emitter.word(size)) : site.in(3);
-  if (present.known() >= size) return copy_all();
-
-  // The source is aligned, so if its first byte is there, the rest lies in the same page.
-  Block some = emitter.new_block(), none = emitter.new_block(), done = emitter.new_block();
-  emitter.branch(equal(present, 0), none, some);
-  emitter.continue_in(some);
-  for (uint64_t offset = 0; offset < size; offset += 4) {
-    Val bytes = max(present, offset) - offset;
-    Val word = emitter.load(from.plus(select(equal(bytes, 0), 0, emitter.integer(64, offset))), 32);
-    emitter.store(to.plus(offset), select(bytes < 4, word & ~(-1 << ((bytes & 3) * 8)), word));
-  }
-  emitter.jump(done);
-  emitter.continue_in(none);
-  for (uint64_t offset = 0; offset < size; offset += 4) emitter.store(to.plus(offset), emitter.word(0));
-  emitter.continue_in(done);
-}
 
 }  // namespace heddle::compiler::lower

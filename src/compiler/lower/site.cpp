@@ -13,6 +13,17 @@ bool is_variable(const Operand& operand) {
   return operand.kind == Kind::Variable || operand.kind == Kind::Shared || operand.kind == Kind::Private;
 }
 
+Space space_of(ptx::StateSpace space) {
+  switch (space) {
+    case ptx::StateSpace::Global: return Space::Global;
+    case ptx::StateSpace::Shared: return Space::Shared;
+    case ptx::StateSpace::Local: return Space::Local;
+    case ptx::StateSpace::Constant: return Space::Constant;
+    case ptx::StateSpace::Parameter: return Space::Parameter;
+    default: return Space::Generic;
+  }
+}
+
 }  // namespace
 
 void LoweringSite::fail(std::string message) {
@@ -32,9 +43,13 @@ uint64_t LoweringSite::immediate(size_t index) {
   return 0;
 }
 
+bool LoweringSite::only_moves_value() const {
+  return !form.effects.empty() && effect().value && effect().action != ptx::Action::Update;
+}
+
 bool LoweringSite::fits(const Operand& operand, Type type) {
   unsigned held = frame.registers.width(operand.index), needed = ptx::bits_of(type);
-  bool may_be_wider = is("ld") || is("ldu") || is("st") || is("cvt") || is("suld") || is("sust") || is("call");
+  bool may_be_wider = only_moves_value() || is("cvt") || is("suld") || is("sust") || is("call");
   if (!operand.text.empty() && !(form.mnemonic.starts_with('v') && !is("vote")))
     fail(ptx::backquoted("." + operand.text) + " cannot follow a register here");
   if (held == needed || (held > needed && needed > 1 && may_be_wider)) return true;
@@ -133,8 +148,12 @@ void LoweringSite::write_vector(const Operand& operand, const std::vector<Val>& 
 
 MemoryRef LoweringSite::variable(const Operand& operand) {
   if (operand.kind == Kind::Private) return frame.private_variable(operand.index).plus(operand.value);
-  if (operand.kind == Kind::Shared)
+  if (operand.kind == Kind::Shared) {
+    if (frame.program.module.shared_variables[operand.index].name == ptx::kReservedShared &&
+        frame.program.options.abi_version < 2)
+      fail("reserved shared memory needs a newer runtime than the program's; rebuild the program");
     return {Space::Shared, emitter.integer(64, frame.program.shared_offsets.at(operand.index) + operand.value)};
+  }
   const ptx::Variable& variable = frame.program.module.variables[operand.index];
   if (variable.linkage == ptx::Linkage::Extern)
     fail("variable " + ptx::backquoted(variable.name) + " is declared but not defined");
@@ -142,16 +161,22 @@ MemoryRef LoweringSite::variable(const Operand& operand) {
           emitter.primitive(Primitive::VariableAddress, {emitter.word(operand.index)}) + operand.value};
 }
 
-Space LoweringSite::named_space() const {
-  if (has("global")) return Space::Global;
-  if (has("shared") || has("shared::cta")) return Space::Shared;
-  if (has("local")) return Space::Local;
-  if (has("const")) return Space::Constant;
-  if (has("param") || has("param::entry") || has("param::func")) return Space::Parameter;
-  return Space::Generic;
+Space LoweringSite::named_space() const { return space_of(ptx::space_named_by(form)); }
+
+MemoryRef LoweringSite::access(const ptx::Effect& effect) {
+  MemoryRef access = locate(position_of(effect.subject).value_or(count()), space_of(effect.space));
+  access.order = effect.order;
+  access.is_block_scoped = effect.is_block_scoped;
+  access.is_volatile = effect.is_volatile || effect.caching == ptx::Caching::Never;
+  return access;
 }
 
-MemoryRef LoweringSite::access(size_t index, Space space) {
+void LoweringSite::fault_if(Val condition, abi::Violation violation, uint32_t bytes) {
+  if (frame.program.options.has_guards())
+    emitter.primitive(Primitive::FaultIf, {condition, emitter.word(uint32_t(violation)), emitter.word(bytes)});
+}
+
+MemoryRef LoweringSite::locate(size_t index, Space space) {
   const Operand& brackets = operand(index);
   if (is_variable(brackets) && brackets.kind != Kind::Private) return variable(brackets);  // `array[2]`
   if (brackets.kind != Kind::Address || brackets.elements.size() != 1) {
@@ -165,7 +190,7 @@ MemoryRef LoweringSite::access(size_t index, Space space) {
         base.kind == Kind::Private && frame.function.privates[base.index].space != ptx::StateSpace::Local;
     if (space != Space::Generic && space != result.space && !(is_parameter && space == Space::Parameter))
       fail("the variable is in another state space");
-    if (result.slot && !is("ld") && !is("st")) fail("a `.param` variable can only be loaded and stored");
+    if (result.slot && !only_moves_value()) fail("a `.param` variable can only be loaded and stored");
     return result;
   }
   // A device function's parameters are in local memory once their address is taken.

@@ -44,10 +44,15 @@ class LoweringSite {
   /// For `d|p`, where `|p` is optional.
   void out(Val value, Val predicate);
   uint64_t immediate(size_t index);
-  /// The address `[a]`, in the state space that the opcode names or in `space`.
-  MemoryRef access(size_t index) { return access(index, named_space()); }
-  MemoryRef access(size_t index, Space space);
+  /// The first thing that the row says the instruction does.
+  const ptx::Effect& effect() const { return form.effects.front(); }
+  std::optional<size_t> position_of(ptx::OperandRole role) const { return form.position_of(role, count()); }
+  /// Where an access goes, and with what order.
+  MemoryRef access(const ptx::Effect& effect);
+  MemoryRef access() { return access(effect()); }
   Space named_space() const;
+  /// Ends the kernel, as a GPU would, if `condition` holds.
+  void fault_if(Val condition, abi::Violation violation, uint32_t bytes = 0);
 
   Val read(const Operand& operand, Type type);
   /// Like `read`, but an integer or a float as it happens to be held.
@@ -70,6 +75,8 @@ class LoweringSite {
   const std::string& failure() const { return failure_; }
 
  private:
+  MemoryRef locate(size_t index, Space space);
+  bool only_moves_value() const;
   bool fits(const Operand& operand, Type type);
   Val read_register(const Operand& operand, Type type);
   Val read_constant(const Operand& operand, Type type);
@@ -80,6 +87,9 @@ class LoweringSite {
 
 /// The value of `%tid.x` and its kind, or nothing if the CPU has no such register.
 std::optional<Val> special_register(Frame& frame, std::string_view name);
+
+/// How many bytes an access with a limit really reads.
+Val bytes_present(LoweringSite& site, const ptx::Effect& read);
 
 // The lowering of each row of the instruction table.
 #define PTX_OP(mnemonic, modifiers, types, operands, effect, lowering) void lowering(LoweringSite& site);

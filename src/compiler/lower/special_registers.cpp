@@ -27,6 +27,9 @@ std::optional<Val> special_register(Frame& frame, std::string_view name) {
     if (name == spelling) return emitter.special(special);
   if (name == "%tid.w" || name == "%ntid.w" || name == "%ctaid.w" || name == "%nctaid.w") return emitter.word(0);
   if (name == "%nwarpid") return emitter.word(kWarpSlots);
+  // Where nvcc's cooperative groups find the counter of a grid's barrier.
+  if ((name == "%envreg1" || name == "%envreg2") && frame.program.options.abi_version >= 2)
+    return emitter.special(name == "%envreg1" ? Special::GridWorkspaceHigh : Special::GridWorkspaceLow);
   if (name == "%gridid") return emitter.primitive(Primitive::GridId);
   if (name == "%total_smem_size")
     return emitter.special(Special::DynamicSharedBytes) + frame.program.kernel.static_shared_bytes;

@@ -159,6 +159,8 @@ Status normalize(Function& kernel) {
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
     if (auto access = ThreadAccess::of(*instruction))
       access->redirect(pointers.integer(access->pointer->get()), access->space());
+    if (auto* cast = dyn_cast<PtrToIntInst>(instruction); cast && cast->getPointerAddressSpace() != 0)
+      instruction->replaceAllUsesWith(pointers.integer(instruction->getOperand(0)));
     if (auto* operation = dyn_cast<WithOverflowInst>(instruction)) expand_overflow_test(*operation);
     if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(instruction)) expand_success_flag(*exchange);
     if (isa<FreezeInst>(instruction)) instruction->replaceAllUsesWith(instruction->getOperand(0));

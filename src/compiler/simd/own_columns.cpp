@@ -2,12 +2,9 @@
 // truncating an address drops every term that is a multiple of the row's length.
 #include "compiler/simd/own_columns.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
 
+#include "compiler/evolution.h"
 #include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
@@ -17,14 +14,7 @@ using namespace llvm;
 
 class Columns {
  public:
-  Columns(const Plan& plan, Function& kernel)
-      : plan_(plan),
-        library_(kernel.getParent()->getTargetTriple()),
-        library_info_(library_),
-        assumptions_(kernel),
-        dominators_(kernel),
-        loops_(dominators_),
-        evolution_(kernel, library_info_, assumptions_, dominators_, loops_) {}
+  Columns(const Plan& plan, Function& kernel) : plan_(plan), evolution_(kernel) {}
 
   /// Null unless the gang's lanes access consecutive elements of global memory, each in one column at all times.
   const SCEV* of(const ThreadAccess& access) {
@@ -34,22 +24,17 @@ class Columns {
         layout.segments() != 1)
       return nullptr;
     Type* within_row = IntegerType::get(access.type->getContext(), Log2_64(layout.width * access.bytes()));
-    const SCEV* column = evolution_.getTruncateExpr(evolution_.getSCEV(access.address()), within_row);
+    const SCEV* column = evolution_.scalars.getTruncateExpr(evolution_.scalars.getSCEV(access.address()), within_row);
     return is_fixed(column) ? column : nullptr;
   }
 
  private:
   bool is_fixed(const SCEV* value) {
-    return all_of(loops_, [&](const Loop* loop) { return evolution_.isLoopInvariant(value, loop); });
+    return all_of(evolution_.loops, [&](const Loop* loop) { return evolution_.scalars.isLoopInvariant(value, loop); });
   }
 
   const Plan& plan_;
-  TargetLibraryInfoImpl library_;
-  TargetLibraryInfo library_info_;
-  AssumptionCache assumptions_;
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  ScalarEvolution evolution_;
+  Evolution evolution_;
 };
 
 /// The one access of a loop that does nothing else with memory.

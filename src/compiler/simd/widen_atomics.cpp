@@ -12,6 +12,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/flushing_add.h"
 #include "compiler/simd/lane_scalars.h"
 #include "compiler/simd/reductions.h"
 
@@ -96,6 +97,7 @@ class Updater {
   }
 
   Value* updated(Value* old, ArrayRef<Value*> operands) {
+    if (flushes_subnormals(*access_.instruction)) return flushing_sum(b_, old, operands[0]);
     if (rmw_) return buildAtomicRMWValue(rmw_->getOperation(), b_, old, operands[0]);
     return b_.CreateSelect(b_.CreateICmpEQ(old, operands[0]), operands[1], old);
   }
@@ -111,6 +113,7 @@ class Updater {
       tag(b_.CreateStore(updated(old, operands), pointer), memory_of(access_));
       return old;
     }
+    if (flushes_subnormals(*access_.instruction)) return emit_flushing_add(b_, pointer, operands[0], ordering());
     return rmw_ ? b_.CreateAtomicRMW(rmw_->getOperation(), pointer, operands[0], {}, ordering())
                 : exchange(pointer, operands[0], operands[1]);
   }

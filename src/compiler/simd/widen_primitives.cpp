@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/guards/fault_handler.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
 
@@ -82,6 +83,7 @@ class PrimitiveWidener {
       case Primitive::IsShared:
         return is_within(GangArgument::Shared, threads_.launch_field(offsetof(abi::Launch, shared_stride)));
       case Primitive::IsLocal: return is_within(GangArgument::Frames, b_.getInt64(values_.frame.bytes * b_.width));
+      case Primitive::FaultIf: return fault_if();
       case Primitive::ActiveMask: return scalar(values_.mask);
       case Primitive::SyncWarp: return;
       case Primitive::Shuffle: return shuffle();
@@ -140,7 +142,10 @@ class PrimitiveWidener {
       case Special::SmId:
         return scalar(load_field(b_, b_.getInt32Ty(), argument(GangArgument::Worker), offsetof(abi::Worker, sm_id)));
       case Special::SmCount: return scalar(threads_.launch_field(offsetof(abi::Launch, sm_count)));
-      case Special::Cooperative: return scalar(threads_.launch_field(offsetof(abi::Launch, cooperative)));
+      case Special::StackBytes: return scalar(threads_.launch_field(offsetof(abi::Launch, stack_bytes)));
+      case Special::GridWorkspaceHigh:
+      case Special::GridWorkspaceLow:
+        return scalar(threads_.launch_field(offsetof(abi::Launch, grid_workspace), which == Special::GridWorkspaceLow));
       case Special::DynamicSharedBytes:
         return scalar(threads_.launch_field(offsetof(abi::Launch, dynamic_shared_bytes)));
       default: llvm_unreachable("the axes are handled above");
@@ -160,6 +165,17 @@ class PrimitiveWidener {
   void is_within(GangArgument start, Value* bytes) {
     Value* offsets = b_.CreateSub(vector_operand(0), b_.splat(generic(argument(start))));
     vector(b_.CreateICmpULT(offsets, b_.splat(b_.CreateZExt(bytes, b_.getInt64Ty()))));
+  }
+
+  void fault_if() {
+    Value* faults = is_uniform(0) ? values_.base(operand(0))
+                                  : b_.CreateIsNotNull(b_.both(lanes_where(values_, operand(0)), values_.mask));
+    BasicBlock *fault = b_.new_block("fault"), *rest = b_.new_block();
+    b_.CreateCondBr(faults, fault, rest);
+    b_.SetInsertPoint(fault);
+    call_fault_handler(b_, argument(GangArgument::Worker), call_);
+    b_.CreateUnreachable();
+    b_.SetInsertPoint(rest);
   }
 
   void shuffle() {

@@ -1,8 +1,9 @@
 #include "frontend/check/idioms.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+
+#include "frontend/check/operations.h"
 
 namespace heddle::frontend::check {
 namespace {
@@ -19,7 +20,7 @@ struct Destinations {
 bool is_expected_value(const Use& use) {
   if (isa<AtomicCmpXchgInst>(use.getUser())) return use.getOperandNo() == 1;
   auto* call = dyn_cast<CallInst>(use.getUser());
-  return call && call->isInlineAsm() && cast<InlineAsm>(call->getCalledOperand())->getAsmString().contains(".cas.");
+  return call && call->isInlineAsm() && assembly_compares_and_swaps(*call);
 }
 
 Destinations destinations_of(Instruction& read) {

@@ -1,11 +1,14 @@
-// Reads the statements of inline PTX. One whose address is a register of the assembly's own, or that may be skipped,
-// cannot be checked: all that is kept of it is that it may write.
+// Inline PTX does what the instruction table says. The front end checks a block of it itself if every statement is sure
+// to run and takes its addresses from the block's operands, since it then knows their origins and the values' taints.
+// Any other block is left to the instrumenter of PTX (check/model/ptx_sites.h).
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 
+#include "check/model/effect_sites.h"
 #include "frontend/check/operations.h"
 #include "frontend/device_limits.h"
+#include "ptx/instructions.h"
 
 namespace heddle::frontend::check {
 namespace {
@@ -13,45 +16,108 @@ namespace {
 using namespace llvm;
 using namespace abi;
 
-class Statement {
- public:
-  Statement(CallInst& call, StringRef text, bool may_be_skipped) : call_(call), may_be_skipped_(may_be_skipped) {
-    text = text.ltrim(" \t\r\n{}");
-    if (text.starts_with("@")) {
-      may_be_skipped_ = true;
-      text = text.drop_until(isSpace).ltrim();
+struct Statement {
+  explicit Statement(StringRef text) {
+    constexpr char kPadding[] = " \t\r\n{}";
+    text = text.ltrim(kPadding);
+    // A label ends in one colon, where a modifier such as `shared::cta` has two.
+    StringRef label = text.take_until([](char c) { return c == ':' || c == '.' || c == '[' || isSpace(c); });
+    if (text.substr(label.size()).starts_with(":")) text = text.substr(label.size() + 1).ltrim(kPadding);
+    is_guarded = text.starts_with("@");
+    if (is_guarded) text = text.drop_until(isSpace).ltrim();
+    opcode = text.take_until([](char c) { return isSpace(c) || c == '[' || c == '{'; });
+    text = text.substr(opcode.size()).trim();
+    for (size_t at = 0, start = 0, depth = 0; !text.empty() && at <= text.size(); ++at) {
+      char next = at < text.size() ? text[at] : ',';
+      depth += StringRef("[{(").contains(next) - StringRef("]})").contains(next);
+      if (next == ',' && depth == 0) operands.push_back(text.slice(std::exchange(start, at + 1), at).trim());
     }
-    opcode_ = text.take_while([](char c) { return isAlnum(c) || c == '.' || c == '_' || c == ':'; });
-    operands_ = text.substr(opcode_.size());
-    opcode_.split(words_, '.');
   }
 
-  Operations operations() {
-    StringRef name = words_[0];
-    if (name == "membar" || name == "fence") return {fence(scope())};
-    if (name == "ld" || name == "ldu") return transfer(CheckEvent::Load);
-    if (name == "st") return transfer(CheckEvent::Store);
-    if (name == "atom" || name == "red") return transfer(CheckEvent::Update);
-    if (has("mbarrier")) {
-      Value* barrier = pointer(operands_, has("shared"));
-      return barrier ? mbarrier_operations(opcode_, barrier) : Operations();
+  bool is_instruction() const { return !opcode.empty() && !opcode.starts_with("."); }
+
+  bool is_guarded;
+  StringRef opcode;
+  SmallVector<StringRef> operands;
+};
+
+/// Without its comments.
+std::string code_of(const CallInst& call) {
+  StringRef text = cast<InlineAsm>(call.getCalledOperand())->getAsmString();
+  std::string rest;
+  while (!text.empty()) {
+    if (text.starts_with("//")) {
+      text = text.drop_until([](char c) { return c == '\n'; });
+    } else if (text.starts_with("/*")) {
+      text = text.split("*/").second;
+    } else {
+      rest += text.front();
+      text = text.drop_front();
     }
-    if (name == "stmatrix" || (name == "wmma" && has("store"))) return unseen_store(has("shared"));
-    if (name == "cp" && has("global")) return asynchronous_copy();
-    if (may_be_skipped_) return {};
-    if (name == "bar" || name == "barrier") return has("warp") ? meeting(Collective::SyncWarp) : barrier();
-    if (!has("sync")) return {};
-    if (name == "shfl") return meeting(Collective::Shuffle);
-    if (name == "vote") return meeting(Collective::Vote);
-    if (name == "match") return meeting(Collective::Match);
-    return name == "redux" ? meeting(Collective::Reduce) : Operations();
+  }
+  return rest;
+}
+
+class Assembly {
+ public:
+  explicit Assembly(CallInst& call) : call_(call) {}
+
+  Operations operations() {
+    std::string text = code_of(call_);
+    bool may_branch = false;
+    for (StringRef each : split(text, ';')) {
+      Statement statement(each);
+      if (!statement.is_instruction()) continue;
+      Result<ptx::Form> form = ptx::decode(statement.opcode);
+      if (!form.ok()) {  // An operand may be part of the opcode.
+        is_beyond_us_ = true;
+        write_anywhere();
+        continue;
+      }
+      may_branch |= form->flow == ptx::Flow::Jumps;
+      for (const ptx::Effect& effect : form->effects) add(statement, *form, effect);
+    }
+    if (is_beyond_us_ || (may_branch && !operations_.empty())) {
+      operations_.push_back({.site = {.event = CheckEvent::Fence}});  // So that there is one, if it only reads.
+      for (Operation& operation : operations_) operation.is_left_to_ptx = true;
+    }
+    return operations_;
   }
 
  private:
-  bool has(StringRef word) const {
-    return any_of(words_, [&](StringRef each) { return each.split("::").first == word; });
+  void add(const Statement& statement, const ptx::Form& form, const ptx::Effect& effect) {
+    auto text_of = [&](ptx::OperandRole role) {
+      std::optional<size_t> position = form.position_of(role, statement.operands.size());
+      return position ? statement.operands[*position] : StringRef();
+    };
+    uint32_t bytes = effect.size ? number(text_of(effect.size)) : effect.bytes;
+    std::vector<heddle::check::SiteInfo> sites = heddle::check::sites_of(effect, bytes, !text_of(effect.size).empty());
+    is_beyond_us_ |= !sites.empty() && statement.is_guarded;
+    for (heddle::check::SiteInfo& site : sites) {
+      // Code whose warps have roles of their own meets at `bar.sync` from different branches, on purpose.
+      site.flags &= ~kSiteAligned;
+      Operation operation{site};
+      if (site.event == CheckEvent::Collective || site.event == CheckEvent::NamedBarrier) {
+        operation.operand = value(text_of(effect.subject));
+        is_beyond_us_ |= !operation.operand;
+      } else if (effect.is_access() && site.event != CheckEvent::Fence) {
+        operation.pointer = pointer(text_of(effect.subject), effect.space == ptx::StateSpace::Shared);
+        bool is_whole = text_of(effect.limit).empty() || number(text_of(effect.limit)) == bytes;
+        is_beyond_us_ |= !operation.pointer || site.bytes == 0 || !is_whole || effect.extent == ptx::Extent::Row;
+        if (!operation.pointer && effect.writes()) write_anywhere();
+        if (!operation.pointer) continue;
+        Value* stored = site.event == CheckEvent::Store ? value(text_of(effect.value)) : nullptr;
+        if (stored && stored->getType()->getPrimitiveSizeInBits() == 8 * bytes) operation.operand = stored;
+        operation.gives_value = effect.action != ptx::Action::Write && !effect.is_asynchronous && !call_.use_empty();
+      }
+      operations_.push_back(operation);
+    }
   }
-  uint32_t scope() const { return has("cta") ? uint32_t{kSiteBlockScope} : 0; }
+
+  void write_anywhere() {
+    operations_.push_back(
+        access(CheckEvent::UnseenStore, Constant::getNullValue(PointerType::get(call_.getContext(), 0)), 1));
+  }
 
   /// The value of `$N` or of a number, or null.
   Value* value(StringRef text) const {
@@ -69,9 +135,15 @@ class Statement {
     return number - outputs < call_.arg_size() ? call_.getArgOperand(number - outputs) : nullptr;
   }
 
-  /// The first `[base + offset]` in `text`.
+  /// 0 for what is no constant.
+  uint32_t number(StringRef text) const {
+    auto* constant = dyn_cast_or_null<ConstantInt>(value(text));
+    return constant ? constant->getZExtValue() : 0;
+  }
+
+  /// Of `[base + offset]`, or null.
   Value* pointer(StringRef text, bool is_shared) const {
-    auto [base_text, offset_text] = text.split('[').second.split(']').first.split('+');
+    auto [base_text, offset_text] = text.trim("[]").split('+');
     IRBuilder<> builder(&call_);
     Value *base = value(base_text), *offset = offset_text.empty() ? builder.getInt64(0) : value(offset_text);
     if (!base || !offset || !offset->getType()->isIntegerTy() || !base->getType()->isIntOrPtrTy()) return nullptr;
@@ -81,94 +153,31 @@ class Statement {
     return builder.CreatePtrAdd(base, offset);
   }
 
-  uint32_t access_bytes() const {
-    uint32_t count = has("v4") ? 4 : has("v2") ? 2 : 1, bits = 0;
-    for (StringRef word : words_) {
-      if (word.consume_back("x2")) count *= 2;
-      if (word.consume_front("bf") ||
-          (!word.empty() && StringRef("bsuf").contains(word[0]) && word.consume_front(word.take_front())))
-        (void)word.getAsInteger(10, bits);
-    }
-    return count * bits / 8;
-  }
-
-  Operations unseen_store(bool is_shared) const {
-    if (Value* target = pointer(operands_, is_shared)) return {access(CheckEvent::UnseenStore, target, 1)};
-    Operations stores;
-    for (Value* argument : call_.args())
-      if (argument->getType()->isPointerTy()) stores.push_back(access(CheckEvent::UnseenStore, argument, 1));
-    // A null pointer stands for all of shared memory.
-    if (is_shared)
-      stores.push_back(
-          access(CheckEvent::UnseenStore, Constant::getNullValue(PointerType::get(call_.getContext(), 0)), 1));
-    return stores;
-  }
-
-  Operations transfer(CheckEvent event) const {
-    if (has("param") || has("local") || has("const")) return {};
-    Value* address = may_be_skipped_ || !access_bytes() ? nullptr : pointer(operands_, has("shared"));
-    if (!address) return event == CheckEvent::Load ? Operations() : unseen_store(has("shared"));
-    bool releases = has("release") || has("acq_rel");
-    bool is_atomic = event == CheckEvent::Update || releases || has("relaxed") || has("acquire");
-    uint32_t flags = is_atomic ? kSiteAtomic | scope() : has("volatile") || has("cv") ? uint32_t{kSiteVolatile} : 0;
-    Operation operation = access(event, address, access_bytes(), flags | (has("exch") ? uint32_t{kSiteNoValue} : 0));
-    operation.gives_value = event != CheckEvent::Store && !call_.use_empty();
-    if (event == CheckEvent::Store && !operands_.split(']').second.trim(", \t").starts_with("{")) {
-      Value* stored = value(operands_.split(']').second.split(',').second.split(',').first);
-      if (stored && stored->getType()->getPrimitiveSizeInBits() == 8 * access_bytes()) operation.operand = stored;
-    }
-    if (releases) return {fence(flags), operation};
-    return {operation};
-  }
-
-  Operations asynchronous_copy() const {
-    StringRef source = operands_.split(']').second;
-    auto [size_text, rest] = source.split(']').second.split(',').second.split(',');
-    auto* size = dyn_cast_or_null<ConstantInt>(value(size_text));
-    Value* to = may_be_skipped_ || !size ? nullptr : pointer(operands_, true);
-    if (!to) return unseen_store(true);
-    Operations operations = {access(CheckEvent::Store, to, size->getZExtValue())};
-    auto* present = rest.empty() ? size : dyn_cast_or_null<ConstantInt>(value(rest.split(',').first));
-    if (Value* from = pointer(source, false); from && present && present->equalsInt(size->getZExtValue()))
-      operations.push_back(access(CheckEvent::Load, from, size->getZExtValue()));
-    return operations;
-  }
-
-  Operations meeting(Collective kind) const {
-    Value* members = value(operands_.contains(',') ? operands_.rsplit(',').second : operands_);
-    return members ? Operations{collective(kind, members)} : Operations();
-  }
-
-  Operations barrier() const {
-    SmallVector<StringRef> parts;
-    operands_.split(parts, ',');
-    size_t first = has("red") ? 1 : 0;
-    if (parts.size() <= 1 + 2 * first) return {{{.event = CheckEvent::Barrier}}};
-    Value* number = value(parts[first]);
-    if (!number) number = value("0");
-    uint32_t flags = has("arrive") ? uint32_t{kSiteOnlyArrives} : 0;
-    return {{{.event = CheckEvent::NamedBarrier, .flags = flags}, nullptr, number}};
-  }
-
   CallInst& call_;
-  bool may_be_skipped_;
-  StringRef opcode_, operands_;
-  SmallVector<StringRef> words_;
+  Operations operations_;
+  bool is_beyond_us_ = false;
 };
 
 }  // namespace
 
-Operations operations_of_assembly(CallInst& call) {
-  StringRef text = cast<InlineAsm>(call.getCalledOperand())->getAsmString();
-  Operations operations;
-  for (StringRef statement : split(text, ';')) {
-    // A label ends in one colon, where a modifier such as `shared::cta` has two.
-    StringRef start = statement.ltrim(" \t\r\n{}");
-    StringRef label = start.take_until([](char c) { return c == ':' || c == '.' || c == '[' || isSpace(c); });
-    if (start.substr(label.size()).starts_with(":")) statement = start.substr(label.size() + 1);
-    append_range(operations, Statement(call, statement, text.contains("bra")).operations());
-  }
-  return operations;
+Operations operations_of_assembly(CallInst& call) { return Assembly(call).operations(); }
+
+bool assembly_compares_and_swaps(const CallInst& call) {
+  std::string text = code_of(call);
+  return any_of(split(text, ';'), [](StringRef each) {
+    Result<ptx::Form> form = ptx::decode(Statement(each).opcode);
+    return form.ok() && !form->effects.empty() && form->effects[0].compares;
+  });
+}
+
+void leave_to_ptx(CallInst& call, uint32_t site) {
+  auto* old = cast<InlineAsm>(call.getCalledOperand());
+  std::string pragma = ".pragma \"" + std::string(ptx::kMarkPragma);
+  std::string text = pragma + " " + std::to_string(site) + "\";\n" + old->getAsmString().str() + "\n" + pragma + "\";";
+  call.setCalledOperand(
+      InlineAsm::get(old->getFunctionType(), text, old->getConstraintString(), /*hasSideEffects=*/true));
+  call.setConvergent();
+  call.addFnAttr(Attribute::NoMerge);
 }
 
 }  // namespace heddle::frontend::check

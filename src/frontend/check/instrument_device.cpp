@@ -1,6 +1,7 @@
 // A function is instrumented in three steps. Its operations are listed first, while its control flow is the source's.
 // Then each gets its event, or for a local array a test of the offset. Last, once taints are known, the places that use
 // a value are made to report an undefined one.
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -67,6 +68,8 @@ Value* digest_of(IRBuilder<>& builder, Value* value) {
 void keep_loops_rolled(Function& function) {
   auto is_event = [](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
+    if (call && call->isInlineAsm())
+      return cast<InlineAsm>(call->getCalledOperand())->getAsmString().contains(ptx::kMarkPragma);
     return call && call->getCalledOperand()->getName() == kEventFunction;
   };
   DominatorTree dominators(function);
@@ -231,6 +234,7 @@ class FunctionInstrumenter {
   }
 
   void instrument(Instruction& instruction, Operation& operation) {
+    if (operation.is_left_to_ptx) return leave(cast<CallInst>(instruction), operation);
     if (operation.pointer) return instrument_access(instruction, operation);
     IRBuilder<> builder(&instruction);
     CheckEvent event = operation.site.event;
@@ -251,9 +255,20 @@ class FunctionInstrumenter {
       sites_.emit(builder, event, site, operation.operand ? ArrayRef(operation.operand) : ArrayRef<Value*>());
     }
     facts_.has_fences |= event == CheckEvent::Fence;
-    if (event == CheckEvent::Collective && Collective(operation.site.detail) == Collective::Shuffle &&
+    if (event == CheckEvent::Collective && Meeting(operation.site.detail) == Meeting::Shuffle &&
         isa<IntrinsicInst>(instruction) && !sites_.places.is_library(instruction))
       taints_.add_shuffle(cast<CallInst>(instruction), (site + 1) | kComputedTaint);
+  }
+
+  void leave(CallInst& assembly, const Operation& operation) {
+    if (operation.pointer) {
+      bool writes = operation.site.flags & kSiteWrites;
+      if (writes) note_write(operation.pointer);
+      facts_.writes_anywhere |= writes && isa<ConstantPointerNull>(operation.pointer);
+      for (Value* root : roots_of(operation.pointer)) shadowable_.erase(dyn_cast<AllocaInst>(root));
+    }
+    facts_.has_fences = true;
+    if (std::exchange(latest_left_, &assembly) != &assembly) leave_to_ptx(assembly, sites_.add({}, assembly));
   }
 
   static uint32_t origin_flags(const Operation& operation, ArrayRef<Value*> roots) {
@@ -385,6 +400,7 @@ class FunctionInstrumenter {
   ModuleSites& sites_;
   KernelFacts facts_;
   bool calls_program_ = false;
+  CallInst* latest_left_ = nullptr;
   std::optional<Phases> phases_;
   Origins origins_;
   Taints taints_;

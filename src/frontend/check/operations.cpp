@@ -29,59 +29,7 @@ Operations memory_access(Instruction& instruction, CheckEvent event, Value* poin
   return {operation};
 }
 
-Operations barrier_operations(CallInst& call, StringRef name) {
-  if (name.contains(".count")) {
-    uint32_t flags = name.contains(".arrive") ? uint32_t{kSiteOnlyArrives} : 0;
-    return {{{.event = CheckEvent::NamedBarrier, .flags = flags}, nullptr, call.getArgOperand(0)}};
-  }
-  return {{{.event = CheckEvent::Barrier, .flags = name.contains(".aligned") ? uint32_t{kSiteAligned} : 0}}};
-}
-
-Operations asynchronous_copy(CallInst& call, StringRef name) {
-  uint32_t bytes = name.contains(".16") ? 16 : name.contains(".8") ? 8 : 4;
-  Operations operations = {access(CheckEvent::Store, call.getArgOperand(0), bytes)};
-  auto* present = call.arg_size() > 2 ? dyn_cast<ConstantInt>(call.getArgOperand(2)) : nullptr;
-  if (call.arg_size() == 2 || (present && present->equalsInt(bytes)))
-    operations.push_back(access(CheckEvent::Load, call.getArgOperand(1), bytes));
-  return operations;
-}
-
-Operations intrinsic_operations(IntrinsicInst& call) {
-  StringRef name = call.getCalledFunction()->getName();
-  if (!name.consume_front("llvm.nvvm.")) return {};
-  auto first = [&] { return call.getArgOperand(0); };
-  if (name.starts_with("barrier.cta.")) return barrier_operations(call, name);
-  if (name.starts_with("membar.")) return {fence(name == "membar.cta" ? uint32_t{kSiteBlockScope} : 0)};
-  if (name == "bar.warp.sync") return {collective(Collective::SyncWarp, first())};
-  if (name.starts_with("shfl.sync.")) return {collective(Collective::Shuffle, first())};
-  if (name.starts_with("vote.") && name.ends_with(".sync")) return {collective(Collective::Vote, first())};
-  if (name.starts_with("match.")) return {collective(Collective::Match, first())};
-  if (name.starts_with("redux.sync.")) return {collective(Collective::Reduce, call.getArgOperand(1))};
-  if (name.starts_with("cp.async.c") && name.contains(".shared.global")) return asynchronous_copy(call, name);
-  if (name.contains("mbarrier.") && call.arg_size() > 0 && first()->getType()->isPointerTy())
-    return mbarrier_operations(name, first());
-  if (name.starts_with("atomic.")) {
-    uint32_t flags = kSiteAtomic | (name.contains(".cta") ? uint32_t{kSiteBlockScope} : 0);
-    Operation update = access(CheckEvent::Update, first(), call.getType()->getPrimitiveSizeInBits() / 8, flags);
-    update.gives_value = !call.use_empty();
-    return {update};
-  }
-  if (name.starts_with("stmatrix") || (name.starts_with("wmma.") && name.contains(".store.")))
-    return {access(CheckEvent::UnseenStore, first(), 1)};
-  return {};
-}
-
 }  // namespace
-
-Operations mbarrier_operations(StringRef opcode, Value* pointer) {
-  constexpr uint32_t kFlags = kSiteAtomic | kSiteBlockScope;
-  if (opcode.contains(".init")) return {access(CheckEvent::Store, pointer, 8)};
-  if (opcode.contains(".arrive")) return {fence(kFlags), access(CheckEvent::Update, pointer, 8, kFlags)};
-  if (!opcode.contains("wait")) return {};
-  Operation test = access(CheckEvent::Load, pointer, 8, kFlags);
-  test.gives_value = true;
-  return {test};
-}
 
 Operations operations_of(Instruction& instruction) {
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
@@ -106,7 +54,7 @@ Operations operations_of(Instruction& instruction) {
                          swap->getSuccessOrdering(), value);
   }
   if (isa<FenceInst>(instruction)) return {fence(scope_flags(instruction))};
-  if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) return intrinsic_operations(*intrinsic);
+  if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) return operations_of_intrinsic(*intrinsic);
   auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return {};
   if (call->isInlineAsm()) return operations_of_assembly(*call);

@@ -4,14 +4,14 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/Instructions.h>
 
-#include "check/site_table.h"
+#include "check/model/site_table.h"
+#include "ptx/effects.h"
 
 namespace heddle::frontend::check {
 
 using abi::CheckEvent;
 
-/// A site's `detail`. Lanes in different branches meet only at operations of one kind.
-enum class Collective : uint32_t { SyncWarp, Shuffle, Vote, Match, Reduce };
+using ptx::Meeting;
 
 struct Operation {
   heddle::check::SiteInfo site;
@@ -20,6 +20,8 @@ struct Operation {
   llvm::Value* operand = nullptr;
   /// Whether the instruction's result is what it read.
   bool gives_value = false;
+  /// It gets its events from the instrumenter of PTX, so it counts here only for what the kernel may write and order.
+  bool is_left_to_ptx = false;
 };
 
 using Operations = llvm::SmallVector<Operation, 2>;
@@ -27,8 +29,14 @@ using Operations = llvm::SmallVector<Operation, 2>;
 /// In their order. It may add instructions that compute a pointer.
 Operations operations_of(llvm::Instruction& instruction);
 
-/// The same for a call of inline assembly.
+/// The same for an intrinsic, and for a call of inline assembly.
+Operations operations_of_intrinsic(llvm::CallInst& call);
 Operations operations_of_assembly(llvm::CallInst& call);
+
+bool assembly_compares_and_swaps(const llvm::CallInst& call);
+
+/// Marks a call of inline assembly for the instrumenter of PTX. Its events get the place of `site`.
+void leave_to_ptx(llvm::CallInst& call, uint32_t site);
 
 inline Operation access(CheckEvent event, llvm::Value* pointer, uint32_t bytes, uint32_t flags = 0) {
   if (event != CheckEvent::Load) flags |= abi::kSiteWrites;
@@ -36,12 +44,5 @@ inline Operation access(CheckEvent event, llvm::Value* pointer, uint32_t bytes, 
 }
 
 inline Operation fence(uint32_t flags) { return {{.event = CheckEvent::Fence, .flags = flags & abi::kSiteBlockScope}}; }
-
-inline Operation collective(Collective kind, llvm::Value* members) {
-  return {{.event = CheckEvent::Collective, .detail = uint32_t(kind)}, nullptr, members};
-}
-
-/// One step of an `mbarrier`'s life, given the words of its instruction.
-Operations mbarrier_operations(llvm::StringRef opcode, llvm::Value* pointer);
 
 }  // namespace heddle::frontend::check

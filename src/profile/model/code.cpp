@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
 namespace heddle::profile {
 namespace {
@@ -16,7 +15,7 @@ void add_registers(const ptx::Operand& operand, std::vector<uint32_t>& registers
 
 bool writes_first_operand(const Step& step) {
   if (step.form.operands.empty()) return false;
-  if (step.is("call")) return step.operand(0).kind == Kind::List;
+  if (step.does(ptx::Action::Call)) return step.operand(0).kind == Kind::List;
   std::string_view name = step.form.operands[0].name;
   return name.starts_with('d') || name.starts_with('p');
 }
@@ -38,35 +37,31 @@ const ptx::Operand& Step::operand(size_t index) const {
   return index < instruction->operands.size() ? instruction->operands[index] : missing;
 }
 
-std::optional<RequestType> Step::access() const {
-  RequestType type;
-  if (is("st"))
-    type.operation = Operation::Store;
-  else if (is("atom") || is("red"))
-    type.operation = form.has("cas") ? Operation::CompareAndSwap : Operation::Atomic;
-  else if (is("ldmatrix"))
-    type.operation = Operation::LoadMatrix;
-  else if (!is("ld") && !is("ldu"))
-    return std::nullopt;
-  if (form.choice({"param", "param::entry", "param::func"}) >= 0) return std::nullopt;
-  int space = form.choice({"global", "shared", "local", "const"});
-  type.memory = form.has("shared::cta") || is("ldmatrix") ? Memory::Shared
-                : space < 0                               ? Memory::Generic
-                                                          : Memory(space);
-  unsigned elements = is("ldmatrix") ? 8 : form.has("v4") ? 4 : form.has("v2") ? 2 : 1;
-  type.bytes = ptx::bits_of(form.types[0]) / 8 * elements;
-  return type;
+std::optional<RequestType> Step::request(const ptx::Effect& effect) const {
+  auto bytes = uint8_t(effect.size ? operand(*effect.size).value : effect.bytes);
+  if (effect.extent == ptx::Extent::Row) return RequestType{Memory::Shared, Operation::LoadMatrix, bytes};
+  if (!effect.is_access() || effect.extent != ptx::Extent::Value) return std::nullopt;
+  Operation operation = effect.action == ptx::Action::Read    ? Operation::Load
+                        : effect.action == ptx::Action::Write ? Operation::Store
+                        : effect.compares                     ? Operation::CompareAndSwap
+                                                              : Operation::Atomic;
+  switch (effect.space) {
+    case ptx::StateSpace::Global: return RequestType{Memory::Global, operation, bytes};
+    case ptx::StateSpace::Shared: return RequestType{Memory::Shared, operation, bytes};
+    case ptx::StateSpace::Local: return RequestType{Memory::Local, operation, bytes};
+    case ptx::StateSpace::Constant: return RequestType{Memory::Constant, operation, bytes};
+    case ptx::StateSpace::Generic: return RequestType{Memory::Generic, operation, bytes};
+    default: return std::nullopt;
+  }
 }
 
 Code::Code(const ptx::Function& function) : function(function) {
   auto count = static_cast<uint32_t>(function.instructions.size());
-  std::unordered_map<std::string_view, ptx::Form> forms;
+  ptx::FormCache forms;
   std::map<uint32_t, uint32_t> block_at = {{0, 0}, {count, 0}};
   for (const ptx::Instruction& instruction : function.instructions) {
-    auto [form, is_new] = forms.try_emplace(instruction.opcode);
-    if (is_new)
-      if (Result<ptx::Form> decoded = ptx::decode(instruction.opcode); decoded.ok()) form->second = *decoded;
-    Step& step = steps.emplace_back(Step{&instruction, form->second});
+    const Result<ptx::Form>& form = forms.of(instruction.opcode);
+    Step& step = steps.emplace_back(Step{&instruction, form.ok() ? *form : ptx::Form()});
     for (size_t i = 0; i < instruction.operands.size(); ++i)
       add_registers(instruction.operands[i], i == 0 && writes_first_operand(step) ? step.writes : step.reads);
     if (instruction.guard) step.reads.push_back(*instruction.guard);

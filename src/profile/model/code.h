@@ -19,9 +19,9 @@ struct Step {
   bool ends_block() const { return is("bra") || is("brx") || is("ret") || is("exit") || is("trap"); }
   /// A missing operand is a sink.
   const ptx::Operand& operand(size_t index) const;
-  /// What a load, a store or an atomic does. Nothing for other instructions, and for parameters.
-  std::optional<RequestType> access() const;
-  size_t address_operand() const { return is("st") || is("red") ? 0 : 1; }
+  bool does(ptx::Action action) const { return !form.effects.empty() && form.effects[0].action == action; }
+  /// The request that one of its effects makes. Nothing for parameters, `mbarrier` objects and `wmma`'s matrices.
+  std::optional<RequestType> request(const ptx::Effect& effect) const;
 };
 
 struct CodeBlock {

@@ -19,10 +19,17 @@ struct Neighbours {
   std::map<int64_t, MachineAccess> words;
 };
 
-bool is_plain(const Step& step, RequestType type) {
-  return (step.is("ld") || step.is("st")) && (type.memory == Memory::Shared || type.memory == Memory::Global) &&
-         ptx::bits_of(step.form.types[0]) >= 8 * kWord && !step.instruction->guard &&
-         step.form.choice({"volatile", "relaxed", "acquire", "release"}) < 0;
+bool is_plain(const Step& step, const ptx::Effect& effect, RequestType type) {
+  return effect.value && effect.order == ptx::MemoryOrder::Plain && !effect.is_volatile &&
+         effect.caching != ptx::Caching::Uniform && effect.element_bytes >= kWord && !step.instruction->guard &&
+         (type.memory == Memory::Shared || type.memory == Memory::Global);
+}
+
+/// Whether the assembler keeps the accesses to shared memory before it apart from those after it.
+bool orders_shared_memory(const ptx::Effect& effect) {
+  return effect.action == ptx::Action::Barrier || effect.action == ptx::Action::Fence ||
+         effect.action == ptx::Action::Call || (effect.is_asynchronous && effect.extent == ptx::Extent::Value) ||
+         (effect.action == ptx::Action::Meet && effect.meeting == ptx::Meeting::SyncWarp);
 }
 
 class Assembler {
@@ -44,19 +51,16 @@ class Assembler {
  private:
   void visit(uint32_t index) {
     const Step& step = code_.steps[index];
-    std::optional<RequestType> type = step.access();
-    if (type && is_plain(step, *type)) {
-      type->memory == Memory::Shared ? add_shared(index, *type) : add_alone(index, *type);
-    } else if (type) {
-      if (type->memory == Memory::Shared || type->memory == Memory::Generic) close_shared();
-      result_.push_back({index, uint32_t(step.address_operand()), 0, *type});
-    } else if (step.is("cp") && step.form.has("global")) {
-      close_shared();
-      auto bytes = uint8_t(step.operand(2).value);
-      result_.push_back({index, 1, 0, {Memory::Global, Operation::Load, bytes}});
-      result_.push_back({index, 0, 0, {Memory::Shared, Operation::Store, bytes}});
-    } else if (step.is("bar") || step.is("barrier") || step.is("membar") || step.is("fence") || step.is("call")) {
-      close_shared();
+    for (size_t which = 0; which < step.form.effects.size(); ++which) {
+      const ptx::Effect& effect = step.form.effects[which];
+      std::optional<RequestType> type = step.request(effect);
+      if (orders_shared_memory(effect)) close_shared();
+      if (type && is_plain(step, effect, *type)) {
+        type->memory == Memory::Shared ? add_shared(index, *type) : add_alone(index, *type);
+      } else if (type) {
+        if (type->memory == Memory::Shared || type->memory == Memory::Generic) close_shared();
+        result_.push_back({index, uint8_t(which), 0, *type});
+      }
     }
     for (uint32_t written : step.writes)
       if (std::ranges::any_of(shared_, [&](const auto& open) { return open.first.contains(written); })) close_shared();
@@ -70,7 +74,7 @@ class Assembler {
 
   void add_shared(uint32_t index, RequestType type) {
     const Step& step = code_.steps[index];
-    Sum address = addresses_.sum_of(step.operand(step.address_operand()));
+    Sum address = addresses_.sum_of(step.operand(*step.form.effects[0].subject));
     bool is_store = type.operation == Operation::Store;
     if (!shared_.empty() &&
         (shared_.begin()->second.type.operation != type.operation || (is_store && !shared_.contains(address.terms))))
@@ -83,13 +87,13 @@ class Assembler {
 
   void add_words(Neighbours& group, uint32_t index, int64_t start, int bytes) const {
     const Step& step = code_.steps[index];
-    const std::vector<ptx::Operand>& elements = step.operand(0).elements;
+    const std::vector<ptx::Operand>& elements = step.operand(*step.form.effects[0].value).elements;
     for (int offset = 0; offset < bytes; offset += kWord) {
-      if (step.is("ld") && !elements.empty()) {
+      if (step.does(ptx::Action::Read) && !elements.empty()) {
         const ptx::Operand& element = elements[offset * elements.size() / bytes];
         if (element.kind != ptx::Operand::Kind::Register || !is_read_[element.index]) continue;
       }
-      group.words.try_emplace(start + offset, MachineAccess{index, uint32_t(step.address_operand()), offset});
+      group.words.try_emplace(start + offset, MachineAccess{index, 0, offset});
     }
   }
 

@@ -7,7 +7,7 @@ namespace heddle::profile {
 
 struct MachineAccess {
   uint32_t step;
-  uint32_t operand;  ///< Its address is that of this operand of the step, plus `offset`.
+  uint8_t effect;  ///< Its address is that of this effect of the step, plus `offset`.
   int32_t offset;
   RequestType type;
 };

@@ -22,7 +22,8 @@ std::vector<uint32_t> words_by_register(const Code& code) {
   for (const Step& step : code.steps) {
     bool is_derived = (step.is("mov") || step.is("cvta")) && !step.operand(1).text.starts_with("%tid") &&
                       std::ranges::all_of(step.reads, [&](uint32_t read) { return words[read] == 0; });
-    if (is_derived || (step.is("ld") && !step.access() && code.function.is_kernel)) continue;
+    bool is_parameter = step.does(ptx::Action::Read) && step.form.effects[0].space == ptx::StateSpace::Parameter;
+    if (is_derived || (is_parameter && code.function.is_kernel)) continue;
     for (uint32_t written : step.writes) words[written] = (ptx::bits_of(code.function.registers[written]) + 30) / 32;
   }
   // A register that gets several values is a variable, even if each is a constant.

@@ -49,19 +49,20 @@ void add_work(const Step& step, BlockSite::Work& work) {
   ++work.per_warp.warp_instructions;
   ++work.per_lane.thread_instructions;
   add_flops(step, work.per_lane);
-  if ((step.is("bar") && !step.form.has("warp")) || step.is("barrier")) ++work.per_warp.barriers;
-  if (step.is("tex") || step.is("tld4") || step.is("suld") || step.is("sust")) ++work.per_warp.texture_requests;
-  if (step.is("mma") || (step.is("wmma") && step.form.has("mma")))
-    work.per_warp.flops_tensor += matrix_flops(step.form);
-  else if (step.is("wmma"))
-    ++work.per_warp.wmma_requests;
+  work.per_warp.barriers += step.does(ptx::Action::Barrier);
+  work.per_warp.texture_requests += step.does(ptx::Action::Image);
+  work.per_warp.wmma_requests += std::ranges::count(step.form.effects, ptx::Extent::Matrix, &ptx::Effect::extent);
+  if (step.is("mma") || step.form.has("mma")) work.per_warp.flops_tensor += matrix_flops(step.form);
 }
 
 void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceLine>& lines) {
   for (const CodeBlock& block : code.blocks) {
     const Step& last = code.steps[block.end - 1];
     bool chooses = last.ends_block() && (last.instruction->guard || last.is("brx"));
-    sites.probes[last.instruction].push_back({chooses ? Event::Branch : Event::Block, uint32_t(sites.blocks.size())});
+    ptx::Probe probe{uint32_t(chooses ? Event::Branch : Event::Block), uint32_t(sites.blocks.size())};
+    probe.time = ptx::Probe::Time::Arrival;
+    if (chooses) probe.readings = {ptx::Reading::Choice};
+    sites.probes[last.instruction].push_back(probe);
     BlockSite& site = sites.blocks.emplace_back(BlockSite{.last_line = lines[block.end - 1]});
     for (uint32_t index = block.begin; index < block.end; ++index)
       add_work(code.steps[index], site.lines[lines[index]]);
@@ -71,10 +72,14 @@ void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceL
 
 void add_access(ProfileSites& sites, const Step& step, const MachineAccess& access, SourceLine line) {
   bool is_generic = access.type.memory == Memory::Generic;
-  sites.probes[step.instruction].push_back({is_generic ? Event::GenericAccess : Event::Access,
-                                            uint32_t(sites.accesses.size()), access.operand, access.offset});
-  AccessSite site{access.type, line};
-  if (step.is("ldmatrix")) site.lanes = step.form.has("x1") ? 0xff : step.form.has("x2") ? 0xffff : ~0U;
+  ptx::Probe probe{.kind = uint32_t(is_generic ? Event::GenericAccess : Event::Access),
+                   .site = uint32_t(sites.accesses.size()),
+                   .readings = {ptx::Reading::Address},
+                   .effect = access.effect,
+                   .offset = access.offset};
+  if (is_generic) probe.readings.push_back(ptx::Reading::Space);
+  sites.probes[step.instruction].push_back(probe);
+  AccessSite site{access.type, line, ~0U >> (kLanes - step.form.effects[access.effect].lanes)};
   if (!is_generic) return sites.accesses.push_back(site);
   for (Memory memory : {Memory::Global, Memory::Shared, Memory::Local}) {
     site.type.memory = memory;

@@ -1,14 +1,14 @@
 // Where a profiled kernel sends events, and what each stands for. The kernel compiler and the recorder both derive
-// this from the PTX, so the events need carry only a number.
+// this from the PTX, so the events need carry only a number. A program with its own runtime derives it as its release
+// did, so a change in the numbering is a change of the kernel ABI.
 #pragma once
 
 #include <map>
-#include <unordered_map>
 #include <vector>
 
 #include "profile/model/counters.h"
 #include "profile/model/request.h"
-#include "ptx/module.h"
+#include "ptx/probes.h"
 
 namespace heddle::profile {
 
@@ -22,13 +22,6 @@ enum class Event : uint32_t {
   Branch,         ///< The same, for a block that ends in a choice. The operand is each lane's choice.
   Access,         ///< The site is an access. The operand is the address.
   GenericAccess,  ///< The second operand is the `Memory`, from global to local. Adding it to the site gives the access.
-};
-
-struct Probe {
-  Event event;
-  uint32_t site;
-  uint32_t operand = 0;  ///< The instruction's operand that holds the address.
-  int32_t offset = 0;
 };
 
 struct BlockSite {
@@ -50,8 +43,7 @@ struct ProfileSites {
 
   std::vector<BlockSite> blocks;
   std::vector<AccessSite> accesses;
-  /// Sent before the instruction: for an access by the lanes that pass its guard, for a block by all.
-  std::unordered_map<const ptx::Instruction*, std::vector<Probe>> probes;
+  ptx::Probes probes;
 };
 
 }  // namespace heddle::profile

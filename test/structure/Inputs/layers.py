@@ -25,9 +25,10 @@ USES = {
     "profile": ["profile/model", "os"],
     "profile/report": ["profile"],
     "profile/record": ["profile", "runtime", "backend/cpu"],
-    "check": ["runtime", "backend/cpu"],
+    "check/model": ["abi", "ptx"],
+    "check": ["check/model", "runtime", "backend/cpu"],
     "linkage": ["backend"],
-    "compiler": ["abi", "os", "ptx", "profile/model"],
+    "compiler": ["abi", "os", "ptx", "check/model", "profile/model"],
     "nvcc": ["image", "os", "ptx"],
     "toolkit": ["nvcc"],
     "frontend": ["compiler", "nvcc"],
@@ -35,8 +36,6 @@ USES = {
     "libraries/nvrtc": ["nvcc"],
     "cli": ["nvcc", "check", "profile/report"],
 }
-# The front end writes the table that the checker reads.
-SHARED_HEADERS = {"frontend": ["check/site_table.h"]}
 LLVM_USERS = ["compiler", "frontend"]
 LINUX = re.compile(
     r'"/proc|"/sys/|\b(memfd_create|mremap|madvise|prctl|syscall|sched_getaffinity|pthread_setname_np'
@@ -63,7 +62,7 @@ def faults_in(path, text, below):
         return
     for number, line in enumerate(text.splitlines(), 1):
         if own := re.match(r'\s*#\s*include "([\w/]+/[\w.]+)"', line):
-            if layer_of(Path(own[1])) not in below[layer] and own[1] not in SHARED_HEADERS.get(layer, []):
+            if layer_of(Path(own[1])) not in below[layer]:
                 yield f"{path}:{number}: {layer} may not include {own[1]}"
         elif re.match(r"\s*#\s*include <(llvm|clang)/", line) and layer not in LLVM_USERS:
             yield f"{path}:{number}: {layer} may not use LLVM"

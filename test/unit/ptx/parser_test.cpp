@@ -149,7 +149,7 @@ TEST(Parser, RefusesWhatIsPastItsLimits) {
     EXPECT_NE(error_of(text).find("nesting is deeper than the limit of 200"), std::string::npos) << text.substr(0, 30);
   for (const char* text :
        {".global .u64 x[4294967296][4294967296];", ".global .u8 x[-1];", ".global .align 1073741824 .u8 x;",
-        ".entry k() { .local .u8 x[600000]; }", ".global .u8 x[2][2000000000] = {{1}, {1}};"})
+        ".entry k() { .local .u8 x[20000000]; }", ".global .u8 x[2][2000000000] = {{1}, {1}};"})
     EXPECT_NE(error_of(text).find("past the limit"), std::string::npos) << text;
 }
 

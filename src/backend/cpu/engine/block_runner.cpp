@@ -28,6 +28,10 @@ BlockRunner::BlockRunner(GridRun& grid, unsigned seat, bool spare)
   service = [](Worker* worker, abi::Service request, abi::ServiceCall* call) {
     if (!static_cast<BlockRunner*>(worker)->serve(request, *call)) abandon_kernel({});
   };
+  fault = [](Worker* worker, abi::Violation violation, uint32_t bytes) {
+    static_cast<BlockRunner*>(worker)->violation_ = {violation, bytes};
+    abandon_kernel({});
+  };
   event = [](Worker* worker, const abi::WarpEvent* happened) {
     BlockObserver* observer = static_cast<BlockRunner*>(worker)->observer_.get();
     return observer ? observer->event(*happened) : happened->mask;
@@ -40,12 +44,14 @@ void BlockRunner::run() {
   size_t scratch_bytes = info.scheduler == abi::Scheduler::Simd
                              ? info.scratch_bytes
                              : stacks_.scratch_bytes(launch->block[0] * launch->block[1] * launch->block[2]);
-  if (!workspace_->shared.ensure(shared_bytes) || !workspace_->scratch.ensure(scratch_bytes)) {
+  if (!workspace_->shared.ensure(padded_shared_bytes(shared_bytes)) || !workspace_->scratch.ensure(scratch_bytes)) {
     grid_.fail(Fault::OutOfMemory, "needs " + std::to_string(shared_bytes + scratch_bytes) +
                                        " bytes of shared and local memory for each worker, and the system has no room");
     return;
   }
-  shared = workspace_->shared.data();
+  // The checker reports an overrun and goes on, so it needs the room that the other placement leaves.
+  shared =
+      grid_.grid().observer ? workspace_->shared.data() : workspace_->shared.last(padded_shared_bytes(shared_bytes));
   scratch = workspace_->scratch.data();
   if (GridObserver* observer = grid_.grid().observer) observer_ = observer->join(*this);
 
@@ -83,6 +89,7 @@ void BlockRunner::on_poll() {
 }
 
 void BlockRunner::report(const Abandonment& why) {
+  if (violation_) return report_violation(violation_->first, violation_->second);
   switch (why.fault) {
     case Fault::IllegalAddress: grid_.fail(why.fault, describe_access(why.address)); break;
     case Fault::StackOverflow:

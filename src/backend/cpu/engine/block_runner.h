@@ -27,6 +27,7 @@ class BlockRunner : private abi::Worker {
 
   // In services.cpp. `serve` returns false after failing the grid.
   bool serve(abi::Service request, abi::ServiceCall& call);
+  void report_violation(abi::Violation violation, uint32_t bytes);
   int print(const abi::ServiceCall& call);
   void fail_assertion(const abi::ServiceCall& call);
   void sleep(const abi::ServiceCall& call);
@@ -44,6 +45,7 @@ class BlockRunner : private abi::Worker {
   FiberStacks stacks_;
   std::unique_ptr<BlockObserver> observer_;
   int64_t polls_ = 0;
+  std::optional<std::pair<abi::Violation, uint32_t>> violation_;
 
   std::array<uint32_t, 3> sleeping_block_{};
   std::vector<uint64_t> sleep_by_thread_;

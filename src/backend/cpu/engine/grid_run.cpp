@@ -16,7 +16,8 @@ constexpr int64_t kWorthSharingNanoseconds = 4'000;
 constexpr int64_t kStallNanoseconds = 500'000;
 constexpr unsigned kMaxSpares = 2048;  // About as many blocks as a large GPU holds at once.
 
-abi::Launch describe_launch(const MachineCode& code, const Grid& grid) {
+abi::Launch describe_launch(const MachineCode& code, const Grid& grid, const void* workspace) {
+  uint64_t address = grid.cooperative ? reinterpret_cast<uintptr_t>(workspace) - grid.memory_offset : 0;
   static std::atomic<uint64_t> launches = 0;
   return {.parameters = grid.parameters.data(),
           .variables = grid.variables.data(),
@@ -27,7 +28,9 @@ abi::Launch describe_launch(const MachineCode& code, const Grid& grid) {
           .dynamic_shared_bytes = grid.dynamic_shared_bytes,
           .shared_stride = (code.static_shared_bytes + grid.dynamic_shared_bytes + 127) / 128 * 128,
           .sm_count = std::max(grid.sm_count, 1U),
-          .cooperative = grid.cooperative};
+          .cooperative = grid.cooperative,
+          .stack_bytes = uint32_t(std::min<size_t>(grid.stack_bytes, UINT32_MAX)),
+          .grid_workspace = {uint32_t(address >> 32), uint32_t(address)}};
 }
 
 }  // namespace
@@ -35,7 +38,7 @@ abi::Launch describe_launch(const MachineCode& code, const Grid& grid) {
 GridRun::GridRun(const MachineCode& code, const Grid& grid)
     : code_(code),
       grid_(grid),
-      launch_(describe_launch(code, grid)),
+      launch_(describe_launch(code, grid, workspace_)),
       blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2]),
       workers_(std::clamp(grid.workers, 1U, worker_count())),
       batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}

@@ -60,6 +60,8 @@ class GridRun final : public Job {
   alignas(64) std::atomic<uint64_t> next_block_ = 0;
   std::atomic<uint64_t> stalled_at_block_ = 0;
   std::atomic<int64_t> stalled_since_ = 0;
+  /// As the driver gives it to a cooperative grid: its own size, and then the counter of the grid's barrier.
+  uint32_t workspace_[4] = {sizeof workspace_};
 };
 
 }  // namespace heddle::cpu

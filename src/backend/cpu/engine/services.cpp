@@ -45,6 +45,22 @@ bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
   }
 }
 
+void BlockRunner::report_violation(abi::Violation violation, uint32_t bytes) {
+  std::string size = std::to_string(bytes), advice = "; `heddle check` finds the line";
+  switch (violation) {
+    case abi::Violation::MisalignedAddress:
+      grid_.fail(Fault::MisalignedAddress,
+                 "made a misaligned access: a GPU moves " + size + " bytes only at a multiple of " + size + advice);
+      break;
+    case abi::Violation::LocalOverrun:
+      grid_.fail(Fault::IllegalAddress, "accessed a local array out of bounds" + advice);
+      break;
+    case abi::Violation::StackOverflow:
+      grid_.fail(Fault::StackOverflow, "asked `alloca` for more than a thread's stack of " +
+                                           std::to_string(launch->stack_bytes) + " bytes; raise `cudaLimitStackSize`");
+  }
+}
+
 int BlockRunner::print(const abi::ServiceCall& call) {
   const char* format = bytes_at<char>(call.arguments[0]);
   if (!format) return -1;

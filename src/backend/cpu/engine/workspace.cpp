@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <utility>
 
@@ -15,6 +16,14 @@ namespace {
 bool address_space_is_limited() {
   rlimit limit{};
   return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/// A place in a part of the address space that Linux leaves empty, so that what lies within reach of a wild 32-bit
+/// index is not the host's memory. The system picks another if it cannot have this one.
+void* remote_address() {
+  constexpr uintptr_t kFirst = 0x3000'0000'0000, kDistance = uintptr_t{16} << 30, kPlaces = 2048;
+  static std::atomic<uintptr_t> taken = 0;
+  return reinterpret_cast<void*>(kFirst + taken++ % kPlaces * kDistance);
 }
 
 /// A stack for the fault handler, which cannot trust a faulting fiber's.
@@ -66,18 +75,21 @@ bool GuardedMemory::grow(size_t bytes) {
   const size_t least_guard = 16 * page;
   if (!data_ || size + least_guard > static_cast<size_t>(mapping_ + mapping_bytes_ - data_)) {
     release();
-    bool wide = !address_space_is_limited() && reserve(reach_ / 2 + least_guard, reach_ + size + least_guard);
+    bool wide = !address_space_is_limited() && reserve(reach_ / 2 + least_guard, reach_ / 2 + size + least_guard);
     if (!wide && !reserve(least_guard, size + least_guard)) return false;
-    // A GPU lets a kernel read just before its shared memory, at what is here a huge unsigned offset.
-    if (wide && reach_ > size) mprotect(data_ + reach_ - page, 2 * page, PROT_READ | PROT_WRITE);
   }
   if (mprotect(data_ - page, size + 2 * page, PROT_READ | PROT_WRITE) != 0) return false;
   size_ = size;
   return true;
 }
 
+std::byte* GuardedMemory::last(size_t bytes) const {
+  static const size_t page = sysconf(_SC_PAGESIZE);
+  return data_ + size_ + page - bytes;
+}
+
 bool GuardedMemory::reserve(size_t before, size_t after) {
-  void* mapping = mmap(nullptr, before + after, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* mapping = mmap(remote_address(), before + after, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) return false;
   mapping_ = static_cast<std::byte*>(mapping);
   mapping_bytes_ = before + after;

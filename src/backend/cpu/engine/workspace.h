@@ -12,7 +12,7 @@ namespace heddle::cpu {
 /// Memory that can grow, with inaccessible address space on both sides.
 class GuardedMemory {
  public:
-  /// Offsets from `-reach / 2` to `reach` land in the memory or in its guards, if address space allows.
+  /// Offsets of up to `reach / 2` either way land in the memory or in its guards, if address space allows.
   explicit GuardedMemory(size_t reach) : reach_(reach) {}
   GuardedMemory(const GuardedMemory&) = delete;
   ~GuardedMemory() { release(); }
@@ -21,6 +21,8 @@ class GuardedMemory {
   bool ensure(size_t bytes) { return (data_ && bytes <= size_) || grow(bytes); }
 
   std::byte* data() const { return data_; }
+  /// The start of the last `bytes` that are usable, so that an access just past them faults.
+  std::byte* last(size_t bytes) const;
   bool surrounds(uintptr_t address) const { return address - reinterpret_cast<uintptr_t>(mapping_) < mapping_bytes_; }
 
  private:
@@ -34,6 +36,10 @@ class GuardedMemory {
   std::byte* data_ = nullptr;
   size_t size_ = 0;
 };
+
+/// A GPU faults just past a block's shared memory. A gang may touch a vector's length beyond its last lane, and
+/// programs count on a start that is a multiple of 1,024, so here the fault comes 512 to 1,535 bytes later.
+constexpr size_t padded_shared_bytes(size_t bytes) { return (bytes + 512 + 1023) / 1024 * 1024; }
 
 struct Workspace {
   GuardedMemory shared{size_t{1} << 32};

@@ -1,5 +1,6 @@
-#include "check/site_table.h"
+#include "check/model/site_table.h"
 
+#include <algorithm>
 #include <iomanip>
 #include <sstream>
 
@@ -21,13 +22,15 @@ std::string SiteTable::to_text() const {
   return out.str();
 }
 
-Result<SiteTable> SiteTable::from_text(std::string_view text) {
-  std::istringstream in{std::string(text)};
+Result<SiteTable> SiteTable::of(const ptx::Module& module) {
+  auto holder = std::ranges::find(module.variables, abi::kSiteTableVariable, &ptx::Variable::name);
+  if (holder == module.variables.end()) return SiteTable();
+  std::istringstream in{std::string(reinterpret_cast<const char*>(holder->initial.data()), holder->initial.size())};
   in.imbue(std::locale::classic());
   uint32_t version = 0;
   if (!(in >> version) || version != abi::kCheckVersion)
     return Status::error("some device code was built with `--check` by another version of Heddle; build it again");
-  SiteTable table;
+  SiteTable table{.is_from_front_end = true};
   for (char tag = 0; in >> tag;) {
     if (tag == 'F') {
       in >> std::quoted(table.files.emplace_back());

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "abi/check_abi.h"
+#include "ptx/module.h"
 #include "support/status.h"
 
 namespace heddle::check {
@@ -37,12 +37,14 @@ struct KernelFacts {
 };
 
 struct SiteTable {
+  bool is_from_front_end = false;
   std::vector<std::string> files;
   std::vector<SiteInfo> sites;
   std::vector<KernelFacts> kernels;
 
   std::string to_text() const;
-  static Result<SiteTable> from_text(std::string_view text);
+  /// The one that the front end left in a module. It is empty if that was not built with `--check`.
+  static Result<SiteTable> of(const ptx::Module& module);
 };
 
 }  // namespace heddle::check

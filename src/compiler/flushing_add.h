@@ -1,0 +1,21 @@
+// The atomic addition of floats in global memory, which on a GPU flushes subnormal operands and results to zero.
+// In shared memory it keeps them, and so does the addition of doubles.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace heddle::compiler {
+
+/// Whether an instruction of thread IR is such an addition.
+bool flushes_subnormals(const llvm::Instruction& instruction);
+
+// These two add blocks, so the builder must be at the end of one that has no terminator yet.
+llvm::Value* flushing_sum(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b);
+/// Gives the old value, which is not flushed.
+llvm::Value* emit_flushing_add(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Value* operand,
+                               llvm::AtomicOrdering ordering);
+
+/// Erases `update`.
+void replace_by_flushing_add(llvm::AtomicRMWInst& update);
+
+}  // namespace heddle::compiler

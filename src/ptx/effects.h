@@ -1,0 +1,94 @@
+// What an instruction does to memory and to other threads, as its row of instructions.def states it.
+//
+// The lowering, the checker and the profiler all read this, and none of them a mnemonic. For example:
+//
+//   row       "cp", ..., "[to], [from], #size:u32, present:u32?", "read [from] global size=#size limit=present; ..."
+//   opcode    cp.async.ca.shared.global
+//   effects   {Read, Global, subject 1, size 2, limit 3, asynchronous}, {Write, Shared, subject 0, size 2,
+//   asynchronous}
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ptx/type.h"
+
+namespace heddle::ptx {
+
+struct Form;
+
+enum class Action : uint8_t {
+  Read,
+  Write,
+  Update,   ///< An atomic read and write.
+  Fence,    ///<
+  Barrier,  ///< Of a block. The subject is its number, and the size the threads that it waits for.
+  Meet,     ///< Waits for the lanes of a warp. The subject is their mask.
+  Image,    ///< Reads or writes through a texture or a surface.
+  Call,     ///< Whatever the callee does.
+};
+
+enum class MemoryOrder : uint8_t { Plain, Relaxed, Acquire, Release, AcquireRelease, Sequential };
+
+/// How a load may be served.
+enum class Caching : uint8_t {
+  Usual,
+  Invariant,  ///< Nothing writes the bytes while the kernel runs.
+  Uniform,    ///< The same, and all lanes have one address.
+  Never,
+};
+
+/// Which bytes an address stands for.
+enum class Extent : uint8_t {
+  Value,          ///< Those of the lane's own value.
+  BarrierObject,  ///< Those of an `mbarrier`.
+  Row,            ///< A row of a matrix that the warp shares out.
+  Matrix,         ///< A whole matrix, in a layout that PTX leaves open.
+};
+
+/// Lanes in different branches meet only at operations of one kind. Checked objects hold these numbers.
+enum class Meeting : uint8_t { SyncWarp, Shuffle, Vote, Match, Reduce };
+
+/// A position in `Form::operands`. `Form::position_of` finds it in an instruction.
+using OperandRole = std::optional<uint8_t>;
+
+struct Effect {
+  Action action = Action::Read;
+  OperandRole subject;  ///< Of an access, the address.
+  OperandRole value;    ///< What is written, or where what is read goes.
+  OperandRole size;     ///< A constant that stands for `bytes`.
+  OperandRole limit;    ///< The bytes that are really read, or a predicate that says that none is.
+
+  StateSpace space = StateSpace::Generic;
+  Extent extent = Extent::Value;
+  uint32_t bytes = 0;  ///< For each lane. The address must be a multiple of it.
+  uint32_t element_bytes = 0;
+  uint32_t lanes = 32;  ///< Only the first so many give an address.
+
+  MemoryOrder order = MemoryOrder::Plain;
+  Caching caching = Caching::Usual;
+  Meeting meeting = Meeting::SyncWarp;
+  bool is_block_scoped = false;
+  bool is_volatile = false;
+  bool is_asynchronous = false;
+  bool ignores_old = false;   ///< An exchange.
+  bool compares = false;      ///< A compare-and-swap.
+  bool only_arrives = false;  ///< At a barrier.
+  bool is_aligned = false;    ///< A barrier that all threads must reach through this instruction.
+
+  bool is_access() const { return action <= Action::Update; }
+  bool writes() const { return action == Action::Write || action == Action::Update; }
+  bool releases() const { return order >= MemoryOrder::Release; }
+  /// Whether it sees what other threads write while it runs.
+  bool is_strong() const { return order != MemoryOrder::Plain || is_volatile || caching == Caching::Never; }
+};
+
+/// The effects that `clauses`, from a row of the table, give to an opcode that matches the row.
+std::vector<Effect> effects_of(std::string_view clauses, const Form& form);
+
+/// The state space that an opcode names, if any.
+StateSpace space_named_by(const Form& form);
+
+}  // namespace heddle::ptx
