@@ -126,6 +126,7 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
 
   void add_module(uint32_t flags, std::span<const abi::HostVariable> variables) {
     std::lock_guard turn(checker_.turn);
+    has_checked_code_ = true;
     variables_.insert(variables_.end(), variables.begin(), variables.end());
     if (flags & abi::kMayCreateNonBlockingStreams) checker_.streams.expect_non_blocking_streams();
   }
@@ -160,6 +161,7 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
   HostCalls calls_{checker_};
   std::vector<abi::HostVariable> variables_;
   bool has_called_exit_ = false;
+  bool has_checked_code_ = false;
 };
 
 void CheckTool::report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,
@@ -220,6 +222,12 @@ bool CheckTool::finish(bool has_returned) {
   checker_.streams.finish();
   calls_.report_unread_errors();
   if (has_returned && !has_called_exit_ && !calls_.has_seen_fault()) find_leaks(checker_, variables_, false);
+  if (!has_checked_code_) {
+    std::fputs(
+        "heddle check: note: the program was built without `--check`, so its host code and its use of unset "
+        "values went unchecked\n",
+        stderr);
+  }
   checker_.reporter.print_summary();
   return checker_.reporter.count() > 0;
 }
@@ -275,6 +283,10 @@ void __heddle_start_check() {
   heddle::cpu::instrumentation_flag = heddle::check::kCheckFlag;
   heddle::os::at_exit(heddle::check::at_exit);
   heddle::os::before_crash(heddle::check::at_crash);
+}
+
+void heddle_attach_checker() {
+  if (std::getenv(heddle::check::kResultsVariable)) __heddle_start_check();
 }
 
 void __heddle_check_variables(const heddle::abi::CheckedCodeVariables* variables) {

@@ -105,8 +105,8 @@ Status check_program(const Arguments& given) {
   Results results = read_results(folder.path());
   if (results.processes == 0) {
     HEDDLE_TRY(ending.message().empty() ? Status() : ending);
-    return Status::error(
-        "nothing was checked: `" + arguments[0] + "` ran no code that was built with `heddle-nvcc --check`", 2);
+    return Status::error("nothing was checked: `" + arguments[0] + "` ran no CUDA code on this installation of Heddle",
+                         2);
   }
   for (const std::string& path : reports) HEDDLE_TRY(write_sarif(path, results, ending.message().empty()));
   if (!results.findings.empty()) return ending.ok() ? Status::error("", 1) : ending;

@@ -2,21 +2,16 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <utility>
 
+#include "os/memory.h"
+
 namespace heddle::cpu {
 namespace {
-
-bool address_space_is_limited() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
 
 /// A place in a part of the address space that Linux leaves empty, so that what lies within reach of a wild 32-bit
 /// index is not the host's memory. The system picks another if it cannot have this one.
@@ -70,12 +65,12 @@ ThreadResources& thread_resources() {
 }  // namespace
 
 bool GuardedMemory::grow(size_t bytes) {
-  const size_t page = sysconf(_SC_PAGESIZE);
+  const size_t page = os::page_bytes();
   const size_t size = (bytes + page - 1) / page * page;
   const size_t least_guard = 16 * page;
   if (!data_ || size + least_guard > static_cast<size_t>(mapping_ + mapping_bytes_ - data_)) {
     release();
-    bool wide = !address_space_is_limited() && reserve(reach_ / 2 + least_guard, reach_ / 2 + size + least_guard);
+    bool wide = !os::address_space_limit() && reserve(reach_ / 2 + least_guard, reach_ / 2 + size + least_guard);
     if (!wide && !reserve(least_guard, size + least_guard)) return false;
   }
   if (mprotect(data_ - page, size + 2 * page, PROT_READ | PROT_WRITE) != 0) return false;
@@ -84,22 +79,22 @@ bool GuardedMemory::grow(size_t bytes) {
 }
 
 std::byte* GuardedMemory::last(size_t bytes) const {
-  static const size_t page = sysconf(_SC_PAGESIZE);
+  static const size_t page = os::page_bytes();
   return data_ + size_ + page - bytes;
 }
 
 bool GuardedMemory::reserve(size_t before, size_t after) {
-  void* mapping = mmap(remote_address(), before + after, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) return false;
+  void* mapping = os::reserve(before + after, remote_address());
+  if (!mapping) return false;
   mapping_ = static_cast<std::byte*>(mapping);
   mapping_bytes_ = before + after;
   data_ = mapping_ + before;
-  madvise(mapping_, mapping_bytes_, MADV_NOHUGEPAGE);  // A fiber touches only the top of its stack.
+  os::prefer_huge_pages(mapping_, mapping_bytes_, false);  // A fiber touches only the top of its stack.
   return true;
 }
 
 void GuardedMemory::release() {
-  if (mapping_) munmap(mapping_, mapping_bytes_);
+  if (mapping_) os::unreserve(mapping_, mapping_bytes_);
   mapping_ = data_ = nullptr;
   mapping_bytes_ = size_ = 0;
 }
