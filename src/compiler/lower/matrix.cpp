@@ -233,13 +233,15 @@ std::vector<Val> multiply_add(LoweringSite& site, const Fragment& a, const Fragm
 void guard_matrix(LoweringSite& site, const Fragment& fragment, const MemoryRef& base, Val stride,
                   bool lines_are_contiguous) {
   bool is_input = fragment.role != Role::Accumulator;
-  bool by_rows = is_input && fragment.width == 16 && base.space == Space::Shared;
-  uint32_t bytes = by_rows                ? 16
-                   : is_input             ? fragment.register_width() / 8
-                   : lines_are_contiguous ? fragment.run * fragment.width / 8
-                                          : fragment.width / 8;
-  Val low_bits = by_rows ? base.address | stride * 2 : base.address;
-  site.fault_if(unequal(low_bits & (bytes - 1), 0), abi::Violation::MisalignedAddress, bytes);
+  uint32_t bytes =
+      is_input ? fragment.register_width() / 8 : (lines_are_contiguous ? fragment.run : 1) * fragment.width / 8;
+  if (is_input && fragment.width == 16 && base.space != Space::Global) {
+    constexpr uint32_t kRowBytes = 16;
+    Val is_askew = unequal((base.address | stride * 2) & (kRowBytes - 1), 0);
+    if (base.space == Space::Generic) is_askew = is_askew & site.emitter.primitive(Primitive::IsShared, {base.address});
+    site.fault_if(is_askew, abi::Violation::MisalignedAddress, kRowBytes);
+  }
+  site.fault_if(unequal(base.address & (bytes - 1), 0), abi::Violation::MisalignedAddress, bytes);
 }
 
 /// Where each of a lane's elements lies, for `wmma.load` and `wmma.store`. `width` is set to the bits of one access.

@@ -36,7 +36,7 @@ __global__ void read_constant(char* p, int at) {
 
 __global__ void store_local(char* p, int at) {
   alignas(8) volatile char bytes[64];
-  *reinterpret_cast<volatile double*>(bytes + at) = 1;
+  asm volatile("st.f64 [%0], %1;" ::"l"(bytes + at), "d"(1.0) : "memory");
   *p = bytes[p[1]];
 }
 
