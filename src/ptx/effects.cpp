@@ -58,14 +58,14 @@ OperandRole role_named(std::string_view name, const Form& form) {
 
 /// Takes a modifier of the opcode, or one that the row implies.
 bool apply_modifier(std::string_view word, Effect& effect) {
-  if (bool Effect::*flag = nullptr; look_up(kFlags, word, flag)) return effect.*flag = true;
+  if (bool Effect::* flag = nullptr; look_up(kFlags, word, flag)) return effect.*flag = true;
   return look_up(kOrders, word, effect.order) || look_up(kCachings, word, effect.caching) ||
          look_up(kRowLanes, word, effect.lanes);
 }
 
 bool apply_word(std::string_view word, const Form& form, Effect& effect) {
   if (size_t equals = word.find('='); equals != std::string_view::npos) {
-    OperandRole Effect::*role = nullptr;
+    OperandRole Effect::* role = nullptr;
     return look_up(kRoles, word.substr(0, equals), role) && (effect.*role = role_named(word.substr(equals + 1), form));
   }
   if (OperandRole subject = role_named(word, form)) return (effect.subject = subject).has_value();

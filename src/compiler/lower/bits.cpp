@@ -85,7 +85,7 @@ void find_nth_set(LoweringSite& site) {
 
 /// A GPU reads one byte of a field's position or length in a word, but all of it in 64 bits.
 static Val field_bound(LoweringSite& site, size_t index) {
-  return site.width() == 64 ? site.in(index) : site.in(index)&0xFF;
+  return site.width() == 64 ? site.in(index) : site.in(index) & 0xFF;
 }
 
 void extract_field(LoweringSite& site) {

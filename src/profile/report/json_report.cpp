@@ -116,7 +116,7 @@ std::string json_report(const Profile& profile) {
 std::string chrome_trace(const Profile& profile) {
   Timeline timeline = lay_out_timeline(profile);
   JsonWriter json(2);
-  auto write_process = [&](int process, const std::string& name, Interval Span::*interval) {
+  auto write_process = [&](int process, const std::string& name, Interval Span::* interval) {
     write_trace_name(json, "process_name", process, 0, name);
     // Viewers take a thread's number to be unique across processes.
     auto thread_of = [&](size_t track) { return 2 * (track + 1) + process; };

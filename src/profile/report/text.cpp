@@ -33,8 +33,7 @@ std::string shape_text(const RecordedExtent& shape) {
 
 std::string printable(std::string_view text, size_t most_bytes) {
   std::string result = valid_utf8(text.substr(0, most_bytes));
-  std::ranges::replace_if(
-      result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return text.size() > most_bytes ? result + "..." : result;
 }
 
