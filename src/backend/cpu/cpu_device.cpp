@@ -39,10 +39,10 @@ class CpuDevice final : public backend::Device {
 
   Result<int> attribute(cudaDeviceAttr attribute) override {
     switch (attribute) {
-// clang-format off
+      // clang-format off
 #define HEDDLE_CPU_ATTRIBUTE(name, value) case cudaDevAttr##name: return value;
 #include "backend/cpu/device_attributes.def"
-// clang-format on
+        // clang-format on
       default: return 0;
     }
   }

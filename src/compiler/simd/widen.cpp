@@ -66,9 +66,7 @@ class Widener {
     Block& block = blocks_[position];
     b_.SetInsertPoint(block.start);
     values_.mask = block.mask = block.mask_variable ? read(block.mask_variable) : blocks_[plan.mask_source].mask;
-    if (plan.skippable)
-      branch(
-          b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
+    if (plan.skippable) branch(b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
     for (PHINode& phi : order_.block(position)->phis()) {
       Values parts;
       for (AllocaInst* variable : phi_variables_[&phi]) parts.push_back(read(variable));
@@ -136,8 +134,7 @@ class Widener {
     blocks_[target].is_seldom_partial &= is_steady;
     // Without mask registers, a merge costs more than a test that skips it.
     if (joins_others && is_steady && b_.target != Isa::Avx512 && !to->phis().empty())
-      b_.choose(
-          b_.is_full(lanes), [&] { return assign(false); }, [&] { return assign(true); });
+      b_.choose(b_.is_full(lanes), [&] { return assign(false); }, [&] { return assign(true); });
     else
       assign(joins_others);
     if (target > position) waiting = with(waiting, target);
@@ -199,8 +196,7 @@ class Widener {
     };
     if (block->getUniqueSuccessor()) return take(0);
     if (!plan_.at(position).diverges)
-      return branch(
-          values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
+      return branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
 
     Value* taken = lanes_where(values_, end->getCondition());
     Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
