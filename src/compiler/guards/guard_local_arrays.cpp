@@ -5,7 +5,6 @@
 #include "compiler/guards/guard_local_arrays.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -83,7 +82,7 @@ class Offsets {
 
   Value* compute(Value* value) {
     auto* step = dyn_cast<Instruction>(value);
-    IRBuilder<InstSimplifyFolder> builder(value->getContext(), InstSimplifyFolder(start_.getDataLayout()));
+    IRBuilder<> builder(value->getContext());  // It must not simplify: some phis still lack their operands.
     builder.SetInsertPoint(step ? *step->getInsertionPointAfterDef()
                                 : start_.getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     Type* word = builder.getInt32Ty();

@@ -91,7 +91,7 @@ MemoryRef Frame::private_variable(uint32_t index) {
   else if (variable.space == ptx::StateSpace::Local || is_address_taken_[index])
     start = {Space::Local, emitter.local_memory(variable.size, std::max(variable.alignment, 4u))};
   else
-    start = {Space::Local, emitter.integer(64, 0), emitter.slot(variable.size)};
+    start = {Space::Local, emitter.integer(64, 0), emitter.slot(padded_size(variable))};
   return *start;
 }
 

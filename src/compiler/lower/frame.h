@@ -32,6 +32,11 @@ struct Piece {
 
 std::vector<Piece> pieces_of(const ptx::Variable& parameter);
 
+/// LLVM reads a parameter of 12 bytes that is aligned to 16 by one access of 16.
+inline uint64_t padded_size(const ptx::Variable& variable) {
+  return llvm::alignTo(variable.size, std::max(variable.alignment, 1U));
+}
+
 class Frame {
  public:
   /// Emits the prologue, which puts the arguments where the body looks for them.

@@ -19,7 +19,7 @@ Transfer transfer_of(LoweringSite& site) {
   if (total > 128) site.fail("an access of more than 16 bytes is not supported; the CPU runs PTX for sm_80");
   if (access.slot) {
     const Operand& variable = site.operand(*site.effect().subject).elements[0];
-    uint64_t size = site.frame.function.privates[variable.index].size, offset = variable.value;
+    uint64_t size = padded_size(site.frame.function.privates[variable.index]), offset = variable.value;
     if (offset > size || total / 8 > size - offset) site.fail("the access is outside the parameter");
   }
   // A GPU makes an aligned vector access at once, and CUB relies on that to publish a value together with its flag.

@@ -77,13 +77,14 @@ SmallVector<WayOut> find_ways_out(const Plan& plan) {
     for (unsigned side : {0, 1}) {
       BasicBlock *to = branch->getSuccessor(side), *other = branch->getSuccessor(1 - side);
       if (writes_and_leaves(order, order.position(to)) && reaches(order, order.position(other), orders_memory) &&
-          !has_meeting(order, to))
+          !has_meeting(order, to) && !is_contained(depth_first(to), from))
         ways.push_back({from, to, order.position(other) <= position ? other : nullptr});
     }
   }
   return ways;
 }
 
+/// Requires that the way does not lead back to its start, or the copy would use values before it made them.
 BasicBlock* copy_all_after(const WayOut& way) {
   ValueToValueMapTy mapping;
   SmallVector<BasicBlock*> copies;

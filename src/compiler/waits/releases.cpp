@@ -65,6 +65,15 @@ bool is_freed_elsewhere(Instruction& taker, const Cycle& loop) {
       taker, loop, [&](Instruction& write) { return (has_fence || is_synchronising(write)) && frees(write, taker); });
 }
 
+/// A load, or an atomic that stands for one, such as `atomicAdd(p, 0)`.
+bool only_reads(Instruction& read) {
+  using Update = AtomicRMWInst;
+  if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&read)) return swap->getCompareOperand() == swap->getNewValOperand();
+  auto* update = dyn_cast<Update>(&read);
+  return !update || (match(update->getValOperand(), m_Zero()) &&
+                     is_contained({Update::Add, Update::Or, Update::Xor}, update->getOperation()));
+}
+
 /// Whether `read` writes a constant, as the taking of a lock does, and as the insertion of a key does not.
 bool takes_a_lock(Instruction& read) {
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&read)) return isa<Constant>(swap->getNewValOperand());
@@ -81,7 +90,9 @@ bool may_come_again(Value* address, const Cycle& loop, bool may_be_a_ring) {
   auto is_arithmetic = [&](Instruction& step) { return is_inside(&step) && !pointer_of(step); };
   Sources sources = sources_of(address, is_arithmetic);
   auto is_cut = [&](Value* value) {
-    constexpr unsigned kCuts[] = {Instruction::URem, Instruction::SRem, Instruction::UDiv,  Instruction::SDiv,
+    // A remainder by a constant comes as a product and a shift.
+    constexpr unsigned kCuts[] = {Instruction::LShr, Instruction::AShr, Instruction::URem,
+                                  Instruction::SRem, Instruction::UDiv, Instruction::SDiv,
                                   Instruction::And,  Instruction::Xor,  Instruction::Select};
     if (!is_inside(value)) return false;
     auto* step = cast<Instruction>(value);
@@ -109,8 +120,8 @@ bool is_lock_by_addition(AtomicRMWInst& update, const Cycle& loop) {
 
 bool goes_round_for_release(Instruction& read, const Cycle& loop) {
   auto posts = [](Instruction& write) { return is_synchronising(write) && !isa<AtomicCmpXchgInst>(write); };
-  return is_synchronising(read) && may_come_again(address_of(read), loop, takes_a_lock(read)) &&
-         (isa<LoadInst>(read) ? is_written_elsewhere(read, loop, posts) : is_freed_elsewhere(read, loop));
+  return may_come_again(address_of(read), loop, takes_a_lock(read) && !only_reads(read)) &&
+         (only_reads(read) ? is_written_elsewhere(read, loop, posts) : is_freed_elsewhere(read, loop));
 }
 
 bool may_be_a_flag(Instruction& load, const Cycle& loop, bool in_doubt) {

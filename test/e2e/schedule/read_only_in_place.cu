@@ -1,4 +1,6 @@
 // A load through the read-only path is never made later than the program says, so a kernel may work in place.
+// CUDA does not define this, and a GPU gives other values.
+// UNSUPPORTED: gpu
 #include <cstdio>
 
 __global__ void rotate(int* values, int limit) {

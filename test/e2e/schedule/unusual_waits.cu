@@ -34,6 +34,27 @@ __global__ void count_while_waiting(int* flag, int* tries, int* out) {
   *out = *flag;
 }
 
+// In these, the lanes of one warp wait for each other.
+__global__ void try_three_locks(int* locks, volatile int* uses, const int* next) {
+  unsigned at = threadIdx.x % 3;
+  while (atomicExch(locks + at, 1)) at = next ? next[at] : (at + 1) % 3;
+  uses[at] += 1;
+  __threadfence();
+  atomicExch(locks + at, 0);
+}
+
+__global__ void scan_again_by_atomics(int* flags, int count) {
+  int first = threadIdx.x + 1;
+  for (int j = first; j < count; j++)
+    if (!atomicAdd(flags + j, 0)) j = first - 1;
+  atomicAdd(flags + threadIdx.x, 1);
+}
+
+__global__ void step_by_plain_loads(int* flags) {
+  for (int j = 0; j < threadIdx.x;) j += (__threadfence(), flags[j]);
+  ((volatile int*)flags)[threadIdx.x] = 1;
+}
+
 int main() {
   int* m;
   cudaMallocManaged(&m, 8 * sizeof(int));
@@ -58,4 +79,18 @@ int main() {
   count_while_waiting<<<1, 64>>>(m, m + 1, m + 2);
   cudaDeviceSynchronize();
   printf("%d\n", m[2]);
+  int* ring;
+  cudaMallocManaged(&ring, 3 * sizeof(int));
+  for (int i = 0; i < 3; i++) ring[i] = (i + 1) % 3;
+  for (int* next : {ring, (int*)nullptr}) {
+    start_with({});
+    try_three_locks<<<1, 9>>>(m, m + 3, next);
+    cudaDeviceSynchronize();
+    printf("%d\n", m[3] + m[4] + m[5]);
+  }
+  start_with({});
+  scan_again_by_atomics<<<1, 4>>>(m, 4);
+  step_by_plain_loads<<<1, 4>>>(m + 4);
+  cudaDeviceSynchronize();
+  printf("%d %d\n", m[0], m[7]);
 }

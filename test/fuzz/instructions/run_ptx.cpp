@@ -55,7 +55,8 @@ Status run(char** arguments) {
                             .parameters = std::as_bytes(std::span(pointers)),
                             .variables = variables,
                             .grid = {number(2), 1, 1},
-                            .block = {number(3), 1, 1}}));
+                            .block = {number(3), 1, 1},
+                            .stack_bytes = 1024}));
   std::fwrite(results, 1, number(4), stdout);
   return {};
 }

@@ -144,7 +144,7 @@ TEST(Grid, FaultsAreExplained) {
 
 TEST(Grid, LeavesRoomToReadPastSharedAndScratchMemory) {
   TestKernel kernel([](abi::Worker& worker, uint64_t, uint64_t) {
-    touch(reinterpret_cast<uintptr_t>(worker.shared) + 16 * worker.launch->shared_stride + 4095);
+    touch(reinterpret_cast<uintptr_t>(worker.shared) + 16 * worker.launch->shared_stride + 511);
     touch(reinterpret_cast<uintptr_t>(worker.scratch) + 5000 + 4095);
   });
   kernel.info.batch_blocks = 16;

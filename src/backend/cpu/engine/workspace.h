@@ -42,7 +42,7 @@ class GuardedMemory {
 constexpr size_t padded_shared_bytes(size_t bytes) { return (bytes + 512 + 1023) / 1024 * 1024; }
 
 struct Workspace {
-  GuardedMemory shared{size_t{1} << 32};
+  GuardedMemory shared{size_t{1} << 33};
   GuardedMemory scratch{size_t{1} << 24};
   FiberBlock fibers;
   std::unique_ptr<Workspace> next_idle;
