@@ -22,6 +22,7 @@
 #include "frontend/gpu_tuning.h"
 #include "frontend/lenience.h"
 #include "frontend/matrix_loops.h"
+#include "frontend/slow_passes.h"
 #include "frontend/union_bytes.h"
 #include "frontend/user_lines.h"
 #include "frontend/wide_copies.h"
@@ -255,6 +256,7 @@ Result<std::unique_ptr<TargetMachine>> create_machine(const Module& module, cons
 
 std::string print_ptx(Module& module, TargetMachine& machine) {
   hide_wrapping_indices(module);
+  SlowPassGate gate(module);
   SmallString<0> ptx;
   raw_svector_ostream stream(ptx);
   legacy::PassManager passes;

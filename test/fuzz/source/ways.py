@@ -12,6 +12,7 @@ from compose import Case
 from kernel import Holds
 
 INCLUDE = Path(__file__).resolve().parent / "include"
+BUILD_SECONDS = 60
 RESULT_MARK = "\n=>"
 
 
@@ -29,9 +30,10 @@ class BuildError(Exception):
 def build(command: list[str], text: str, source: Path, product: Path) -> None:
     source.write_text(text)
     command = [*command, "-w", f"-I{INCLUDE}", str(source), "-o", str(product)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    # `timeout` ends the compiler's own children too.
+    done = subprocess.run(["timeout", str(BUILD_SECONDS), *command], capture_output=True, text=True, check=False)
     if done.returncode:
-        raise BuildError(f"{command[0]} failed: {done.stderr[:2000]}")
+        raise BuildError(f"{command[0]} failed with status {done.returncode}: {done.stderr[:2000]}")
 
 
 def run_all(count: int, start: Callable[[int], subprocess.CompletedProcess[str]]) -> list[Outcome]:

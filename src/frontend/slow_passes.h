@@ -1,0 +1,28 @@
+// Keeps a pass of LLVM's code generator away from the functions on which it would not end.
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
+
+namespace heddle::frontend {
+
+/// While it lives, straight-line strength reduction skips functions with a great deal of integer arithmetic, such as
+/// an unrolled hash. For each operation that pass studies all those that it was made from, and was seen to run for
+/// over ten minutes on a chain of 1,800. It only saves a few additions in addresses, which later compilers find again.
+class SlowPassGate final : public llvm::OptPassGate {
+ public:
+  explicit SlowPassGate(llvm::Module& module);
+  SlowPassGate(const SlowPassGate&) = delete;
+  ~SlowPassGate() override { context_.setOptPassGate(earlier_); }
+
+  bool isEnabled() const override { return !skipped_.empty(); }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef subject) const override;
+
+ private:
+  llvm::LLVMContext& context_;
+  llvm::OptPassGate& earlier_;
+  llvm::StringSet<> skipped_;  ///< As the pass manager describes them.
+};
+
+}  // namespace heddle::frontend
