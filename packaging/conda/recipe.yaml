@@ -7,11 +7,16 @@ package:
   version: "0.1.0"
 
 source:
-  path: ../..
+  - path: ../..
+  # For pocketfft alone. scripts/fetch-headers pins the same file.
+  - url: https://pypi.org/packages/source/n/numpy/numpy-2.3.5.tar.gz
+    sha256: 784db1dcdab56bf0517743e746dfb0f885fc68d948aba86eeec2cba234bdf1c0
+    target_directory: numpy
 
 build:
   # Under opt/, bin/nvcc and the headers shadow nothing of NVIDIA's in the same environment.
   script:
+    - mkdir -p .deps && cp -r numpy/numpy/fft/pocketfft .deps
     - >-
       cmake -S . -B build-conda -G Ninja -DHEDDLE_TESTS=OFF -DCMAKE_PREFIX_PATH="$PREFIX"
       -DCMAKE_C_COMPILER="$PREFIX/bin/clang" -DCMAKE_CXX_COMPILER="$PREFIX/bin/clang++"
@@ -33,7 +38,6 @@ requirements:
     - llvm-tools ${{ llvm }}
     - lld ${{ llvm }}
     - xxhash
-    - kissfft
     - libopenblas
   run:
     - clangxx ${{ llvm }}

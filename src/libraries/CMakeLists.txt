@@ -42,8 +42,8 @@ set_source_files_properties(nvidia-ml/nvml.cpp nvidia-smi/main.cpp PROPERTIES CO
                             HEDDLE_VERSION="${PROJECT_VERSION}")
 install(TARGETS nvidia-smi RUNTIME DESTINATION bin)
 
-find_path(HEDDLE_KISSFFT_DIR kissfft/kissfft.hh)
-if(HEDDLE_KISSFFT_DIR)
+file(GLOB pocketfft CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.deps/pocketfft/pocketfft_hdronly.h)
+if(pocketfft)
   heddle_host_library(cufft)
   target_include_directories(cufft_objects SYSTEM PRIVATE ${HEDDLE_KISSFFT_DIR})
   set_source_files_properties(cufft/line.cpp cufft/transform.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcx-limited-range")

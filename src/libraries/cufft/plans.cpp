@@ -56,11 +56,8 @@ class NvidiaPlan {
 struct Plan {
   cudaStream_t stream = nullptr;
   Request request;
-  /// Once the plan is made, it has one of these.
-  std::shared_ptr<const Transform> transform;
-  std::shared_ptr<NvidiaPlan> nvidia;
-
-  bool is_made() const { return transform || nvidia; }
+  bool is_made = false;
+  std::shared_ptr<NvidiaPlan> nvidia;  ///< Null on a CPU.
 };
 
 struct Plans {
@@ -145,18 +142,12 @@ cufftResult check(const Request& request) {
   return elements <= kMostElements ? CUFFT_SUCCESS : refuse(CUFFT_INVALID_SIZE, "no memory is large enough for it");
 }
 
-cufftResult make_for_cpu(Plan& plan) {
-  // A plan's tables take a few times the memory of a line, and must not wake the out-of-memory killer.
-  constexpr size_t kTableBytesPerElement = 4 * sizeof(Complex);
+cufftResult check_room_on_cpu(const Request& request) {
+  // A length's tables take a few times the memory of a line, and must not wake the out-of-memory killer.
+  constexpr size_t kTableBytesPerElement = 4 * sizeof(cufftDoubleComplex);
   size_t free = 0, total = 0;
   cudaMemGetInfo(&free, &total);
-  if (size_t(std::ranges::max(plan.request.sizes)) > total / kTableBytesPerElement) return CUFFT_ALLOC_FAILED;
-  try {
-    plan.transform = std::make_shared<Transform>(plan.request);
-  } catch (const std::bad_alloc&) {
-    return CUFFT_ALLOC_FAILED;
-  }
-  return CUFFT_SUCCESS;
+  return size_t(std::ranges::max(request.sizes)) > total / kTableBytesPerElement ? CUFFT_ALLOC_FAILED : CUFFT_SUCCESS;
 }
 
 cufftResult make_for_gpu(Plan& plan) {
@@ -167,12 +158,13 @@ cufftResult make_for_gpu(Plan& plan) {
 
 cufftResult make_plan(cufftHandle handle, const Request& request, size_t* work_bytes) {
   std::optional<Plan> plan = copy_of(handle);
-  if (!plan || plan->is_made()) return CUFFT_INVALID_PLAN;
+  if (!plan || plan->is_made) return CUFFT_INVALID_PLAN;
   if (cufftResult result = check(request)) return result;
   plan->request = request;
   bool is_gpu = false;
   if (__heddleEnterDevice(&is_gpu) != cudaSuccess) return CUFFT_SETUP_FAILED;
-  if (cufftResult result = is_gpu ? make_for_gpu(*plan) : make_for_cpu(*plan)) return result;
+  if (cufftResult result = is_gpu ? make_for_gpu(*plan) : check_room_on_cpu(request)) return result;
+  plan->is_made = true;
   if (work_bytes) *work_bytes = 0;
   return with_plan(handle, [&](Plan& stored) { stored = *plan; });
 }
@@ -193,7 +185,7 @@ cufftResult estimate(const Request& request, size_t* work_bytes) {
 cufftResult execute(const char* function, cufftHandle handle, std::optional<cufftType> type, void* in, void* out,
                     int direction) {
   std::optional<Plan> plan = copy_of(handle);
-  if (!plan || !plan->is_made()) return CUFFT_INVALID_PLAN;
+  if (!plan || !plan->is_made) return CUFFT_INVALID_PLAN;
   const Request& request = plan->request;
   auto wrong = [&](const char* reason) {
     hint(std::string(function) + " was refused: " + reason);
@@ -211,10 +203,9 @@ cufftResult execute(const char* function, cufftHandle handle, std::optional<cuff
   uintptr_t alignment = request.is_double() ? sizeof(cufftDoubleComplex) : sizeof(cufftComplex);
   if ((reinterpret_cast<uintptr_t>(in) | reinterpret_cast<uintptr_t>(out)) % alignment)
     return wrong("even real data must be aligned as complex numbers are");
-  cudaError_t error =
-      libraries::submit_to_cpu(function, plan->stream, [=, transform = plan->transform](libraries::Cpu& cpu) {
-        transform->run(cpu, in, out, direction == CUFFT_INVERSE);
-      });
+  cudaError_t error = libraries::submit_to_cpu(function, plan->stream, [=](libraries::Cpu& cpu) {
+    transform(cpu, request, in, out, direction == CUFFT_INVERSE);
+  });
   return error == cudaSuccess ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED;
 }
 

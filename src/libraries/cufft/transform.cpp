@@ -1,15 +1,20 @@
-// A transform is a pass along each dimension in turn. A pass copies a few neighbouring lines at a time into double
-// precision, so that it reads whole cache lines even across the grain, transforms them, and copies them out.
+// A transform is a pass along each dimension in turn. The workers share a pass's lines, and pocketfft transforms them.
 #include "libraries/cufft/transform.h"
 
 #include <algorithm>
+
+#define POCKETFFT_NO_MULTITHREADING
+#define POCKETFFT_CACHE_SIZE 8      // Lengths whose tables are kept.
+#define pocketfft heddle_pocketfft  // A program that links this statically may have another release of its own.
+#include <pocketfft/pocketfft_hdronly.h>
 
 namespace heddle::cufft {
 namespace {
 
 using libraries::Cpu;
 
-constexpr size_t kLinesAtOnce = 8;
+/// A worker takes at least a cache line of neighbours, which pocketfft transforms as vectors.
+constexpr size_t kLeastLinesPerThread = 8;
 constexpr size_t kLeastElementsPerThread = 1 << 14;
 
 /// Where numbers lie. The axes are the batch and then the dimensions; a step counts reals, so a complex number is 2.
@@ -24,13 +29,21 @@ struct Geometry {
     return last + parts;
   }
 
-  size_t lines_along(int along) const { return sizes[0] * sizes[1] * sizes[2] * sizes[3] / sizes[along]; }
+  size_t count() const { return sizes[0] * sizes[1] * sizes[2] * sizes[3]; }
 
-  size_t start_of_line(int along, size_t line) const {
-    size_t start = 0;
-    for (int axis = axes - 1; axis >= 0; --axis)
-      if (axis != along) start += std::exchange(line, line / sizes[axis]) % sizes[axis] * steps[axis];
-    return start;
+  int longest_axis_but(int excluded) const {
+    int longest = 0;
+    for (int axis = 1; axis < axes; ++axis)
+      if (axis != excluded && sizes[axis] > sizes[longest]) longest = axis;
+    return longest;
+  }
+
+  /// In place, pocketfft wants equal strides at both ends, even along an axis of one element.
+  pocketfft::stride_t strides(size_t bytes_per_real) const {
+    pocketfft::stride_t bytes;
+    for (int axis = 0; axis < axes; ++axis)
+      bytes.push_back(sizes[axis] > 1 ? ptrdiff_t(steps[axis] * bytes_per_real) : 0);
+    return bytes;
   }
 
   /// Whether each line along the last axis takes only the place that it has in `other`.
@@ -60,61 +73,33 @@ Geometry geometry_of(const Request& request, const Request::Layout* layout, bool
   return geometry;
 }
 
-/// Calls `move(place, slot)` for each real of `count` lines, where a slot is an index among lines `pitch` apart.
-template <class Move>
-void for_each_real(const Geometry& geometry, int axis, size_t first_line, size_t count, size_t pitch, Move move) {
-  size_t starts[kLinesAtOnce], size = geometry.sizes[axis], step = geometry.steps[axis];
-  for (size_t line = 0; line < count; ++line) starts[line] = geometry.start_of_line(axis, first_line + line);
-  if (step == geometry.parts) {
-    for (size_t line = 0; line < count; ++line)
-      for (size_t i = 0; i < size * step; ++i) move(starts[line] + i, line * pitch + i);
-    return;
-  }
-  for (size_t i = 0; i < size; ++i) {
-    for (size_t line = 0; line < count; ++line) {
-      size_t place = starts[line] + i * step, slot = line * pitch + i * geometry.parts;
-      move(place, slot);
-      if (geometry.parts == 2) move(place + 1, slot + 1);
-    }
-  }
-}
-
 template <class Real>
-void pass(Cpu& cpu, const Line& line, LineKind kind, int axis, const Real* in, const Geometry& from, Real* out,
-          const Geometry& to) {
-  size_t length = line.length(), lines = from.lines_along(axis);
-  size_t at_once = std::min(from.steps[axis] == from.parts && to.steps[axis] == to.parts ? 1 : kLinesAtOnce, lines);
-  size_t pitch = length + 4;  // Keeps the lines out of each other's cache sets.
-  cpu.parallel_for(lines, kLeastElementsPerThread / length + at_once, [&](size_t begin, size_t end) {
-    Line::Runner transform(line);
-    std::vector<Complex> buffer(at_once * pitch);
-    auto* reals = reinterpret_cast<double*>(buffer.data());
-    for (size_t first = begin; first < end; first += at_once) {
-      size_t count = std::min(at_once, end - first);
-      for_each_real(from, axis, first, count, 2 * pitch, [=](size_t place, size_t slot) { reals[slot] = in[place]; });
-      for (size_t i = 0; i < count; ++i) transform(kind, &buffer[i * pitch]);
-      for_each_real(to, axis, first, count, 2 * pitch,
-                    [=](size_t place, size_t slot) { out[place] = Real(reals[slot]); });
+void pass(Cpu& cpu, bool forward, int axis, const Real* in, const Geometry& from, Real* out, const Geometry& to) {
+  using Complex = std::complex<Real>;
+  const Geometry& whole = to.parts == 1 ? to : from;  // Not half a spectrum.
+  int shared = whole.longest_axis_but(axis);
+  size_t slice = whole.count() / whole.sizes[shared];
+  size_t grain = std::max(kLeastElementsPerThread, kLeastLinesPerThread * whole.sizes[axis]) / slice + 1;
+  pocketfft::stride_t in_strides = from.strides(sizeof(Real)), out_strides = to.strides(sizeof(Real));
+  cpu.parallel_for(whole.sizes[shared], grain, [&](size_t begin, size_t end) {
+    pocketfft::shape_t shape(whole.sizes.begin(), whole.sizes.begin() + whole.axes);
+    shape[shared] = end - begin;
+    const Real* source = in + begin * from.steps[shared];
+    Real* target = out + begin * to.steps[shared];
+    const auto* complex_source = reinterpret_cast<const Complex*>(source);
+    auto* complex_target = reinterpret_cast<Complex*>(target);
+    if (from.parts == 1) {
+      pocketfft::r2c(shape, in_strides, out_strides, size_t(axis), forward, source, complex_target, Real(1));
+    } else if (to.parts == 1) {
+      pocketfft::c2r(shape, in_strides, out_strides, size_t(axis), forward, complex_source, target, Real(1));
+    } else {
+      pocketfft::c2c(shape, in_strides, out_strides, {size_t(axis)}, forward, complex_source, complex_target, Real(1));
     }
   });
 }
 
-}  // namespace
-
-Transform::Transform(const Request& request) : request_(request) {
-  bool is_real = request.is_from_real() || request.is_to_real();
-  for (int dimension = 0; dimension < request.rank; ++dimension)
-    lines_.push_back(std::make_unique<Line>(request.sizes[dimension], is_real && dimension == request.rank - 1));
-}
-
-void Transform::run(Cpu& cpu, const void* in, void* out, bool inverse) const {
-  if (request_.is_double()) return run_as(cpu, static_cast<const double*>(in), static_cast<double*>(out), inverse);
-  run_as(cpu, static_cast<const float*>(in), static_cast<float*>(out), inverse);
-}
-
 template <class Real>
-void Transform::run_as(Cpu& cpu, const Real* in, Real* out, bool inverse) const {
-  const Request& request = request_;
+void transform_as(Cpu& cpu, const Request& request, const Real* in, Real* out, bool forward) {
   bool in_place = in == out;
   Geometry from = geometry_of(request, request.has_layouts ? &request.in : nullptr, request.is_from_real(), in_place);
   Geometry to = geometry_of(request, request.has_layouts ? &request.out : nullptr, request.is_to_real(), in_place);
@@ -128,7 +113,7 @@ void Transform::run_as(Cpu& cpu, const Real* in, Real* out, bool inverse) const 
     Geometry dense = geometry_of(request, nullptr, false, false);
     aside = std::make_unique_for_overwrite<Real[]>(dense.span());
     for (int axis = 1; axis < last; ++axis) {
-      pass(cpu, *lines_[axis - 1], LineKind::Inverse, axis, in, from, aside.get(), dense);
+      pass(cpu, forward, axis, in, from, aside.get(), dense);
       in = aside.get();
       from = dense;
     }
@@ -137,11 +122,17 @@ void Transform::run_as(Cpu& cpu, const Real* in, Real* out, bool inverse) const 
     std::copy_n(in, from.span(), aside.get());
     in = aside.get();
   }
-  if (request.is_to_real()) return pass(cpu, *lines_.back(), LineKind::ToReal, last, in, from, out, to);
+  pass(cpu, forward, last, in, from, out, to);
+  if (request.is_to_real()) return;
+  for (int axis = last - 1; axis > 0; --axis) pass<Real>(cpu, forward, axis, out, to, out, to);
+}
 
-  LineKind kind = inverse && !request.is_from_real() ? LineKind::Inverse : LineKind::Forward;
-  pass(cpu, *lines_.back(), request.is_from_real() ? LineKind::FromReal : kind, last, in, from, out, to);
-  for (int axis = last - 1; axis > 0; --axis) pass<Real>(cpu, *lines_[axis - 1], kind, axis, out, to, out, to);
+}  // namespace
+
+void transform(Cpu& cpu, const Request& request, const void* in, void* out, bool inverse) {
+  if (request.is_double())
+    return transform_as(cpu, request, static_cast<const double*>(in), static_cast<double*>(out), !inverse);
+  transform_as(cpu, request, static_cast<const float*>(in), static_cast<float*>(out), !inverse);
 }
 
 }  // namespace heddle::cufft

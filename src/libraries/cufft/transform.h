@@ -6,7 +6,6 @@
 #include <array>
 
 #include "libraries/common/cpu.h"
-#include "libraries/cufft/line.h"
 
 namespace heddle::cufft {
 
@@ -29,20 +28,7 @@ struct Request {
   bool is_to_real() const { return type == CUFFT_C2R || type == CUFFT_Z2D; }
 };
 
-class Transform {
- public:
-  /// Requires a valid request.
-  explicit Transform(const Request& request);
-
-  /// `in` and `out` are device pointers.
-  void run(libraries::Cpu& cpu, const void* in, void* out, bool inverse) const;
-
- private:
-  template <class Real>
-  void run_as(libraries::Cpu& cpu, const Real* in, Real* out, bool inverse) const;
-
-  Request request_;
-  std::vector<std::unique_ptr<Line>> lines_;  ///< For each dimension.
-};
+/// `in` and `out` are device pointers. Requires a valid request.
+void transform(libraries::Cpu& cpu, const Request& request, const void* in, void* out, bool inverse);
 
 }  // namespace heddle::cufft
