@@ -45,6 +45,8 @@ typedef unsigned nvmlDeviceArchitecture_t;
 #define nvmlClocksThrottleReasonHwSlowdown 8LL
 #define nvmlClocksThrottleReasonHwThermalSlowdown 0x40LL
 #define nvmlClocksThrottleReasonHwPowerBrakeSlowdown 0x80LL
+#define nvmlClocksThrottleReasonAll 0x1ffLL
+#define nvmlClocksEventReasonAll 0x1ffLL
 #define nvmlClocksEventReasonNone 0LL
 #define nvmlClocksEventReasonGpuIdle 1LL
 #define nvmlClocksEventReasonApplicationsClocksSetting 2LL

@@ -52,7 +52,7 @@ int forward_to_gpu(const char* name, const char* reason, Arguments... arguments)
 
 extern "C" {
 
-// A refusal reads no argument, so it needs none of the types of OpenGL or VDPAU.
+// A refusal reads no argument, so it needs none of the types of OpenGL, EGL or VDPAU.
 #define __HEDDLE_ALL_ROWS
 #define __HEDDLE_REFUSED(name, version, topic, parameters) \
   int refused_##name() asm(HEDDLE_QUOTE(name));            \

@@ -1,0 +1,4 @@
+// Programs include this by name, for what the documented header declares.
+#pragma once
+
+#include "../../cooperative_groups.h"

@@ -1,0 +1,4 @@
+// The types of the pointers that cuGetProcAddress gives for the calls of cudaProfiler.h.
+#pragma once
+
+#include "cudaTypedefs.h"
