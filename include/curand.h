@@ -50,7 +50,30 @@ typedef enum curandOrdering {
   CURAND_ORDERING_QUASI_DEFAULT = 201
 } curandOrdering_t;
 
+// Ways to draw Poisson values. They give one distribution, and Heddle has one way.
+typedef enum curandMethod {
+  CURAND_CHOOSE_BEST,
+  CURAND_ITR,
+  CURAND_KNUTH,
+  CURAND_HITR,
+  CURAND_M1,
+  CURAND_M2,
+  CURAND_BINARY_SEARCH,
+  CURAND_DISCRETE_GAUSS,
+  CURAND_REJECTION,
+  CURAND_DEVICE_API,
+  CURAND_FAST_REJECTION,
+  CURAND_3RD,
+  CURAND_DEFINITION,
+  CURAND_POISSON
+} curandMethod_t;
+
 typedef struct curandGenerator_st* curandGenerator_t;
+
+// In device memory, for `curand_discrete`.
+typedef struct curandDiscreteDistribution_st {
+  double mean;
+}* curandDiscreteDistribution_t;
 
 #if defined(__cplusplus)
 extern "C" {
@@ -81,6 +104,10 @@ curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* out, 
 curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* out, size_t count, double mean,
                                              double deviation);
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count, double mean);
+curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned* out, size_t count, double mean,
+                                           curandMethod_t method);
+curandStatus_t curandCreatePoissonDistribution(double mean, curandDiscreteDistribution_t* distribution);
+curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution);
 
 // Tables in host memory, for the 20,000 dimensions of Sobol's sequence.
 typedef enum curandDirectionVectorSet {

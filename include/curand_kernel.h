@@ -149,6 +149,15 @@ __HEDDLE_HOST_DEVICE uint4 curand_poisson4(curandStatePhilox4_32_10_t* state, do
           curand_poisson(state, mean)};
 }
 
+template <class State>
+__HEDDLE_HOST_DEVICE unsigned curand_discrete(State* state, curandDiscreteDistribution_t distribution) {
+  return curand_poisson(state, distribution->mean);
+}
+__HEDDLE_HOST_DEVICE uint4 curand_discrete4(curandStatePhilox4_32_10_t* state,
+                                            curandDiscreteDistribution_t distribution) {
+  return curand_poisson4(state, distribution->mean);
+}
+
 // Their normal deviates need CUDA's mathematical functions.
 #if defined(__CUDACC__)
 #include "heddle/random/word_by_word.h"

@@ -36,9 +36,14 @@ __HEDDLE_OPAQUE(cusparseSpSMDescr)
 __HEDDLE_OPAQUE(cusparseSpGEMMDescr)
 __HEDDLE_OPAQUE(csrilu02Info)
 __HEDDLE_OPAQUE(csric02Info)
-// For block matrices in the older API, whose functions Heddle lacks. PyTorch's headers name these.
 __HEDDLE_OPAQUE(bsrsv2Info)
 __HEDDLE_OPAQUE(bsrsm2Info)
+__HEDDLE_OPAQUE(bsrilu02Info)
+__HEDDLE_OPAQUE(bsric02Info)
+__HEDDLE_OPAQUE(csru2csrInfo)
+__HEDDLE_OPAQUE(pruneInfo)
+__HEDDLE_OPAQUE(cusparseColorInfo)
+__HEDDLE_OPAQUE(cusparseSpMMOpPlan)
 #undef __HEDDLE_OPAQUE
 #undef __HEDDLE_DATA
 
@@ -85,6 +90,8 @@ typedef enum { CUSPARSE_SPARSETODENSE_ALG_DEFAULT } cusparseSparseToDenseAlg_t;
 typedef enum { CUSPARSE_DENSETOSPARSE_ALG_DEFAULT } cusparseDenseToSparseAlg_t;
 typedef enum { CUSPARSE_SPSV_ALG_DEFAULT } cusparseSpSVAlg_t;
 typedef enum { CUSPARSE_SPSM_ALG_DEFAULT } cusparseSpSMAlg_t;
+typedef enum { CUSPARSE_SPMM_OP_ALG_DEFAULT } cusparseSpMMOpAlg_t;
+typedef enum { CUSPARSE_COLOR_ALG0, CUSPARSE_COLOR_ALG1 } cusparseColorAlg_t;
 typedef enum { CUSPARSE_SDDMM_ALG_DEFAULT } cusparseSDDMMAlg_t;
 typedef enum {
   CUSPARSE_SPMV_ALG_DEFAULT,

@@ -99,9 +99,18 @@ typedef struct ncclConfig_v22800 {
    INT_MIN,                     \
    INT_MIN}
 
+typedef struct ncclSimInfo_v22200 {
+  size_t size;
+  unsigned magic, version;
+  float estimatedTime;
+} ncclSimInfo_t;
+#define NCCL_UNDEF_FLOAT (-1.0f)
+#define NCCL_SIM_INFO_INITIALIZER {sizeof(ncclSimInfo_t), 0x74685283, NCCL_VERSION_CODE, NCCL_UNDEF_FLOAT}
+
 #ifdef __cplusplus
 extern "C" {
 #endif
+void ncclResetDebugInit(void);
 const char* ncclGetErrorString(ncclResult_t result);
 const char* ncclGetLastError(ncclComm_t comm);
 ncclResult_t ncclCommInitRank(ncclComm_t* comm, int count, ncclUniqueId id, int rank);

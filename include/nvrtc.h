@@ -34,6 +34,18 @@ nvrtcResult nvrtcGetPTX(nvrtcProgram program, char* ptx);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* bytes);
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin);
 nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, const char** loweredName);
+// The callback is asked before and after a compilation, and cancels it by returning 1.
+nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*callback)(void*, void*), void* payload);
+
+// Heddle makes no LTO IR, OptiX IR or precompiled headers. These answer as for a program that asked for none.
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* bytes);
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* ir);
+nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram program, size_t* bytes);
+nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char* ir);
+nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram program);
+nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* bytes);
+nvrtcResult nvrtcGetPCHHeapSize(size_t* bytes);
+nvrtcResult nvrtcSetPCHHeapSize(size_t bytes);
 
 #ifdef __cplusplus
 }

@@ -41,14 +41,19 @@ set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BI
 set_source_files_properties(nvidia-ml/nvml.cpp nvidia-smi/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             HEDDLE_VERSION="${PROJECT_VERSION}")
 install(TARGETS nvidia-smi RUNTIME DESTINATION bin)
+configure_file(nvidia-smi/device_query ${HEDDLE_BIN_DIR}/__nvcc_device_query COPYONLY)
+install(PROGRAMS ${HEDDLE_BIN_DIR}/__nvcc_device_query DESTINATION bin)
 
 file(GLOB pocketfft CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.deps/pocketfft/pocketfft_hdronly.h)
 if(pocketfft)
   heddle_host_library(cufft)
-  target_include_directories(cufft_objects SYSTEM PRIVATE ${HEDDLE_KISSFFT_DIR})
-  set_source_files_properties(cufft/line.cpp cufft/transform.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcx-limited-range")
+  target_include_directories(cufft_objects SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/.deps)
+  # A line's bits must not depend on whether it ran in a vector, and a stream may still be at work as the process exits.
+  set_source_files_properties(cufft/transform.cpp PROPERTIES COMPILE_OPTIONS
+                              "-O2;-ffp-contract=off;-fno-c++-static-destructors")
+  install(FILES ${PROJECT_SOURCE_DIR}/.deps/pocketfft/LICENSE.md DESTINATION share/doc/heddle RENAME LICENSE.pocketfft)
 else()
-  message(WARNING "cuFFT is left out, since KISS FFT (kissfft/kissfft.hh) was not found. Debian has it in libkissfft-dev.")
+  message(WARNING "cuFFT is left out, since there is no .deps/pocketfft. scripts/fetch-headers fetches it.")
 endif()
 
 # NVRTC runs the front end, which it finds beside itself, so it has no static form.

@@ -46,7 +46,7 @@ void Call::give(Word value) {
 
 double Call::real() {
   const Word& word = next();
-  return load(&word.bits, word.type()).real();
+  return load(word.kind == Kind::Complex ? word.as<const void*>() : &word.bits, word.type()).real();
 }
 
 int64_t Call::integer(const char* name, int64_t least, int64_t most) {

@@ -93,6 +93,7 @@ class Call {
   void* pointer(const char* name);
   /// Stores an integer or a pointer of the declared width.
   void give(Word value);
+  /// Of a complex number, the real part.
   double real();
   int64_t integer(const char* name, int64_t least, int64_t most = INT64_MAX);
   /// BLAS and LAPACK count in 32 bits, so more is refused.

@@ -114,6 +114,6 @@ void workspace_size(Call& call) {
 
 void ignored(Call&) {}
 
-void unsupported(Call& call) { call.unsupported("Heddle does not have it on a CPU"); }
+void unsupported(Call& call) { call.unsupported("Heddle does not have it on this kind of device"); }
 
 }  // namespace heddle::libraries

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include <cstdlib>
 
 #include "libraries/common/cpu.h"
@@ -49,6 +51,18 @@ class Recording {
   void *stream_ = nullptr, *executable_ = nullptr;
 };
 
+/// Gives the next free register. x86-64 fills each with 8 bytes of a struct, and aarch64 with one member.
+double* pass_complex(const Word& word, double* registers) {
+#if defined(__x86_64__)
+  size_t piece = sizeof(double);
+#else
+  size_t piece = bytes_of(part_of(word.type()));
+#endif
+  for (size_t offset = 0; offset < bytes_of(word.type()); offset += piece)
+    std::memcpy(registers++, word.as<const char*>() + offset, piece);
+  return registers;
+}
+
 }  // namespace
 
 void* NvidiaLibrary::load() const {
@@ -82,9 +96,19 @@ void* NvidiaLibrary::find(const char* symbol) const {
 int NvidiaLibrary::call(const char* symbol, int if_missing, std::span<const Word> words) const {
   void* function = find(symbol);
   if (!function) return if_missing;
-  uint64_t integers[kMostWords] = {}, reals[2] = {}, *integer = integers, *real = reals;
-  for (const Word& word : words) *(word.kind == Word::Kind::Real ? real++ : integer++) = word.bits;
-  return call_with<int>(function, integers, std::bit_cast<double>(reals[0]), std::bit_cast<double>(reals[1]));
+  uint64_t integers[kMostWords] = {}, *integer = integers;
+  Reals reals{};
+  double* real = reals.data();
+  for (const Word& word : words) {
+    if (word.kind == Word::Kind::Complex) {
+      real = pass_complex(word, real);
+    } else if (word.kind == Word::Kind::Real) {
+      *real++ = std::bit_cast<double>(word.bits);
+    } else {
+      *integer++ = word.bits;
+    }
+  }
+  return call_with<int>(function, integers, reals);
 }
 
 bool is_being_captured(cudaStream_t stream) {

@@ -7,6 +7,7 @@
 #include <cuComplex.h>
 #include <driver_types.h>
 
+#include <array>
 #include <bit>
 #include <span>
 
@@ -41,6 +42,7 @@ struct Word {
     Integer,
     Stride,  ///< `long long`, which the libraries keep for the distance between the members of a batch.
     Real,
+    Complex,  ///< Passed by value. The word holds its address.
     DataType,
     Pointer,
     Pointers,  ///< To an array of pointers.
@@ -57,6 +59,8 @@ struct Word {
                                                : Kind::Integer) {}
   Word(float value) : bits(std::bit_cast<uint32_t>(value)), kind(Kind::Real), element(CUDA_R_32F) {}
   Word(double value) : bits(std::bit_cast<uint64_t>(value)), kind(Kind::Real), element(CUDA_R_64F) {}
+  Word(const cuComplex& value) : Word(&value) { kind = Kind::Complex; }
+  Word(const cuDoubleComplex& value) : Word(&value) { kind = Kind::Complex; }
   Word(cudaStream_t stream) : bits(reinterpret_cast<uintptr_t>(stream)), kind(Kind::Stream) {}
 
   template <class T>
@@ -85,16 +89,18 @@ struct Word {
 
 /// The most that a function has, with the lengths that Fortran adds for its letters.
 inline constexpr size_t kMostWords = 28;
+/// What the registers for floating-point arguments hold.
+using Reals = std::array<double, 4>;
 
 /// Calls a C function that returns a `Returned`.
 ///
 /// Assumes, as holds on Linux for x86-64 and aarch64, that floating-point arguments have registers of their own, that
 /// every other takes one register or one 8-byte slot, and that a function ignores arguments beyond its own.
 template <class Returned>
-Returned call_with(void* function, const uint64_t (&integers)[kMostWords], double first = 0, double second = 0) {
+Returned call_with(void* function, const uint64_t (&integers)[kMostWords], Reals reals = {}) {
   return [&]<size_t... Index>(std::index_sequence<Index...>) {
-    using Function = Returned (*)(double, double, decltype(uint64_t{Index})...);
-    return reinterpret_cast<Function>(function)(first, second, integers[Index]...);
+    using Function = Returned (*)(double, double, double, double, decltype(uint64_t{Index})...);
+    return reinterpret_cast<Function>(function)(reals[0], reals[1], reals[2], reals[3], integers[Index]...);
   }(std::make_index_sequence<kMostWords>());
 }
 

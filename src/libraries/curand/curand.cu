@@ -170,6 +170,8 @@ curandStatus_t generate(curandGenerator_t generator, typename Kind::Value* out, 
   return generator->run(PhiloxTask<Kind>{generator->seed, offset, count, kind, out}, (offset % 4 + count + 3) / 4);
 }
 
+bool is_poisson_mean(double mean) { return mean > 0 && mean <= 400000; }
+
 curandStatus_t create(curandGenerator_t* generator, curandRngType_t type, bool on_host) {
   if (!generator) return CURAND_STATUS_INITIALIZATION_FAILED;
   if (type == CURAND_RNG_PSEUDO_DEFAULT) type = CURAND_RNG_PSEUDO_XORWOW;
@@ -292,5 +294,26 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
   return generate(generator, out, count, Normal<double, true>{{}, mean, deviation});
 }
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* out, size_t count, double mean) {
-  return mean > 0 && mean <= 400000 ? generate(generator, out, count, Poisson{{}, mean}) : CURAND_STATUS_OUT_OF_RANGE;
+  return is_poisson_mean(mean) ? generate(generator, out, count, Poisson{{}, mean}) : CURAND_STATUS_OUT_OF_RANGE;
+}
+curandStatus_t curandGeneratePoissonMethod(curandGenerator_t generator, unsigned* out, size_t count, double mean,
+                                           curandMethod_t) {
+  return curandGeneratePoisson(generator, out, count, mean);
+}
+
+curandStatus_t curandCreatePoissonDistribution(double mean, curandDiscreteDistribution_t* distribution) {
+  if (!distribution) return CURAND_STATUS_NOT_INITIALIZED;
+  if (!is_poisson_mean(mean)) return CURAND_STATUS_OUT_OF_RANGE;
+  curandDiscreteDistribution_st value{mean};
+  if (cudaMalloc(distribution, sizeof value) != cudaSuccess) return CURAND_STATUS_ALLOCATION_FAILED;
+  if (cudaMemcpy(*distribution, &value, sizeof value, cudaMemcpyHostToDevice) == cudaSuccess &&
+      cudaStreamSynchronize(nullptr) == cudaSuccess)
+    return CURAND_STATUS_SUCCESS;
+  cudaFree(std::exchange(*distribution, nullptr));
+  return CURAND_STATUS_PREEXISTING_FAILURE;
+}
+
+curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution) {
+  if (!distribution) return CURAND_STATUS_NOT_INITIALIZED;
+  return cudaFree(distribution) == cudaSuccess ? CURAND_STATUS_SUCCESS : CURAND_STATUS_PREEXISTING_FAILURE;
 }

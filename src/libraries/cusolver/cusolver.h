@@ -16,6 +16,9 @@ Routine on_triangle, trtri, potrs, getrf, getrs, laswp, sytrf, sytri, sytrs, sol
 Routine geqrf, orgqr, ormqr, gebrd, orgbr, sytrd, orgtr, ormtr, larft;               // reflectors.cpp
 Routine syev, geev, gesvd, gesvdj, gesvda, gesvdr;                                   // spectra.cpp
 
+/// For the dense or the sparse functions, which have handles of their own.
+const Library* new_library(const char* prefix, const char* set_stream, const char* destroy);
+
 /// Any of the objects that hold options. LAPACK's direct methods need few of them.
 struct Options {
   cudaDataType type = kUntyped;

@@ -5,16 +5,7 @@ namespace heddle::cusolver {
 namespace {
 
 const Library& library() {
-  static const auto* library =
-      new Library{"cuSOLVER",
-                  "cusolverDn",
-                  {"cuSOLVER", {"libcusolver.so.12", "libcusolver.so.11"}},
-                  {CUSOLVER_STATUS_NOT_INITIALIZED, CUSOLVER_STATUS_ALLOC_FAILED, CUSOLVER_STATUS_INVALID_VALUE,
-                   CUSOLVER_STATUS_EXECUTION_FAILED, CUSOLVER_STATUS_NOT_SUPPORTED},
-                  {CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH},
-                  "cusolverDnSetStream",
-                  "cusolverDnDestroy",
-                  {{"DeterministicMode", 1, 1, 2}, {"MathMode", 1, 1, 2}, {"EmulationStrategy", 0, 0, 2}}};
+  static const auto* library = new_library("cusolverDn", "cusolverDnSetStream", "cusolverDnDestroy");
   return *library;
 }
 
@@ -44,6 +35,18 @@ void no_iterations(Call& c) {
 }
 
 }  // namespace
+
+const Library* new_library(const char* prefix, const char* set_stream, const char* destroy) {
+  return new Library{"cuSOLVER",
+                     prefix,
+                     {"cuSOLVER", {"libcusolver.so.12", "libcusolver.so.11"}},
+                     {CUSOLVER_STATUS_NOT_INITIALIZED, CUSOLVER_STATUS_ALLOC_FAILED, CUSOLVER_STATUS_INVALID_VALUE,
+                      CUSOLVER_STATUS_EXECUTION_FAILED, CUSOLVER_STATUS_NOT_SUPPORTED},
+                     {CUSOLVER_VER_MAJOR, CUSOLVER_VER_MINOR, CUSOLVER_VER_PATCH},
+                     set_stream,
+                     destroy,
+                     {{"DeterministicMode", 1, 1, 2}, {"MathMode", 1, 1, 2}, {"EmulationStrategy", 0, 0, 2}}};
+}
 
 Operand info(Call& c) {
   if (c.next_is(Word::Kind::DataType) && c.data_type() != c.type()) c.invalid("its compute type must be that of A");

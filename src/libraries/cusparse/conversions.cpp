@@ -1,4 +1,4 @@
-// From one format to another, and sorting within one.
+// From one format to another.
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -8,17 +8,33 @@
 namespace heddle::cusparse {
 namespace {
 
-/// Sorts the entries from `begin` to `end` by two keys, and moves `order` along. The last two may be null.
-void sort_entries(int* key, int* second_key, int* order, int64_t begin, int64_t end) {
-  std::vector<std::array<int, 4>> entries;
-  for (int64_t i = begin; i < end; ++i)
-    entries.push_back({key[i], second_key ? second_key[i] : 0, int(i), order ? order[i] : 0});
-  std::ranges::sort(entries);
-  for (int64_t i = begin; i < end; ++i) {
-    key[i] = entries[i - begin][0];
-    if (second_key) second_key[i] = entries[i - begin][1];
-    if (order) order[i] = entries[i - begin][3];
-  }
+/// Takes the sizes, and then the values, offsets and indices.
+Descriptor counted_csr(Call& c) {
+  Descriptor from;
+  from[kFormat] = CUSPARSE_FORMAT_CSR, from[kRows] = c.size("m"), from[kColumns] = c.size("n"),
+  from[kCount] = c.size("nnz");
+  for (Field field : {kValues, kMajor, kMinor}) from[field] = c.next().as<int64_t>();
+  return from;
+}
+
+/// `operands` has the result's offsets and indices. `moved` values go with each entry.
+void submit_transposition(Call& c, const Descriptor& from, std::vector<Operand> operands, int64_t values,
+                          int64_t moved) {
+  int64_t count = from[kCount];
+  operands.push_back(in_memory("cscVal", values, from.type(), moved * count, true).as_stored());
+  add_sparse(operands, from);
+  operands.back().rows *= moved, operands.back().seen_as = from.type();
+  c.submit(operands, [=](Cpu&, const View* v) {
+    Rows columns(from, v + 3, true);
+    size_t unit = moved * bytes_of(from.type());
+    int next = 0, base = int(from[kBase]);
+    for (int64_t column = 0; v[0].as<int>()[column] = next + base, column < columns.count(); ++column)
+      columns.for_each(column, [&](int64_t row, int64_t place) {
+        if (next == count) index_out_of_range(next, count);
+        if (moved) std::memcpy(v[2].as<char>() + next * unit, v[5].as<char>() + place * unit, unit);
+        v[1].as<int>()[next++] = int(row) + base;
+      });
+  });
 }
 
 }  // namespace
@@ -69,54 +85,26 @@ void csr_to_coo(Call& c) {
 }
 
 void csr_to_csc(Call& c) {
-  Descriptor from;
-  from[kFormat] = CUSPARSE_FORMAT_CSR, from[kRows] = c.size("m"), from[kColumns] = c.size("n"),
-  from[kCount] = c.size("nnz");
-  for (Field field : {kValues, kMajor, kMinor}) from[field] = c.next().as<int64_t>();
+  Descriptor from = counted_csr(c);
   int64_t values = c.next().as<int64_t>(), count = from[kCount];
   std::vector<Operand> operands{c.integers("cscColPtr", from[kColumns] + 1), c.integers("cscRowInd", count)};
   from[kType] = c.data_type();
   bool moves_values = c.integer("copyValues", 0, 1);
   from[kBase] = c.integer("idxBase", 0, 1);
-  operands.push_back(in_memory("cscVal", values, from.type(), moves_values * count, true).as_stored());
-  add_sparse(operands, from);
-  operands.back() = std::move(operands.back()).as_stored().only_if(moves_values);
-  c.submit(operands, [=](Cpu&, const View* v) {
-    Rows columns(from, v + 3, true);
-    size_t unit = bytes_of(from.type());
-    int next = 0, base = int(from[kBase]);
-    for (int64_t column = 0; v[0].as<int>()[column] = next + base, column < columns.count(); ++column)
-      columns.for_each(column, [&](int64_t row, int64_t place) {
-        if (next == count) index_out_of_range(next, count);
-        if (moves_values) std::memcpy(v[2].as<char>() + next * unit, v[5].as<char>() + place * unit, unit);
-        v[1].as<int>()[next++] = int(row) + base;
-      });
-  });
+  submit_transposition(c, from, operands, values, moves_values);
 }
 
-void identity(Call& c) {
-  int64_t n = c.size("n");
-  c.submit({c.integers("p", n)}, [=](Cpu&, const View* v) { std::iota(v->as<int>(), v->as<int>() + n, 0); });
-}
-
-void sort_compressed(Call& c) {
-  int64_t m = c.size("m"), n = c.size("n"), count = c.size("nnz"), lines = c.is_named("csr") ? m : n;
-  int64_t base = descriptor(c)[kBase];
-  c.submit({c.integers("the offsets", lines + 1), c.integers("the indices", count), c.integers("P", count).optional()},
-           [=](Cpu&, const View* v) {
-             Indices starts(v[0], base, count + 1);
-             for (int64_t line = 0; line < lines; ++line)
-               sort_entries(v[1].as<int>(), nullptr, v[2].as<int>(), starts[line], starts[line + 1]);
-           });
-}
-
-void sort_coo(Call& c) {
-  c.size("m"), c.size("n");
-  int64_t count = c.size("nnz");
-  c.submit({c.integers("cooRows", count), c.integers("cooCols", count), c.integers("P", count).optional()},
-           [count, by_rows = c.is_named("ByRow")](Cpu&, const View* v) {
-             sort_entries(v[!by_rows].as<int>(), v[by_rows].as<int>(), v[2].as<int>(), 0, count);
-           });
+/// A block moves whole, so its own layout stays.
+void bsr_to_bsc(Call& c) {
+  Descriptor from = counted_csr(c);
+  int64_t area = c.size("rowBlockDim", 1);
+  area *= c.size("colBlockDim", 1);
+  from[kType] = c.peek().type();
+  int64_t values = c.next().as<int64_t>();
+  Operand indices = c.integers("bscRowInd", from[kCount]), offsets = c.integers("bscColPtr", from[kColumns] + 1);
+  int64_t moved = c.integer("copyValues", 0, 1) * area;
+  from[kBase] = c.integer("idxBase", 0, 1);
+  submit_transposition(c, from, {offsets, indices}, values, moved);
 }
 
 void count_nonzeros(Call& c) {

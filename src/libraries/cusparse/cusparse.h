@@ -14,11 +14,15 @@ using namespace libraries;
 
 Routine create_descriptor, destroy_descriptor, get_fields, set_fields, attribute;  // descriptors.cpp
 Routine axpby, gather, scatter, rotate, dot, multiply, sampled_product;            // products.cpp
+Routine multiply_blocks, multiply_some_blocks, multiply_sparse_vector;             // older_products.cpp
 Routine sparse_product, add, to_sparse;                                            // assembly.cpp
-Routine to_dense, coo_to_csr, csr_to_coo, csr_to_csc, identity, sort_compressed, sort_coo,
-    count_nonzeros;                                                                     // conversions.cpp
-Routine solve_triangle, update_triangle, incomplete_factors, boost_pivots, zero_pivot;  // triangles.cpp
-Routine tridiagonal, interleaved;                                                       // bands.cpp
+Routine to_dense, coo_to_csr, csr_to_coo, csr_to_csc, bsr_to_bsc, count_nonzeros;  // conversions.cpp
+Routine identity, sort_compressed, sort_coo, sort_with_values;                     // sorting.cpp
+Routine reblock;                                                                   // blocks.cpp
+Routine prune, count_large, compress;                                              // pruning.cpp
+Routine solve_triangle, update_triangle, solve_block_triangle;                     // triangles.cpp
+Routine incomplete_factors, boost_pivots, zero_pivot;                              // preconditioners.cpp
+Routine tridiagonal, interleaved;                                                  // bands.cpp
 
 /// A sparse matrix has a major array, of offsets or for COO of rows, and a minor one, of indices. For BSR the rows,
 /// columns and count are of blocks. A vector is a matrix of one column.

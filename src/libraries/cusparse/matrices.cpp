@@ -93,6 +93,27 @@ Descriptor older_matrix(Call& c, int64_t rows, int64_t columns, int64_t count, b
   return m;
 }
 
+void set_blocks(Descriptor& m, char direction, int64_t height, int64_t width) {
+  m[kFormat] = CUSPARSE_FORMAT_BSR, m[kBlockRows] = height, m[kBlockColumns] = width;
+  m[kOrder] = direction == 'R' ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL;
+}
+
+Descriptor block_matrix(Call& c, char direction, int64_t rows, int64_t columns, int64_t count) {
+  Descriptor m = older_matrix(c, rows, columns, count);
+  int64_t side = c.size("blockDim", 1);
+  set_blocks(m, direction, side, side);
+  return m;
+}
+
+Descriptor older_dense(Call& c, int64_t rows, int64_t columns, char operation) {
+  if (operation != 'N') std::swap(rows, columns);
+  Descriptor m;
+  m[kRows] = rows, m[kColumns] = columns, m[kOrder] = CUSPARSE_ORDER_COL, m[kBatch] = 1, m[kType] = c.peek().type();
+  m[kValues] = c.next().as<int64_t>();
+  m[kPitch] = c.is_named("bsrmv") || c.is_named("bsrsv") ? rows : c.size("a leading dimension", rows);
+  return m;
+}
+
 Rows::Rows(const Descriptor& m, const View* arrays, bool transposed, bool keeps)
     : count_(transposed ? m.columns() : m.rows()) {
   if (!keeps && m[kFormat] == (transposed ? CUSPARSE_FORMAT_CSC : CUSPARSE_FORMAT_CSR)) {

@@ -36,6 +36,17 @@ void add_sparse(std::vector<Operand>& operands, const Descriptor& matrix, bool v
 Operand dense(const Descriptor& matrix, const char* name, bool is_written = false);
 /// The CSR matrix that the older API gives as a descriptor and arrays. The count and the values may be left out.
 Descriptor older_matrix(Call& c, int64_t rows, int64_t columns, int64_t count = 0, bool has_indices = true);
+/// Makes what `older_matrix` gave a matrix of blocks, which are stored by rows if `direction` is 'R'.
+void set_blocks(Descriptor& matrix, char direction, int64_t height, int64_t width);
+/// What `older_matrix` takes, and then the side of its blocks.
+Descriptor block_matrix(Call& c, char direction, int64_t rows, int64_t columns, int64_t count);
+/// Takes a pointer, and a leading dimension if the function is not for vectors. `operation` makes it `rows` by
+/// `columns`.
+Descriptor older_dense(Call& c, int64_t rows, int64_t columns, char operation = 'N');
+
+/// `out` = alpha `a` `b` + beta `out`, where `operands` has the two scalars.
+void submit_product(Call& c, std::vector<Operand> operands, char op_a, const Descriptor& a, char op_b,
+                    const Descriptor& b, const Descriptor& out);
 
 /// The entries of a sparse matrix, or of its transpose, row by row.
 class Rows {

@@ -81,7 +81,11 @@ void multiply(Call& c) {
   std::vector<Operand> operands{c.scalar(compute_type(c))};
   const Descriptor &a = descriptor(c), &b = descriptor(c);
   operands.push_back(c.scalar(compute_type(c)));
-  const Descriptor& out = descriptor(c);
+  submit_product(c, operands, op_a, a, op_b, b, descriptor(c));
+}
+
+void submit_product(Call& c, std::vector<Operand> operands, char op_a, const Descriptor& a, char op_b,
+                    const Descriptor& b, const Descriptor& out) {
   Dense right(b, op_b), result(out, 'N');
   c.require(result.rows == (op_a == 'N' ? a.rows() : a.columns()) &&
                 right.rows == (op_a == 'N' ? a.columns() : a.rows()) && result.columns == right.columns,

@@ -189,6 +189,7 @@ bool is_gpu() {
 /// NVIDIA's library issues a group's work at its end, which is too late for the recording of any one call.
 int enter_nccl(const Library& library, const char* name, Role role, Routine* routine,
                std::initializer_list<Word> words) {
+  if (std::string_view(name) == "ncclGroupSimulateEnd") group.depth -= group.depth && is_gpu();
   if (role != Role::Work || !group.depth || !is_gpu() || !is_being_captured(std::rbegin(words)->as<cudaStream_t>()))
     return libraries::enter(library, name, role, routine, words);
   hint(std::string(name) + " was refused: on a GPU, Heddle cannot capture a group of calls in a graph");
@@ -212,6 +213,8 @@ ncclResult_t ncclGroupEnd() {
   group.depth -= group.depth && is_gpu();
   return ncclResult_t(enter(library(), __func__, Role::Host, end_group, {}));
 }
+
+void ncclResetDebugInit() { enter(library(), __func__, Role::Host, ignored, {}); }
 
 // The id is passed by value, which a word cannot be.
 ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int count, ncclUniqueId id, int rank, ncclConfig_t* config) {

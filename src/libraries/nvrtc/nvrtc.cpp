@@ -1,5 +1,6 @@
 // NVRTC's entry points.
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "libraries/nvrtc/program.h"
@@ -33,6 +34,26 @@ nvrtcResult get_bytes(nvrtcProgram handle, std::string Program::* part, char* ou
   std::memcpy(out, (from_handle(handle)->*part).c_str(), size_of(*from_handle(handle), part));
   return NVRTC_SUCCESS;
 }
+
+nvrtcResult get_no_size(nvrtcProgram handle, size_t* bytes) {
+  return handle ? store(bytes, size_t{0}) : NVRTC_ERROR_INVALID_PROGRAM;
+}
+
+nvrtcResult get_no_bytes(nvrtcProgram handle, const char* out) {
+  return !handle ? NVRTC_ERROR_INVALID_PROGRAM : out ? NVRTC_SUCCESS : NVRTC_ERROR_INVALID_INPUT;
+}
+
+nvrtcResult compile_unless_cancelled(Program& program, const Settings& settings) {
+  auto is_cancelled = [&] { return program.wants_to_cancel && program.wants_to_cancel(program.payload, nullptr) == 1; };
+  if (is_cancelled()) return NVRTC_ERROR_CANCELLED;
+  nvrtcResult result = compile(program, settings);
+  if (!is_cancelled()) return result;
+  program.has_compiled = false;
+  program.ptx = program.cubin = "";
+  return NVRTC_ERROR_CANCELLED;
+}
+
+std::atomic<size_t> unused_heap_size = 256 << 20;
 
 bool is_list(int count, const char* const* texts) {
   return count == 0 || (count > 0 && texts && !std::count(texts, texts + count, nullptr));
@@ -93,7 +114,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int numOptions, const char
   target.has_compiled = false;
   target.log = target.ptx = target.cubin = "";
   Result<Settings> settings = read_options({options, options + numOptions});
-  if (settings.ok()) return compile(target, *settings);
+  if (settings.ok()) return compile_unless_cancelled(target, *settings);
   target.log = "nvrtc: error: " + settings.status().message() + "\n";
   return NVRTC_ERROR_INVALID_OPTION;
 }
@@ -114,6 +135,28 @@ nvrtcResult nvrtcGetLoweredName(nvrtcProgram program, const char* expression, co
   auto entry = from_handle(program)->lowered_names.find(expression);
   if (entry == from_handle(program)->lowered_names.end()) return NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
   return store(loweredName, entry->second.c_str());
+}
+
+nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*callback)(void*, void*), void* payload) {
+  if (!program) return NVRTC_ERROR_INVALID_PROGRAM;
+  if (!callback) return NVRTC_ERROR_INVALID_INPUT;
+  from_handle(program)->wants_to_cancel = callback;
+  from_handle(program)->payload = payload;
+  return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* ir) { return get_no_bytes(program, ir); }
+nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }
+nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char* ir) { return get_no_bytes(program, ir); }
+nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }
+nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram program) {
+  return program ? NVRTC_ERROR_NO_PCH_CREATE_ATTEMPTED : NVRTC_ERROR_INVALID_PROGRAM;
+}
+nvrtcResult nvrtcGetPCHHeapSize(size_t* bytes) { return store(bytes, unused_heap_size.load()); }
+nvrtcResult nvrtcSetPCHHeapSize(size_t bytes) {
+  unused_heap_size = bytes;
+  return NVRTC_SUCCESS;
 }
 
 }  // extern "C"

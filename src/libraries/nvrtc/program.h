@@ -21,6 +21,8 @@ struct Program {
   std::map<std::string, std::string> lowered_names;  ///< By name expression.
   bool has_compiled = false;
   std::string log, ptx, cubin;
+  int (*wants_to_cancel)(void*, void*) = nullptr;
+  void* payload = nullptr;
 };
 
 /// NVRTC's options, in the front end's terms.

@@ -1,5 +1,6 @@
 """usage: function_table.py ROOT. Prints the table of docs/libraries.md from the tables that define the functions."""
 
+import re
 import subprocess
 import sys
 import textwrap
@@ -11,6 +12,8 @@ LIBRARIES = [
     ("cuBLASLt", "blas_lt_routines", "__HEDDLE_LT(name, role, routine, ...)=cublasLt##name routine"),
     ("cuBLASXt", "blas_xt_routines", "__HEDDLE_XT(name, role, routine, ...)=cublasXt##name routine"),
     ("cuSOLVER", "solver_routines", "__HEDDLE_SOLVER(name, role, routine, ...)=cusolverDn##name routine"),
+    ("cuSolverSP", "solver_sparse_routines", "__HEDDLE_SOLVER(name, role, routine, ...)=cusolverSp##name routine"),
+    ("cuSolverRF", "solver_refactor_routines", "__HEDDLE_SOLVER(name, role, routine, ...)=name routine"),
     ("cuSPARSE", "sparse_routines", "__HEDDLE_SPARSE(name, role, routine, ...)=cusparse##name routine"),
     ("NCCL", "nccl_routines", "__HEDDLE_NCCL(name, role, routine, ...)=nccl##name routine"),
     ("NVML", "nvml_routines", "__HEDDLE_NVML(name, routine, ...)=nvml##name routine"),
@@ -32,8 +35,10 @@ def main(root):
         refused = [name for name, routine in served.items() if routine == "unsupported"]
         ignored = list(served.values()).count("ignored")
         print(f"| {title} | {len(served)} | {len(served) - ignored - len(refused)} | {ignored} | {len(refused)} |")
-        if refused:
-            names = " ".join(f"`{name}`" for name in refused)
+        if 0 < len(refused) < len(served):
+            # Of a function in four precisions, one name with `?` for the letter.
+            stems = [re.sub(r"(?<=[a-z])[SDCZ](?=csr)", "?", name) for name in refused]
+            names = " ".join(f"`{name}`" for name in dict.fromkeys(stems))
             refusals.append(textwrap.fill(f"- {title} refuses {names}.", 120, subsequent_indent="  "))
     print("", *refusals, sep="\n")
 
