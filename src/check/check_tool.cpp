@@ -107,9 +107,13 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     checker_.streams.await(queue, marker);
   }
 
-  void synchronized(const backend::Queue& queue) override { learn(queue); }
+  void synchronized(const backend::Queue& queue) override {
+    if (!only_awaits_turn_) learn(queue);
+  }
   void synchronized(const backend::Marker& marker) override { learn(marker); }
   void synchronized(const backend::Context& context) override { learn(context); }
+
+  void call_began(std::string_view function) override { only_awaits_turn_ = function == "__heddleAwaitTurn"; }
 
   void call_ended(const Status& status) override {
     if (!status.ok() && status.code() != cudaErrorNotReady) {
@@ -162,6 +166,8 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
   std::vector<abi::HostVariable> variables_;
   bool has_called_exit_ = false;
   bool has_checked_code_ = false;
+  /// The calling thread waits in order to do a kernel's work, and the program learns nothing by that.
+  static inline thread_local bool only_awaits_turn_ = false;
 };
 
 void CheckTool::report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,

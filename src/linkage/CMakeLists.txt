@@ -47,24 +47,28 @@ add_library(cudart_static STATIC ${thin})
 add_library(cudart SHARED ${thin})
 target_link_options(cudart PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/runtime_exports.map)
 
-# The driver API alone. Only `heddle exec` shows it to a program as libcuda.so.1.
-add_library(cuda SHARED ${thin})
-target_link_options(cuda PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver_exports.map)
+# The driver API alone, under Heddle's name and under NVIDIA's. Only `heddle exec` and `import heddle` show a program the
+# second. It has NVIDIA's soname, so that once it is loaded it answers to that name whatever the library path is.
+foreach(library cuda cuda_stand_in)
+  add_library(${library} SHARED ${thin})
+  target_link_options(${library} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver_exports.map)
+endforeach()
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/exec)
-file(CREATE_LINK ../../libcuda.so ${HEDDLE_LIB_DIR}/heddle/exec/libcuda.so.1 SYMBOLIC)
 
 find_package(Threads REQUIRED)
-foreach(library cudart_static cudart cuda)
+foreach(library cudart_static cudart cuda cuda_stand_in)
   add_dependencies(${library} heddle_library heddle_thin_object)
   target_link_libraries(${library} PUBLIC heddle_headers Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
                                               LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
 endforeach()
-foreach(library cudart cuda)
+foreach(library cudart cuda cuda_stand_in)
   target_link_options(${library} PRIVATE LINKER:--gc-sections LINKER:--no-undefined)
-  # Not NVIDIA's soname, so that a program built here never loads NVIDIA's library, which cannot read its device code.
-  set_target_properties(${library} PROPERTIES SOVERSION heddle.1)
 endforeach()
+# Not NVIDIA's sonames, so that a program built here never loads NVIDIA's library, which cannot read its device code.
+set_target_properties(cudart cuda PROPERTIES SOVERSION heddle.1)
+set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                                               LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/exec)
 
 # heddle-nvcc links this into a checked program, so that the checker starts before any other constructor.
 add_library(start_check STATIC start_check.c)

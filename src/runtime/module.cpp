@@ -8,21 +8,24 @@
 namespace heddle::runtime {
 namespace {
 
-Result<std::shared_ptr<backend::Image>> program_image(Program& program, backend::Device* device) {
+/// `symbol` is what the image is wanted for.
+Result<std::shared_ptr<backend::Image>> program_image(Program& program, backend::Device* device,
+                                                      const std::string& symbol) {
   if (!program.code) {
     Result<image::Image> image = image::read_image_at(program.start);
     if (image.status().code() == image::kMachineCode || image.status().code() == image::kNotDeviceCode)
       return refuse(cudaErrorNoKernelImageForDevice,
-                    "some of this program's device code was not built by Heddle; rebuild it with heddle-nvcc");
+                    quoted_name(symbol) + " was not built by Heddle; rebuild it with heddle-nvcc");
     HEDDLE_ASSIGN(image::Image read, with_cuda_error(std::move(image)));
     program.code.emplace(std::move(read), false);
   }
   return program.code->image_for(device);
 }
 
-Result<std::shared_ptr<Module>> program_module(Call& call, Context& context, Program& program) {
+Result<std::shared_ptr<Module>> program_module(Call& call, Context& context, Program& program,
+                                               const std::string& symbol) {
   if (auto known = context.programs.find(&program); known != context.programs.end()) return known->second;
-  HEDDLE_ASSIGN(auto image, program_image(program, &*context.device.backend));
+  HEDDLE_ASSIGN(auto image, program_image(program, &*context.device.backend, symbol));
   HEDDLE_ASSIGN(auto module, load_module(call, context, image));
   return context.programs[&program] = module;
 }
@@ -31,13 +34,13 @@ Result<Variable> managed_variable(Call& call, Program& program, const std::strin
   HEDDLE_TRY(call.start());
   Context& context = *call.runtime.devices[0]->primary;
   HEDDLE_TRY(open_context(call, context));
-  HEDDLE_ASSIGN(auto module, program_module(call, context, program));
+  HEDDLE_ASSIGN(auto module, program_module(call, context, program, name));
   return module_variable(*module, name);
 }
 
 /// Host memory with a variable's first value, so that a program with no device gets as far as its first error code.
 void* stand_in_for(Program& program, const std::string& name) {
-  Result<std::shared_ptr<backend::Image>> image = program_image(program, nullptr);
+  Result<std::shared_ptr<backend::Image>> image = program_image(program, nullptr, name);
   if (!image.ok()) return nullptr;
   for (const ptx::Variable& variable : (*image)->declarations.variables) {
     if (variable.name != name) continue;
@@ -146,7 +149,7 @@ Result<std::pair<std::shared_ptr<Module>, std::string>> find_symbol(Call& call, 
   if (entry == call.runtime.symbols.end())
     return refuse(cudaErrorInvalidSymbol,
                   "a symbol must be a __device__ or __constant__ variable itself, with no `&` or quotes");
-  HEDDLE_ASSIGN(auto module, program_module(call, call.context(), *entry->second.program));
+  HEDDLE_ASSIGN(auto module, program_module(call, call.context(), *entry->second.program, entry->second.name));
   return std::pair(module, entry->second.name);
 }
 

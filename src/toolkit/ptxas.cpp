@@ -64,7 +64,8 @@ const Program kPtxas = {
     "device-function-maxrregcount|func-maxrregcount= disable-optimizer-constants|disable-optimizer-consts "
     "dont-merge-basicblocks|no-bb-merge entry|e= extensible-whole-program|ewp fmad= force-load-cache|flcm= "
     "force-store-cache|fscm= generate-line-info|lineinfo machine|m= maxrregcount= minnctapersm= opt-level|O= "
-    "position-independent-code|pic= preserve-relocs register-usage-level|regUsageLevel= return-at-end|ret-end "
+    "position-independent-code|pic= preserve-relocs regAllocOptLevel= register-usage-level|regUsageLevel= "
+    "return-at-end|ret-end "
     "split-compile= suppress-debug-info suppress-double-demote-warning suppress-sparse-mma-advisory-info "
     "suppress-stack-size-warning warn-on-double-precision-use|warn-double-usage "
     "warn-on-local-memory-usage|warn-lmem-usage warn-on-spills|warn-spills warning-as-error|Werror",

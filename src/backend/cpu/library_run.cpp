@@ -15,9 +15,11 @@ class Workplace final : public abi::CpuWorkplace {
     if (__builtin_mul_overflow(rows.count - 1, rows.pitch, &bytes) ||
         __builtin_add_overflow(bytes, rows.row_bytes, &bytes) || !AddressSpace::get().is_mapped(address, bytes))
       return nullptr;
-    if (observer_ && will_write) {
-      backend::CopyEnd target{backend::MemoryKind::Device, address, rows.pitch, rows.count};
-      observer_->child_transfer(backend::Fill{.to = target, .extent = {rows.row_bytes, rows.count, 1}});
+    if (observer_) {
+      backend::CopyEnd end{backend::MemoryKind::Device, address, rows.pitch, rows.count};
+      cudaExtent extent{rows.row_bytes, rows.count, 1};
+      observer_->child_transfer(will_write ? backend::Command(backend::Fill{.to = end, .extent = extent})
+                                           : backend::Copy{.from = end, .extent = extent});
     }
     return AddressSpace::get().bytes_at(address);
   }

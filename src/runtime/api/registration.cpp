@@ -1,4 +1,6 @@
 // The calls that clang emits to register device code and to launch it.
+#include <cuda_runtime_api.h>
+
 #include "runtime/module.h"
 
 namespace heddle::runtime {
@@ -65,6 +67,19 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
   stack.pop_back();
   return cudaSuccess;
 }
+
+// NVIDIA's compiler emits these three. Its code has no PTX that Heddle reads, but must fail here, with a reason, and
+// not in NVIDIA's runtime. A kernel's handle is its stub.
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* stub) { return cudaError_t(store(kernel, stub).code()); }
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                               cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+
+/// Managed variables were placed as they were registered.
+char __cudaInitModule(void**) { return 1; }
 
 }  // extern "C"
 }  // namespace heddle::runtime

@@ -47,7 +47,7 @@ HEDDLE_STREAM_TWIN(cuStreamGetCtx_v2_ptsz, cuStreamGetCtx_v2, 3)
 CUresult cuGetExportTable(const void**, const CUuuid*) {
   if (os::file_holding(__builtin_return_address(0)).filename().string().starts_with("libnvrtc"))
     return CUDA_ERROR_NOT_SUPPORTED;
-  return not_supported("NVIDIA's own runtime and libraries, which CuPy and PyTorch use, cannot run on Heddle's driver");
+  return not_supported("NVIDIA's own runtime and libraries cannot run on Heddle's driver; link against Heddle's");
 }
 
 // cuda.h has taken these names for macros, so each function has a label.
