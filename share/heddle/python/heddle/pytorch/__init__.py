@@ -1,0 +1,125 @@
+"""Makes PyTorch's stock CUDA wheel use Heddle's devices.
+
+Its calls of CUDA's libraries go to Heddle's, from the import on. Its operators are replaced at a device's first use.
+"""
+
+import ctypes
+import os
+import runpy
+from collections.abc import Callable
+from typing import Any
+
+from .. import installation, triton_backend
+from ..import_hooks import after_import
+from ..messages import TESTED, check_version, warn
+
+# The wheel still loads NVIDIA's. But these come first in the loader's global scope, and have no symbol versions, so
+# they answer for any version.
+LIBRARIES = ["cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvrtc"]
+
+
+def _library(name: str) -> ctypes.CDLL:
+    return ctypes.CDLL(installation.path(f"lib/lib{name}.so"), ctypes.RTLD_GLOBAL)
+
+
+def _is_for_cuda_13(torch: Any) -> bool:
+    build = runpy.run_path(os.path.join(os.path.dirname(torch.__file__), "version.py"))
+    if (build["cuda"] or "").startswith("13."):
+        check_version("PyTorch", build["__version__"])
+        return True
+    kind = f"for CUDA {build['cuda']}" if build["cuda"] else "without CUDA"
+    warn(f"PyTorch {build['__version__']} was built {kind}, so it has no \"cuda\" device under Heddle; install the "
+         f"CUDA 13 wheel, which needs no GPU: `pip install --force-reinstall 'torch=={TESTED['PyTorch'][-1]}.*'`")
+    return False
+
+
+def _prepare() -> None:
+    for name in LIBRARIES:
+        if os.path.exists(installation.path(f"lib/lib{name}.so")):  # A build may leave cuFFT out.
+            _library(name)
+    os.environ["CUDA_HOME"] = installation.home()
+    # These are faster routes to the same results, by way of Triton and other compilers.
+    os.environ["TORCH_DISABLE_NATIVE_JIT"] = "1"
+    triton_backend.choose_tools()
+    if installation.is_checked():
+        # The caching allocator cuts tensors out of large blocks, where an overrun would go unseen.
+        os.environ.setdefault("PYTORCH_NO_CUDA_MEMORY_CACHING", "1")
+
+
+def _keep_cudnn_off(torch: Any) -> None:
+    """Scripts turn it on as a matter of course."""
+    torch._C._set_cudnn_enabled(False)
+    torch._C._set_cudnn_enabled = vars(torch.backends.cudnn.CudnnModule)["enabled"].setter = lambda enabled: None
+
+
+def _sleep(cycles: int) -> None:
+    """Holds the stream up, as PyTorch's spinning kernel would at 1 GHz."""
+    import torch
+
+    stream, microseconds = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream), ctypes.c_void_p(cycles // 1000)
+    torch.cuda.check_error(_library("cudart").cudaLaunchHostFunc(stream, ctypes.CDLL(None).usleep, microseconds))
+
+
+def _refuse_jiterator(*arguments: Any) -> None:
+    raise NotImplementedError("heddle: `torch.cuda.jiterator` makes machine code for a GPU; write the kernel in "
+                              "Triton, or with `load_inline`")
+
+
+def _count_devices() -> int:
+    """PyTorch asks NVML before it has used CUDA, so that it may still fork."""
+    setting = os.environ.get("HEDDLE_CPU_DEVICES") or "1"
+    return int(setting) if setting.isdecimal() else -1
+
+
+def _start_quietly(torch: Any) -> None:
+    """PyTorch asks for the driver's log as it starts, and does without it. Nobody need hear that this was refused."""
+    start = torch._C._cuda_init
+
+    def quiet_start() -> None:
+        if torch._C._cuda_getDeviceCount() == 0 or "HEDDLE_QUIET" in os.environ:
+            return start()  # type: ignore[no-any-return]
+        os.environ["HEDDLE_QUIET"] = "1"
+        try:
+            start()
+        finally:
+            del os.environ["HEDDLE_QUIET"]
+
+    torch._C._cuda_init = quiet_start
+
+
+def _profile_with_events(profiler: Any) -> None:
+    """NVIDIA's CUPTI crashes without its driver. PyTorch's other way is to time each operator with events."""
+    activities = profiler._supported_activities
+    profiler._supported_activities = lambda: activities() - {profiler.ProfilerActivity.CUDA}
+
+
+def _use_heddles_nvrtc(utilities: Any) -> None:
+    utilities._get_nvrtc_library = lambda: _library("nvrtc")
+
+
+def _configure_inductor(config: Any) -> None:
+    config.triton.autotune_pointwise = triton_backend.tunes()
+
+
+def _replace_operators() -> None:
+    from . import operators
+
+    operators.replace_all()
+
+
+def adapt(torch: Any, run: Callable[[], None]) -> None:
+    if not _is_for_cuda_13(torch):
+        return run()
+    _prepare()
+    run()
+    _keep_cudnn_off(torch)
+    _start_quietly(torch)
+    if hasattr(torch._C, "_jit_override_can_fuse_on_gpu"):  # TorchScript's fuser makes machine code.
+        torch._C._jit_override_can_fuse_on_gpu(False)
+    torch._C._cuda_sleep = _sleep
+    torch._C._cuda_jiterator_compile_and_launch_kernel = _refuse_jiterator
+    torch.cuda._raw_device_count_nvml = _count_devices
+    torch.cuda._lazy_call(_replace_operators)
+    after_import("torch.autograd.profiler", _profile_with_events)
+    after_import("torch.cuda._utils", _use_heddles_nvrtc)
+    after_import("torch._inductor.config", _configure_inductor)
