@@ -2,8 +2,8 @@
 """Shows how the time to compile a kernel for the CPU grows with its size, for several kinds of kernel."""
 
 import argparse
+import resource
 import subprocess
-import time
 from pathlib import Path
 
 HEAD = """.version 8.0
@@ -32,27 +32,37 @@ STEPS = {
     "barriers": ARITHMETIC * 2
     + "st.shared.f32 [%s], %x;\nbar.sync 0;\nld.shared.f32 %y, [tile];\nadd.rn.f32 %x, %x, %y;\n",
 }
+TIERS = ["quick", "tuned"]
 
 
 def kernel(step: str, lines: int) -> str:
     return HEAD + "".join(step.format(n=n, offset=1024 * n) for n in range(lines // step.count("\n"))) + TAIL
 
 
+def cpu_seconds(command: list[str], text: str) -> float:
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = spent()
+    subprocess.run(command, input=text, text=True, stdout=subprocess.DEVNULL, check=True)
+    return spent() - before
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, nargs="+", default=[500, 5000, 50000])
     parser.add_argument("--only", nargs="+", choices=STEPS, default=list(STEPS))
+    parser.add_argument("--tiers", nargs="+", choices=TIERS, default=TIERS)
+    parser.add_argument("--isa", default="avx2")
     options = parser.parse_args()
     compiler = Path(__file__).resolve().parent.parent / "build/libexec/heddle/heddle-opt"
-    print(f"{'seconds for PTX lines':<22}", *(f"{lines:>8}" for lines in options.lines))
-    for name in options.only:
-        seconds = []
-        for lines in options.lines:
-            start = time.monotonic()
-            command = [str(compiler), "--block=256", "--emit-asm", "-"]
-            subprocess.run(command, input=kernel(STEPS[name], lines), text=True, stdout=subprocess.DEVNULL, check=True)
-            seconds.append(time.monotonic() - start)
-        print(f"{name:<22}", *(f"{each:>8.2f}" for each in seconds), flush=True)
+    print(f"{'CPU seconds for PTX lines':<26}", *(f"{lines:>8}" for lines in options.lines))
+    for tier in options.tiers:
+        command = [str(compiler), "--block=256", f"--isa={options.isa}", f"--tier={tier}", "--emit-nothing", "-"]
+        for name in options.only:
+            seconds = [cpu_seconds(command, kernel(STEPS[name], lines)) for lines in options.lines]
+            print(f"{f'{name}, {tier}':<26}", *(f"{each:>8.2f}" for each in seconds), flush=True)
 
 
 if __name__ == "__main__":

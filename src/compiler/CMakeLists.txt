@@ -4,19 +4,21 @@ target_link_libraries(heddle_run_passes PUBLIC heddle_llvm)
 add_library(heddle_thread_ir STATIC flushing_add.cpp thread_ir.cpp)
 target_link_libraries(heddle_thread_ir PUBLIC heddle_run_passes heddle_support)
 
+add_library(heddle_target STATIC target.cpp)
+target_link_libraries(heddle_target PUBLIC heddle_llvm heddle_support)
+
 add_subdirectory(lower)
 add_subdirectory(guards)
 add_subdirectory(coroutine)
 add_subdirectory(simd)
 add_subdirectory(waits)
+add_subdirectory(link)
+add_subdirectory(quick)
 
-find_program(HEDDLE_LLD NAMES ld.lld ld.lld-22 HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-set_source_files_properties(target.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_LLD="${HEDDLE_LLD}")
-
-add_library(heddle_compiler STATIC clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp fold_block_shape.cpp
-                                   inline_calls.cpp pipeline.cpp target.cpp)
+add_library(heddle_compiler STATIC choose_tier.cpp clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp
+                                   fold_block_shape.cpp inline_calls.cpp pipeline.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_guards heddle_lower
-                                             heddle_ptx heddle_os)
+                                             heddle_quick heddle_ptx heddle_os)
 
 foreach(program kernelc opt)
   add_executable(heddle-${program} ${program}_main.cpp)
@@ -25,3 +27,4 @@ foreach(program kernelc opt)
   target_link_options(heddle-${program} PRIVATE LINKER:--build-id)
   set_target_properties(heddle-${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_LIBEXEC_DIR})
 endforeach()
+target_sources(heddle-kernelc PRIVATE server.cpp)

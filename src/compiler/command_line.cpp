@@ -44,6 +44,14 @@ Status parse_abi_version(std::string_view text, uint32_t& version) {
       "rebuild the program, or set HEDDLE_HOME to the release that built it");
 }
 
+Status parse_resume_point(std::string_view text, ResumePoint& point) {
+  auto [comma, error] = std::from_chars(text.begin(), text.end(), point.fingerprint);
+  if (error == std::errc() && comma != text.end() &&
+      std::from_chars(comma + 1, text.end(), point.loop).ec == std::errc())
+    return {};
+  return Status::error("`" + std::string(text) + "` is not FINGERPRINT,LOOP");
+}
+
 }  // namespace
 
 std::optional<std::string_view> flag_value(std::string_view argument, std::string_view prefix) {
@@ -63,6 +71,9 @@ Status apply_flag(std::string_view argument, Options& options) {
                    {"simd", SchedulerChoice::Simd},
                    {"coroutine", SchedulerChoice::Coroutine}},
                   options.scheduler);
+  if (auto tier = flag_value(argument, "--tier="))
+    return choose(*tier, {{"tuned", Tier::Tuned}, {"quick", Tier::Quick}, {"first", Tier::First}}, options.tier);
+  if (auto point = flag_value(argument, "--resume=")) return parse_resume_point(*point, options.resume.emplace());
   if (auto kernel = flag_value(argument, "--kernel="))
     options.kernel = *kernel;
   else if (argument == "--debug")

@@ -12,7 +12,7 @@ namespace heddle::compiler {
 /// What follows `prefix` in `argument`, if it starts so.
 std::optional<std::string_view> flag_value(std::string_view argument, std::string_view prefix);
 
-/// Applies one of `--kernel=NAME`, `--isa=ISA`, `--block=X[,Y[,Z]]`, `--scheduler=KIND` and `--debug`.
+/// Applies one flag that sets a field of `options`. `heddle-opt --help` describes them.
 Status apply_flag(std::string_view argument, Options& options);
 
 }  // namespace heddle::compiler

@@ -8,18 +8,20 @@
 #include "compiler/guards/guard_local_arrays.h"
 #include "compiler/inline_calls.h"
 #include "compiler/pipeline.h"
+#include "compiler/quick/quick_code.h"
 #include "compiler/simd/schedule_simd.h"
+#include "compiler/simd/tune_sweeps.h"
 #include "compiler/waits/keep_abreast.h"
 #include "compiler/waits/mark_polling_loops.h"
 
 namespace heddle::compiler {
 namespace {
 
-Result<abi::KernelInfo> schedule(llvm::Function& kernel, const Options& options, llvm::TargetMachine& target) {
+Result<abi::KernelInfo> schedule(llvm::Function& kernel, const Options& options) {
   if (options.scheduler == SchedulerChoice::Coroutine) return schedule_coroutines(kernel, options, "it was asked for");
   if (options.scheduler == SchedulerChoice::Automatic && options.debug)
     return schedule_coroutines(kernel, options, "a debugger steps through one thread at a time");
-  Result<abi::KernelInfo> lockstep = schedule_simd(kernel, options, target);
+  Result<abi::KernelInfo> lockstep = schedule_simd(kernel, options);
   if (lockstep.ok()) return lockstep;
   if (options.scheduler == SchedulerChoice::Simd)
     return Status::error("the SIMD scheduler cannot run it: " + lockstep.status().message());
@@ -52,6 +54,9 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
   p.run("guard-local-arrays", guard_local_arrays);
   p.run("guard-alignment", guard_alignment);  // Late, so that no test hinders the passes above.
   p.schedule(schedule, options.profile ? explain_plain_kernel(source, options) : "");
+  if (p.choose_tier() == Tier::Quick) return p.finish();  // All that a kernel can observe is settled by now.
+  if (options.resume) p.run("make-resumption", make_resumption);
+  p.run("tune-sweeps", tune_sweeps);
   p.run("cut-long-blocks", cut_long_blocks);
   return p.finish();
 }

@@ -20,7 +20,8 @@ struct ThreadIrText {
 
 using Source = std::variant<const ptx::Module*, ThreadIrText>;
 
-enum class Product { SharedObject, Object, Assembly, Llvm };
+/// Quick code of the SIMD scheduler is a table, so it has no assembly to show.
+enum class Product { SharedObject, Assembly, Llvm };
 
 /// What to make, and how to let a person or a test watch.
 struct Request {
@@ -28,6 +29,7 @@ struct Request {
   std::string stop_after;  ///< A pass, after which the product is the IR as it stands.
   bool verify_each = false;
   bool time_passes = false;  ///< On standard error.
+  Tier* tier = nullptr;      ///< If set, is told whether the code is quick or tuned.
 };
 
 Result<std::string> compile_kernel(const Source& source, const Options& options, const Request& request = {});

@@ -1,9 +1,13 @@
-// heddle-kernelc: what the runtime runs on a miss in the kernel cache. PTX comes in on standard input, and a shared
-// object goes out on standard output. People want heddle-opt.
+// heddle-kernelc: what the runtime runs on a miss in the kernel cache. People want heddle-opt.
+//
+// With `--serve` it answers requests for as long as they come. Without, as release 0.1.0 runs it, one kernel's PTX
+// comes in on standard input, and a shared object goes out on standard output.
 #include <cstdio>
 
+#include "abi/compile_protocol.h"
 #include "compiler/command_line.h"
 #include "compiler/compile.h"
+#include "compiler/server.h"
 #include "os/process.h"
 #include "ptx/parser.h"
 #include "support/files.h"
@@ -13,7 +17,10 @@ namespace {
 
 Status run(std::span<char*> arguments) {
   Options options;
-  for (std::string_view argument : arguments) HEDDLE_TRY(apply_flag(argument, options));
+  for (std::string_view argument : arguments) {
+    if (argument == abi::kServeFlag) return serve();
+    HEDDLE_TRY(apply_flag(argument, options));
+  }
   if (options.kernel.empty()) return Status::error("usage: heddle-kernelc --kernel=NAME [FLAG...] <PTX >OBJECT");
   HEDDLE_ASSIGN(std::string text, read_file(os::descriptor_path(0)));
   Result<ptx::Module> module = ptx::parse(text);

@@ -18,21 +18,23 @@ FILE holds PTX, or thread IR if its name ends in .ll; `-` is PTX on standard inp
   --isa=ISA           sse4, avx2, avx512 or neon (default: avx2)
   --block=X[,Y[,Z]]   the block shape to specialise on; 0 leaves a dimension open
   --scheduler=KIND    auto, simd or coroutine (default: auto)
+  --tier=TIER         tuned, quick or first (default: tuned)
   --debug             compile as for a program built with -G
   --check, --profile  send the events of the checker, or of the profiler
   --abi=VERSION       compile for the runtime of an earlier release
   --stop-after=PASS   print the IR after lower, promote-registers, inline-calls,
                       fold-block-shape, clean-up, mark-polling-loops,
                       keep-abreast, guard-local-arrays, guard-alignment,
-                      schedule or cut-long-blocks
+                      schedule, tune-sweeps or cut-long-blocks
   --emit-llvm         print the IR that goes to code generation (default)
   --emit-asm          print assembly
-  --time-passes       print each pass's time on standard error
+  --emit-nothing      compile and link, and print nothing
+  --time-passes       print each pass's CPU time on standard error
 )";
 
 Status print_compiled(const Source& source, const Options& options, const Request& request) {
   HEDDLE_ASSIGN(std::string text, compile_kernel(source, options, request));
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (request.product != Product::SharedObject) std::fwrite(text.data(), 1, text.size(), stdout);
   return {};
 }
 
@@ -72,6 +74,8 @@ Status run(std::span<char*> arguments) {
       request.product = Product::Llvm;
     else if (argument == "--emit-asm")
       request.product = Product::Assembly;
+    else if (argument == "--emit-nothing")
+      request.product = Product::SharedObject, request.verify_each = false;
     else if (argument == "--time-passes")
       request.time_passes = true;
     else if (argument.starts_with("--"))

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "abi/kernel_abi.h"
@@ -13,12 +14,23 @@ enum class Isa { Sse4, Avx2, Avx512, Neon };
 
 enum class SchedulerChoice { Automatic, Simd, Coroutine };
 
+/// Quick code is ready sooner, and tuned code runs faster. `First` is quick unless tuning takes hardly any longer.
+enum class Tier { Tuned, Quick, First };
+
+/// Where tuned code is to take over from the `abi::QuickProgram` with this fingerprint.
+struct ResumePoint {
+  uint64_t fingerprint = 0;
+  uint32_t loop = 0;
+};
+
 struct Options {
   std::string kernel;
   Isa isa = Isa::Avx2;
   /// The block shape to specialise on. 0 leaves a dimension to be read at launch.
   std::array<uint32_t, 3> block = {0, 0, 0};
   SchedulerChoice scheduler = SchedulerChoice::Automatic;
+  Tier tier = Tier::Tuned;
+  std::optional<ResumePoint> resume;
   uint32_t abi_version = abi::kKernelAbiVersion;  ///< That of the runtime which asks.
   bool debug = false;
   bool profile = false;                ///< Send the events of profile/model/sites.h.

@@ -7,10 +7,14 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 
+#include "abi/quick_abi.h"
+#include "compiler/choose_tier.h"
+#include "compiler/link/link.h"
 #include "compiler/lower/lower.h"
+#include "compiler/quick/quick_code.h"
 #include "compiler/target.h"
 
 namespace heddle::compiler {
@@ -32,13 +36,14 @@ Status verify(const llvm::Module& module, std::string_view pass) {
   return Status::error("a bug in Heddle: the IR is invalid after " + std::string(pass) + ": " + problems);
 }
 
-void export_info(llvm::Module& module, const abi::KernelInfo& info, const std::string& trailer) {
-  std::string bytes = std::string(reinterpret_cast<const char*>(&info), sizeof info) + trailer;
+template <class Record>
+void export_record(llvm::Module& module, const char* name, const Record& record, const std::string& trailer = {}) {
+  std::string bytes = std::string(reinterpret_cast<const char*>(&record), sizeof record) + trailer;
   llvm::Constant* value = llvm::ConstantDataArray::getString(module.getContext(), bytes);
-  llvm::GlobalVariable* symbol = module.getOrInsertGlobal(abi::kInfoSymbol, value->getType());
+  llvm::GlobalVariable* symbol = module.getOrInsertGlobal(name, value->getType());
   symbol->setInitializer(value);
   symbol->setConstant(true);
-  symbol->setAlignment(llvm::Align(alignof(abi::KernelInfo)));
+  symbol->setAlignment(llvm::Align(alignof(Record)));
 }
 
 }  // namespace
@@ -50,19 +55,22 @@ Pipeline::~Pipeline() = default;
 
 void Pipeline::step(std::string_view name, const std::function<Status()>& action) {
   if (stopped_ || !status_.ok()) return;
-  auto start = std::chrono::steady_clock::now();
+  std::clock_t start = std::clock();
   status_ = action();
-  std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
-  if (request_.time_passes) std::fprintf(stderr, "%10.2f ms  %s\n", taken.count(), std::string(name).c_str());
+  double milliseconds = 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  if (request_.time_passes)
+    std::fprintf(stderr, "%10.2f ms  %-20s %8u instructions\n", milliseconds, std::string(name).c_str(),
+                 module_ ? module_->getInstructionCount() : 0);
   // Code generation would turn invalid IR into a crash or a wrong result, so its input is always checked.
-  if (status_.ok() && module_ && (request_.verify_each || name == "schedule")) status_ = verify(*module_, name);
+  if (status_.ok() && module_ && (request_.verify_each || name == "schedule" || name == "make-resumption"))
+    status_ = verify(*module_, name);
   stopped_ = name == request_.stop_after;
   passes_ += (passes_.empty() ? "" : ", ") + std::string(name);
 }
 
 void Pipeline::lower(const Source& source) {
   step("lower", [&]() -> Status {
-    HEDDLE_ASSIGN(target_, create_target(options_));
+    HEDDLE_ASSIGN(target_, create_target(options_.isa, options_.debug ? Effort::None : Effort::Full));
     const auto* ir = std::get_if<ThreadIrText>(&source);
     HEDDLE_ASSIGN(module_, ir ? parse_thread_ir(ir->text, *context_)
                               : lower_kernel(*std::get<const ptx::Module*>(source), options_, *context_));
@@ -79,15 +87,32 @@ void Pipeline::run(std::string_view name, Pass& pass) {
   });
 }
 
+void Pipeline::run(std::string_view name, FalliblePass& pass) {
+  step(name, [&] { return pass(*module_, options_); });
+}
+
+void Pipeline::run(std::string_view name, TargetPass& pass) {
+  step(name, [&] {
+    pass(*module_, *target_);
+    return Status();
+  });
+}
+
 void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
   step("schedule", [&]() -> Status {
-    HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_, *target_));
+    HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_));
     info.abi_version = options_.abi_version;
     if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
       *options_.explanation = std::string("coroutine ") + info.reason + "\n";
-    export_info(*module_, info, trailer);
+    export_record(*module_, abi::kInfoSymbol, info, trailer);
     return {};
   });
+}
+
+Tier Pipeline::choose_tier() {
+  if (status_.ok() && !stopped_) tier_ = compiler::choose_tier(*module_, options_);
+  if (request_.tier) *request_.tier = tier_;
+  return tier_;
 }
 
 Result<std::string> Pipeline::finish() {
@@ -99,19 +124,28 @@ Result<std::string> Pipeline::finish() {
     llvm::raw_string_ostream(product) << *module_;
     return product;
   }
-  step("generate-code", [&] {
-    product = generate_code(*module_, *target_, request_.product == Product::Assembly);
+  step("generate-code", [&]() -> Status {
+    HEDDLE_ASSIGN(product, generate());
     module_.reset();
-    return Status();
+    return {};
   });
-  if (request_.product == Product::SharedObject) {
-    step("link", [&]() -> Status {
-      HEDDLE_ASSIGN(product, link_shared_object(product));
-      return {};
-    });
-  }
   HEDDLE_TRY(status_);
   return product;
+}
+
+Result<std::string> Pipeline::generate() {
+  bool assembly = request_.product == Product::Assembly;
+  if (tier_ == Tier::Quick) {
+    abi::QuickProgram program{.tuning_microseconds = estimate_tuning_microseconds(*module_)};
+    if (module_->getFunction(abi::kRunBlocksSymbol)) {
+      if (assembly) return Status::error("this kernel's quick code is a table of steps, which has no assembly");
+      return make_quick_code(*module_, options_, program.tuning_microseconds);
+    }
+    export_record(*module_, abi::kQuickSymbol, program);
+    HEDDLE_ASSIGN(target_, create_target(options_.isa, Effort::None));
+  }
+  std::string code = generate_code(*module_, *target_, assembly);
+  return assembly ? code : link_shared_object(ObjectCode::read(code));
 }
 
 }  // namespace heddle::compiler

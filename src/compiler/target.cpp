@@ -5,13 +5,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <unistd.h>
-
-#include "os/filter.h"
-#include "os/process.h"
 
 namespace heddle::compiler {
 namespace {
@@ -49,6 +44,11 @@ void register_back_end(Isa isa) {
   }
 }
 
+template <class T>
+void set_flag(const char* name, T value) {
+  *static_cast<llvm::cl::opt<T>*>(llvm::cl::getRegisteredOptions()[name]) = value;
+}
+
 /// Two of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
 void limit_effort(const llvm::Module& module) {
   // The kernels of divergent branches and loops in bench/compile_time.py are the ones to time.
@@ -59,36 +59,36 @@ void limit_effort(const llvm::Module& module) {
     blocks += function.size();
     if (!function.empty()) llvm::FindFunctionBackedges(function, back_edges);
   }
-  auto set = [](const char* flag, bool value) {
-    *static_cast<llvm::cl::opt<bool>*>(llvm::cl::getRegisteredOptions()[flag]) = value;
-  };
-  set("disable-machine-licm", blocks > kManyBlocks);
-  set("disable-lsr", back_edges.size() > kManyLoops);
+  set_flag("disable-machine-licm", blocks > kManyBlocks);
+  set_flag("disable-lsr", back_edges.size() > kManyLoops);
 }
 
-Result<std::string> find_linker() {
-  if (access(HEDDLE_LLD, X_OK) == 0) return std::string(HEDDLE_LLD);
-  for (const char* name : {"ld.lld-22", "ld.lld"})
-    if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name)) return *path;
-  return Status::error("the linker `ld.lld` is not on PATH; install lld");
+/// Where it does not optimise, LLVM takes a short cut that is good only for scalars. Handlers are mostly vectors.
+void choose_selector(const llvm::TargetMachine& target) {
+  llvm::cl::boolOrDefault short_cut = target.Options.FunctionSections ? llvm::cl::BOU_FALSE : llvm::cl::BOU_UNSET;
+  set_flag("fast-isel", short_cut);
+  set_flag("global-isel", short_cut);
 }
 
 }  // namespace
 
-Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& options) {
-  register_back_end(options.isa);
-  Cpu cpu = cpu_for(options.isa);
+Result<std::unique_ptr<llvm::TargetMachine>> create_target(Isa isa, Effort effort) {
+  register_back_end(isa);
+  Cpu cpu = cpu_for(isa);
   llvm::Triple triple(cpu.triple);
   std::string problem;
   const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!back_end) return Status::error(problem);
-  auto level = options.debug ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default;
+  auto level = effort == Effort::Full ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None;
+  llvm::TargetOptions settings;
+  settings.FunctionSections = effort == Effort::Handlers;
   return std::unique_ptr<llvm::TargetMachine>(
-      back_end->createTargetMachine(triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, std::nullopt, level));
+      back_end->createTargetMachine(triple, cpu.name, cpu.features, settings, llvm::Reloc::PIC_, std::nullopt, level));
 }
 
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, bool assembly) {
   limit_effort(module);
+  choose_selector(target);
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
@@ -97,13 +97,6 @@ std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, boo
   assert(!unsupported && "both back ends write both kinds of file");
   passes.run(module);
   return std::string(bytes);
-}
-
-Result<std::string> link_shared_object(std::string_view object) {
-  HEDDLE_ASSIGN(std::string linker, find_linker());
-  return run_filter({linker, "-shared", "-Bsymbolic", "--eh-frame-hdr", "--threads=1", "-z", "noexecstack", "-o", "-",
-                     os::descriptor_path(0)},
-                    object);
 }
 
 }  // namespace heddle::compiler

@@ -1,9 +1,8 @@
-// From scheduled IR to a shared object, for any supported CPU from any other.
+// From scheduled IR to machine code, for any supported CPU from any other.
 #pragma once
 
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "compiler/options.h"
 #include "support/status.h"
@@ -15,13 +14,16 @@ class TargetMachine;
 
 namespace heddle::compiler {
 
-/// The least CPU that has `options.isa`, so that a cached kernel runs on every machine that asks for that ISA.
-Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& options);
+enum class Effort {
+  Full,
+  None,      ///< For a debugger, and for the quick code of the coroutine scheduler.
+  Handlers,  ///< For many small functions of vectors, each in a section of its own so that it can be linked alone.
+};
+
+/// The least CPU that has `isa`, so that a cached kernel runs on every machine that asks for that ISA.
+Result<std::unique_ptr<llvm::TargetMachine>> create_target(Isa isa, Effort effort);
 
 /// A position-independent object file, or its assembly text.
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& target, bool assembly);
-
-/// Calls into libm and libgcc are left for the loader to resolve.
-Result<std::string> link_shared_object(std::string_view object);
 
 }  // namespace heddle::compiler

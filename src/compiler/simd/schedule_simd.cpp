@@ -1,18 +1,16 @@
 #include "compiler/simd/schedule_simd.h"
 
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/run_passes.h"
 #include "compiler/simd/choose_layout.h"
 #include "compiler/simd/explain.h"
 #include "compiler/simd/join_blocks.h"
 #include "compiler/simd/leavers.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
-#include "compiler/simd/shorten_sweeps.h"
 #include "compiler/simd/sweeps.h"
+#include "compiler/simd/tune_sweeps.h"
 #include "compiler/simd/widen.h"
 
 namespace heddle::compiler {
@@ -20,12 +18,6 @@ namespace {
 
 using namespace llvm;
 using namespace simd;
-
-// There is no InstCombine: the thread's code has had it, and it would trade masks and 32-bit indices for forms that
-// are slower in vectors.
-constexpr char kCleanUp[] =
-    "mem2reg,instsimplify,simplifycfg,early-cse<memssa>,adce,loop-mssa(licm<allowspeculation>),"
-    "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,simplifycfg,early-cse<memssa>,adce";
 
 void set_attributes(Function& entry, Isa isa) {
   entry.setDoesNotThrow();
@@ -36,7 +28,7 @@ void set_attributes(Function& entry, Isa isa) {
   if (isa == Isa::Avx2) entry.addFnAttr("tune-cpu", "skylake");
 }
 
-Result<abi::KernelInfo> schedule(Function& thread, const Options& options, TargetMachine& target) {
+Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
@@ -54,12 +46,9 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options, Targe
   traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
   SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch, traversal.convergent_barriers};
   Gang gang = widen(*plan, frame, traversal, options.isa);
-  assert(!verifyFunction(*gang.function, &errs()));
   EntryPoint entry = build_sweeps(gang, split_into_regions(gang), sweeps);
-  assert(!verifyFunction(*entry.function, &errs()));
   set_attributes(*entry.function, options.isa);
-  run_passes(*entry.function, kCleanUp, &target);
-  if (plan->context.layout.width == 1) shorten_sweeps(*entry.function);
+  if (plan->context.layout.width == 1) entry.function->addFnAttr(kOneLaneAttribute);
   return abi::KernelInfo{abi::kKernelAbiVersion, abi::Scheduler::Simd, entry.scratch_bytes, traversal.batch,
                          traversal.may_wait};
 }
@@ -72,13 +61,13 @@ void erase_thread_functions(ArrayRef<Function*> functions) {
 
 }  // namespace
 
-Result<abi::KernelInfo> schedule_simd(Function& kernel, const Options& options, TargetMachine& target) {
+Result<abi::KernelInfo> schedule_simd(Function& kernel, const Options& options) {
   SmallVector<Function*> thread_functions;
   for (Function& function : *kernel.getParent())
     if (!function.isDeclaration()) thread_functions.push_back(&function);
   ValueToValueMapTy mapping;
   Function* copy = CloneFunction(&kernel, mapping);
-  Result<abi::KernelInfo> info = schedule(*copy, options, target);
+  Result<abi::KernelInfo> info = schedule(*copy, options);
   copy->eraseFromParent();
   if (info.ok()) erase_thread_functions(thread_functions);
   return info;

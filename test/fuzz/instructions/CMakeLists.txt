@@ -7,5 +7,8 @@ add_dependencies(heddle-run-ptx heddle-kernelc)
 set(check ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py check --runner $<TARGET_FILE:heddle-run-ptx>)
 add_test(NAME fuzz-instructions COMMAND ${check})
 add_test(NAME fuzz-instructions-coroutine COMMAND ${check} --scheduler coroutine)
+add_test(NAME fuzz-instructions-quick COMMAND ${check} --tier quick)
+add_test(NAME fuzz-instructions-coroutine-quick COMMAND ${check} --scheduler coroutine --tier quick)
 add_custom_target(fuzz-instructions-long COMMAND ${check} --all COMMAND ${check} --all --scheduler coroutine
+                  COMMAND ${check} --all --tier quick COMMAND ${check} --all --scheduler coroutine --tier quick
                   DEPENDS heddle-run-ptx USES_TERMINAL)

@@ -23,12 +23,13 @@ def result_bytes(batch: list[Case]) -> int:
     return sum(case.slots for case in batch) * SLOT_BYTES
 
 
-def run_on_cpu(batch: list[Case], runner: Path, scheduler: str) -> bytes:
+def run_on_cpu(batch: list[Case], runner: Path, scheduler: str, tier: str) -> bytes:
     with tempfile.NamedTemporaryFile("w", suffix=".ptx") as module, tempfile.TemporaryDirectory() as cache_folder:
         module.write(module_of(batch))
         module.flush()
         sizes = [THREADS // BLOCK, BLOCK, result_bytes(batch), CELLS_BYTES]
-        environment = {**os.environ, "HEDDLE_CPU_SCHEDULER": scheduler, "XDG_CACHE_HOME": cache_folder}
+        settings = {"HEDDLE_CPU_SCHEDULER": scheduler, "HEDDLE_CPU_TIER": tier, "XDG_CACHE_HOME": cache_folder}
+        environment = {**os.environ, **settings}
         command = [str(runner), module.name, *map(str, sizes)]
         done = subprocess.run(command, input=COLUMNS, capture_output=True, env=environment, timeout=600, check=False)
     if done.returncode:

@@ -95,7 +95,7 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
             failures += 1
         chosen += recorded if arguments.all else sample(recorded)
     raw = zipfile.ZipFile(arguments.raw) if arguments.raw else None
-    run = partial(run_on_cpu, runner=arguments.runner, scheduler=arguments.scheduler)
+    run = partial(run_on_cpu, runner=arguments.runner, scheduler=arguments.scheduler, tier=arguments.tier)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for case, results in chain.from_iterable(pool.map(lambda batch: list(run_batch(batch, run)), batches(chosen))):
             answer = str(results) if isinstance(results, RunError) else answer_of(case, results)
@@ -157,6 +157,7 @@ def main() -> int:
     command = commands.add_parser("check", help="run cases on the CPU, and compare them with the recorded answers")
     command.add_argument("--all", action="store_true", help="every case, not a sample of each row")
     command.add_argument("--scheduler", default="auto", choices=["auto", "simd", "coroutine"])
+    command.add_argument("--tier", default="tuned", choices=["tuned", "quick"])
     command.add_argument("--runner", type=Path, default=ROOT / "build/test/heddle-run-ptx")
     command.add_argument("--raw", type=Path, help="the GPU's results from `record`, to show what differs")
     command.set_defaults(run=check)

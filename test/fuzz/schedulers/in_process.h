@@ -1,4 +1,4 @@
-// Compiles and runs a kernel with no other process, no linker and no cache.
+// Compiles and runs a kernel with no other process and no cache.
 #pragma once
 
 #include "ptx/module.h"

@@ -25,6 +25,7 @@ constexpr char kUsage[] = R"(usage: fuzz-schedulers [FLAG...]
   --count=N         how many kernels (default: 100)
   --every-variant   try each kernel under every ISA, specialised and generic (default: one of those, by its seed)
   --scheduler=KIND  what to compare with the oracle: simd (default), auto or coroutine
+  --tier=TIER       tuned, quick or mixed alone (default: the first two, and now and then the third)
   --save=FOLDER     where shrunken failing kernels go (default: .)
   --keep-going      do not stop at the first failure
   --no-shrink       save failing kernels as they are
@@ -35,7 +36,7 @@ constexpr unsigned kSecondsForAKernel = 60;
 
 struct Settings {
   uint64_t seed = 1, count = 100;
-  std::string scheduler = "simd", folder = ".";
+  std::string scheduler = "simd", folder = ".", tier;
   bool every_variant = false, keep_going = false, shrink = true, print = false;
 };
 
@@ -77,9 +78,15 @@ class Fuzzer {
     std::vector<Variant> variants;
     for (const std::string& isa : isas_)
       for (const auto& block : {program.block, generic}) variants.push_back({settings_.scheduler, isa, block});
-    if (settings_.every_variant) return variants;
     // Most launches are specialised, so most kernels are.
-    return {variants[seed % isas_.size() * 2 + (seed / isas_.size() % 4 == 0)]};
+    if (!settings_.every_variant) variants = {variants[seed % isas_.size() * 2 + (seed / isas_.size() % 4 == 0)]};
+    std::vector<std::string> tiers = {"tuned", "quick"};
+    if (settings_.every_variant || seed % 5 == 0) tiers.emplace_back("mixed");
+    if (!settings_.tier.empty()) tiers = {settings_.tier};
+    std::vector<Variant> in_each_tier;
+    for (const Variant& variant : variants)
+      for (const std::string& tier : tiers) in_each_tier.emplace_back(variant).tier = tier;
+    return in_each_tier;
   }
 
   Verdict check_until(uint64_t end) {
@@ -137,8 +144,8 @@ class Fuzzer {
       retry(program, false);
     }
     std::string path = settings_.folder + "/seed-" + std::to_string(progress_.seed) + ".ptx";
-    std::string flags =
-        "--scheduler=" + variant.scheduler + " --isa=" + variant.isa + " --block=" + joined(variant.block);
+    std::string flags = "--scheduler=" + variant.scheduler + " --isa=" + variant.isa +
+                        " --block=" + joined(variant.block) + " --tier=" + variant.tier;
     std::string heading = "// heddle-opt " + flags + "\n// grid " + joined(program.grid) + ", block " +
                           joined(program.block) + ", first " + std::to_string(program.scalars[0]) + ", second " +
                           std::to_string(program.scalars[1]) + "\n";
@@ -176,6 +183,8 @@ std::optional<Settings> parse_settings(std::span<char*> arguments) {
       settings.count = std::strtoull(count->begin(), nullptr, 10);
     else if (auto scheduler = flag_value(argument, "--scheduler="))
       settings.scheduler = *scheduler;
+    else if (auto tier = flag_value(argument, "--tier="))
+      settings.tier = *tier;
     else if (auto folder = flag_value(argument, "--save="))
       settings.folder = *folder;
     else if (argument == "--every-variant")

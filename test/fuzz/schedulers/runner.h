@@ -14,6 +14,8 @@ struct Variant {
   std::string isa;
   std::array<uint32_t, 3> block{};
   bool unoptimised = false;
+  /// `tuned`, `quick`, or `mixed`: quick code that hands over within a block, and then between two.
+  std::string tier = "tuned";
 };
 
 /// The oracle is compiled for the first.

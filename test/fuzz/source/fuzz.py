@@ -79,7 +79,7 @@ def comparison_for(settings: argparse.Namespace, seed: int) -> Comparison:
     if settings.whole_program:
         return Comparison(reference, WholeProgram(heddle, Holds.ON_GPU))
     batch = seed // BATCH
-    return Comparison(reference, InProcess(settings.runner, heddle, batch % 10 == 3, 1 + batch % 2))
+    return Comparison(reference, InProcess(settings.runner, heddle, batch % 10 == 3, 1 + batch % 2, settings.tier))
 
 
 def check_batch(settings: argparse.Namespace, seeds: range) -> tuple[Counter[str], list[Failure]]:
@@ -136,6 +136,7 @@ def parse_settings() -> argparse.Namespace:
     add("--seed", type=int, default=0, help="the first kernel")
     add("--count", type=int, default=BATCH, help="how many kernels")
     add("--only", choices=[each.name for each in GENERATORS], metavar="GENERATOR", help="use one generator alone")
+    add("--tier", choices=["tuned", "quick", "mixed"], help="run each kernel in this tier alone")
     add("--jobs", type=int, default=1, help="how many batches to check at once")
     add("--seconds", type=float, default=float("inf"), help="start no batch after this long")
     add("--keep-going", action="store_true", help="do not stop at the first batch with a failure")

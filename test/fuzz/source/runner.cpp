@@ -3,8 +3,8 @@
 //   fuzz-source-runner FILE.ptx|FILE.so < JOBS
 //
 // A job is a line: the kernel's name, the numbers of its `Launch`, and how to run it. For PTX that is a scheduler, the
-// index of an instruction set, and `generic`, `debug` or `specialised`. For the reference it is the order of threads.
-// The first failure ends the process.
+// index of an instruction set, one of `generic`, `debug` and `specialised`, and a tier. For the reference it is the
+// order of threads. The first failure ends the process.
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -104,12 +104,12 @@ class PtxRunner final : public Runner, cpu::DeviceHost {
   };
 
   Variant read_variant(const Launch& launch) const {
-    std::string scheduler, kind;
+    std::string scheduler, kind, tier;
     size_t isa = 0;
-    std::cin >> scheduler >> isa >> kind;
+    std::cin >> scheduler >> isa >> kind >> tier;
     bool flat = launch.block[1] == 1 && launch.block[2] == 1;
     std::array<uint32_t, 3> generic = {0, flat, flat};
-    return {scheduler, isas_[isa % isas_.size()], kind == "generic" ? generic : launch.block, kind == "debug"};
+    return {scheduler, isas_[isa % isas_.size()], kind == "generic" ? generic : launch.block, kind == "debug", tier};
   }
 
   void print(std::string_view text) override { std::fwrite(text.data(), 1, text.size(), stdout); }

@@ -54,6 +54,14 @@ def run_all(count: int, start: Callable[[int], subprocess.CompletedProcess[str]]
     return outcomes
 
 
+def common_outcome(by_tier: dict[str, Outcome]) -> Outcome:
+    (first_tier, first), *others = by_tier.items()
+    for tier, outcome in others:
+        if outcome != first and not first.error:
+            return Outcome(error=f"{tier} code differs from {first_tier} code: {outcome.error or 'another result'}")
+    return first
+
+
 def kernels(cases: list[Case]) -> str:
     return '#include "kernel.h"\n\n' + "\n".join(case.text for case in cases)
 
@@ -101,6 +109,7 @@ class InProcess:
     nvcc: str
     debug: bool = False
     workers: int = 1
+    only_tier: str | None = None
 
     @property
     def needs(self) -> Holds:
@@ -112,6 +121,12 @@ class InProcess:
             return "auto 0 debug"
         return f"{'coroutine' if seed % 7 == 0 else 'auto'} {seed % 3} {'generic' if seed % 5 == 0 else 'specialised'}"
 
+    def tiers(self, seed: int) -> list[str]:
+        """Mixed code costs two more compilations, and a kernel that is built for a debugger has one tier."""
+        if self.debug or self.only_tier:
+            return [self.only_tier or "tuned"]
+        return ["tuned", "quick", *["mixed"] * (seed % 11 == 0)]
+
     def describe(self, seed: int) -> str:
         scheduler, isa, kind = self.variant(seed).split()
         return f"scheduler {scheduler}, instruction set {isa}, {kind}, workers {self.workers}"
@@ -119,8 +134,10 @@ class InProcess:
     def run(self, cases: list[Case], folder: Path) -> list[Outcome]:
         command = [*shlex.split(self.nvcc), "-ptx", *["-G"] * self.debug]
         build(command, kernels(cases), folder / "kernels.cu", folder / "kernels.ptx")
-        variants = [self.variant(case.seed) for case in cases]
-        return run_in_runner(self.runner, folder / "kernels.ptx", cases, variants, self.workers)
+        jobs = [case for case in cases for _ in self.tiers(case.seed)]
+        variants = [f"{self.variant(case.seed)} {tier}" for case in cases for tier in self.tiers(case.seed)]
+        outcomes = iter(run_in_runner(self.runner, folder / "kernels.ptx", jobs, variants, self.workers))
+        return [common_outcome({tier: next(outcomes) for tier in self.tiers(case.seed)}) for case in cases]
 
 
 @dataclass(frozen=True)

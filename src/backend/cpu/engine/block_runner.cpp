@@ -4,6 +4,7 @@
 
 #include <cinttypes>
 #include <cstdio>
+#include <cstring>
 
 #include "backend/cpu/engine/machine.h"
 
@@ -18,12 +19,13 @@ std::string hexadecimal(uint64_t value) {
 
 }  // namespace
 
-BlockRunner::BlockRunner(GridRun& grid, unsigned seat, bool spare)
+BlockRunner::BlockRunner(GridRun& grid, const MachineCode& code, unsigned seat, bool spare)
     : Worker{.launch = &grid.launch(), .sm_id = seat % grid.launch().sm_count},
       grid_(grid),
+      code_(code),
       owner_(seat == 0),
       spare_(spare),
-      stacks_(grid.code().info->scratch_bytes, grid.grid().stack_bytes) {
+      stacks_(code.info->scratch_bytes, grid.grid().stack_bytes) {
   poll = [](Worker* worker) { static_cast<BlockRunner*>(worker)->on_poll(); };
   service = [](Worker* worker, abi::Service request, abi::ServiceCall* call) {
     if (!static_cast<BlockRunner*>(worker)->serve(request, *call)) abandon_kernel({});
@@ -38,46 +40,81 @@ BlockRunner::BlockRunner(GridRun& grid, unsigned seat, bool spare)
   };
 }
 
-void BlockRunner::run() {
-  const abi::KernelInfo& info = *grid_.code().info;
+bool BlockRunner::run(GridRun::Blocks& taken) {
+  if (!find_memory()) return false;
+  if (GridObserver* observer = grid_.grid().observer) observer_ = observer->join(*this);
+  taken_ = taken;
+  DefaultFloatEnvironment environment;
+  if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this)) report(*why);
+  taken = taken_;
+  return wants_tuned_code_ && !grid_.failed();
+}
+
+bool BlockRunner::find_memory() {
+  const abi::KernelInfo& info = *code_.info;
   size_t shared_bytes = size_t{launch->shared_stride} * std::max(info.batch_blocks, 1U);
   size_t scratch_bytes = info.scheduler == abi::Scheduler::Simd
                              ? info.scratch_bytes
                              : stacks_.scratch_bytes(launch->block[0] * launch->block[1] * launch->block[2]);
-  if (!workspace_->shared.ensure(padded_shared_bytes(shared_bytes)) || !workspace_->scratch.ensure(scratch_bytes)) {
+  const abi::QuickProgram* steps = code_.entry ? nullptr : code_.quick;
+  if (!workspace_->shared.ensure(padded_shared_bytes(shared_bytes)) || !workspace_->scratch.ensure(scratch_bytes) ||
+      (steps && !workspace_->quick_frame.ensure(steps->constant_bytes + steps->frame_bytes))) {
     grid_.fail(Fault::OutOfMemory, "needs " + std::to_string(shared_bytes + scratch_bytes) +
                                        " bytes of shared and local memory for each worker, and the system has no room");
-    return;
+    return false;
   }
   // The checker reports an overrun and goes on, so it needs the room that the other placement leaves.
   shared =
       grid_.grid().observer ? workspace_->shared.data() : workspace_->shared.last(padded_shared_bytes(shared_bytes));
   scratch = workspace_->scratch.data();
-  if (GridObserver* observer = grid_.grid().observer) observer_ = observer->join(*this);
-
-  DefaultFloatEnvironment environment;
-  if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this)) report(*why);
+  if (steps) std::memcpy(workspace_->quick_frame.data(), steps + 1, steps->constant_bytes);
+  return true;
 }
 
 void BlockRunner::run_blocks() {
-  for (GridRun::Blocks blocks; (blocks = grid_.take_blocks(owner_)).count > 0;) {
+  for (int64_t counted = code_.tuner ? thread_cpu_nanoseconds() : 0; !wants_tuned_code_ && !grid_.failed();) {
+    if (taken_.count == 0) taken_ = grid_.take_blocks(owner_);
+    if (taken_.count == 0) return;
+    uint64_t count = blocks_at_once();
     polls_ = 0;
-    if (!observer_) run_range(blocks.first, blocks.count);
-    for (uint64_t block = blocks.first; observer_ && block < blocks.first + blocks.count && !grid_.failed(); ++block) {
-      observer_->begin_block(block);
-      run_range(block, 1);
-      observer_->end_block();
-    }
-    if (spare_) return;
+    stay_ = {.since = counted};
+    if (observer_) observer_->begin_block(taken_.first);
+    run_range(taken_.first, count);
+    if (observer_) observer_->end_block();
+    taken_ = {taken_.first + count, taken_.count - count};
+    if (spare_ && taken_.count == 0) return;
+    if (!code_.tuner) continue;
+    int64_t now = thread_cpu_nanoseconds();
+    wants_tuned_code_ = code_.tuner->spend(now - std::exchange(counted, now));
   }
 }
 
+// Quick code gets a batch at a time, so that it can be replaced after any. A batch ends with its row of the grid.
+uint64_t BlockRunner::blocks_at_once() const {
+  if (observer_) return 1;
+  if (!code_.tuner) return taken_.count;
+  return std::min<uint64_t>(
+      {taken_.count, std::max(code_.info->batch_blocks, 1U), launch->grid[0] - taken_.first % launch->grid[0]});
+}
+
 void BlockRunner::run_range(uint64_t first, uint64_t count) {
-  const MachineCode& code = grid_.code();
-  if (code.info->scheduler == abi::Scheduler::Simd)
-    return reinterpret_cast<abi::RunBlocks>(code.entry)(this, first, count);
+  if (!code_.entry) return run_steps(first, count);
+  if (code_.info->scheduler == abi::Scheduler::Simd)
+    return reinterpret_cast<abi::RunBlocks>(code_.entry)(this, first, count);
   for (uint64_t block = first; block < first + count && !grid_.failed(); ++block)
-    workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code.entry), stacks_, block);
+    workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code_.entry), stacks_, block);
+}
+
+void BlockRunner::run_steps(uint64_t first, uint64_t count) {
+  auto at_loop = [](Worker* worker, uint32_t loop) {
+    auto* self = static_cast<BlockRunner*>(worker);
+    return self->code_.tuner ? self->code_.tuner->at_loop(loop, self->stay_) : nullptr;
+  };
+  uint64_t constant_bytes = code_.quick->constant_bytes;
+  auto* frame = new (workspace_->quick_frame.data() + constant_bytes) abi::QuickFrame{this, first, count, at_loop};
+  uintptr_t start = reinterpret_cast<uintptr_t>(code_.quick + 1) + constant_bytes;
+  const auto* step = reinterpret_cast<const int32_t*>(start);
+  reinterpret_cast<abi::StepHandler>(start + *step)(step, frame);
 }
 
 // Most waits are short, and some polling loops do real work, so most calls only count.

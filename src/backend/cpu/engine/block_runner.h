@@ -13,14 +13,18 @@ namespace heddle::cpu {
 
 class BlockRunner : private abi::Worker {
  public:
-  BlockRunner(GridRun& grid, unsigned seat, bool spare);
+  BlockRunner(GridRun& grid, const MachineCode& code, unsigned seat, bool spare);
 
-  /// Takes blocks until none is left. A spare takes only one.
-  void run();
+  /// Runs the blocks of `taken`, and takes more until none is left. A spare takes only once.
+  /// True if it has stopped so that tuned code can go on, with what it has left in `taken`.
+  bool run(GridRun::Blocks& taken);
 
  private:
+  bool find_memory();
   void run_blocks();
+  uint64_t blocks_at_once() const;
   void run_range(uint64_t first, uint64_t count);
+  void run_steps(uint64_t first, uint64_t count);
   void on_poll();
   void report(const Abandonment& why);
   std::string describe_access(std::optional<uintptr_t> host_address) const;
@@ -39,11 +43,15 @@ class BlockRunner : private abi::Worker {
   }
 
   GridRun& grid_;
+  const MachineCode& code_;
   bool owner_;
   bool spare_;
   BorrowedWorkspace workspace_;
   FiberStacks stacks_;
   std::unique_ptr<BlockObserver> observer_;
+  GridRun::Blocks taken_;
+  bool wants_tuned_code_ = false;
+  Tuner::Stay stay_;
   int64_t polls_ = 0;
   std::optional<std::pair<abi::Violation, uint32_t>> violation_;
 

@@ -72,7 +72,12 @@ void GridRun::share() {
 }
 
 void GridRun::work(unsigned seat, bool spare) {
-  if (next_block_.load(std::memory_order_relaxed) < blocks_) BlockRunner(*this, seat, spare).run();
+  Blocks taken;
+  for (bool goes_on = next_block_.load(std::memory_order_relaxed) < blocks_; goes_on;) {
+    // Other blocks may be waiting for that of a spare.
+    const MachineCode* tuned = code_.tuner ? code_.tuner->tuned_code(/*may_wait=*/!spare) : nullptr;
+    goes_on = BlockRunner(*this, tuned ? *tuned : code_, seat, spare).run(taken);
+  }
   if (spare) --spares_;
 }
 
@@ -122,6 +127,9 @@ bool GridRun::fail(int code, const std::string& what) {
   return true;
 }
 
-Status run_machine_code(const MachineCode& code, const Grid& grid) { return GridRun(code, grid).run(); }
+Status run_machine_code(const MachineCode& code, const Grid& grid) {
+  const MachineCode* tuned = code.tuner ? code.tuner->tuned_code(/*may_wait=*/false) : nullptr;
+  return GridRun(tuned ? *tuned : code, grid).run();
+}
 
 }  // namespace heddle::cpu

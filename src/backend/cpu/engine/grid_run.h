@@ -20,7 +20,6 @@ class GridRun final : public Job {
   GridRun(const MachineCode& code, const Grid& grid);
   Status run();
 
-  const MachineCode& code() const { return code_; }
   const Grid& grid() const { return grid_; }
   const abi::Launch& launch() const { return launch_; }
 

@@ -1,6 +1,7 @@
 #include "backend/cpu/engine/kernel_cache.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,28 +61,50 @@ void KernelLibrary::Close::operator()(void* handle) const { dlclose(handle); }
 
 void* KernelLibrary::symbol(const char* name) const { return dlsym(handle.get(), name); }
 
-Result<KernelLibrary> KernelCache::load(const std::string& key, bool debug,
-                                        const std::function<Result<std::string>()>& compile) const {
-  fs::path path = folder_ / key.substr(0, kShardDigits) / (key + ".so");
+Result<KernelLibrary> CacheEntry::load(bool debug) const {
   KernelLibrary library;
-  std::string entry;
-  if (!folder_.empty())
-    if (Result<std::string> stored = read_file(path); stored.ok()) entry = std::move(*stored);
-  bool on_disk = library.was_cached = is_sound(key, entry);
-
-  if (!library.was_cached) {
-    HEDDLE_ASSIGN(entry, compile());
-    entry += checksum(key, entry);
-    if (!folder_.empty() && entry.size() <= os::file_size_limit().value_or(SIZE_MAX)) {
-      std::error_code ignored;
-      fs::create_directories(path.parent_path(), ignored);
-      make_room(path.parent_path());
-      on_disk = write_file_atomically(path, entry).ok();
-    }
-  }
-  if (on_disk) library.handle.reset(open_library(path));  // Fails on a file system that forbids execution.
-  if (!library.handle) HEDDLE_TRY(open_from_memory(library, entry, debug));
+  if (!path.empty()) library.handle.reset(open_library(path));  // Fails on a file system that forbids execution.
+  if (!library.handle) HEDDLE_TRY(open_from_memory(library, object, debug));
   return library;
+}
+
+fs::path KernelCache::path_of(const std::string& key, const char* extension) const {
+  return folder_.empty() ? folder_ : folder_ / key.substr(0, kShardDigits) / (key + extension);
+}
+
+std::optional<CacheEntry> KernelCache::find(const std::string& key) const {
+  fs::path path = path_of(key, ".so");
+  Result<std::string> stored = read_file(path);
+  if (!stored.ok() || !is_sound(key, *stored)) return std::nullopt;
+  return CacheEntry{std::move(*stored), path};
+}
+
+CacheEntry KernelCache::keep(const std::string& key, std::string object) const {
+  object += checksum(key, object);
+  fs::path path = path_of(key, ".so");
+  if (path.empty() || object.size() > os::file_size_limit().value_or(SIZE_MAX)) return {std::move(object)};
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  make_room(path.parent_path());
+  if (!write_file_atomically(path, object).ok()) path.clear();
+  return {std::move(object), path};
+}
+
+// A tally is the size of a file, since any number of processes can append to one.
+uint64_t KernelCache::tally(const std::string& key) const {
+  struct stat about = {};
+  return stat(path_of(key, ".tally").c_str(), &about) == 0 && S_ISREG(about.st_mode) ? about.st_size : 0;
+}
+
+void KernelCache::add_to_tally(const std::string& key, uint64_t count) const {
+  constexpr uint64_t kLargestTally = 1024;
+  uint64_t limit = os::file_size_limit().value_or(SIZE_MAX);
+  if (limit < 16 * kLargestTally || tally(key) > kLargestTally) return;  // A write past the limit ends the process.
+  int file = open(path_of(key, ".tally").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0) return;
+  std::string marks(std::min(count, kLargestTally), '|');
+  std::ignore = write(file, marks.data(), marks.size());
+  close(file);
 }
 
 void KernelCache::make_room(const fs::path& shard) const {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "os/filter.h"
@@ -20,10 +20,17 @@ struct KernelLibrary {
   };
 
   std::unique_ptr<void, Close> handle;
-  bool was_cached = false;
   std::unique_ptr<MemoryFile> file;  ///< Kept open for a debugger to read, if there is none on disk.
 
   void* symbol(const char* name) const;
+};
+
+struct CacheEntry {
+  /// `debug` keeps a file open for the debugger.
+  Result<KernelLibrary> load(bool debug) const;
+
+  std::string object;
+  std::filesystem::path path;  ///< Empty if it is not on disk.
 };
 
 class KernelCache {
@@ -32,11 +39,16 @@ class KernelCache {
   explicit KernelCache(std::filesystem::path folder, uintmax_t capacity = uintmax_t{1} << 30)
       : folder_(std::move(folder)), capacity_(capacity) {}
 
-  /// Loads the entry for `key`, which is hexadecimal. If there is no sound one, `compile` makes its shared object.
-  Result<KernelLibrary> load(const std::string& key, bool debug,
-                             const std::function<Result<std::string>()>& compile) const;
+  /// The shared object for `key`, which is hexadecimal, if there is a sound entry.
+  std::optional<CacheEntry> find(const std::string& key) const;
+  CacheEntry keep(const std::string& key, std::string object) const;
+
+  /// A count that all processes add to, kept beside an entry.
+  uint64_t tally(const std::string& key) const;
+  void add_to_tally(const std::string& key, uint64_t count) const;
 
  private:
+  std::filesystem::path path_of(const std::string& key, const char* extension) const;
   void make_room(const std::filesystem::path& shard) const;
 
   std::filesystem::path folder_;

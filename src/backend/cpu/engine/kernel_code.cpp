@@ -1,15 +1,10 @@
 // From a module's PTX to machine code for each kernel and block shape, made when a launch first needs it.
-#include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 
 #include "backend/cpu/engine.h"
-#include "backend/cpu/engine/kernel_cache.h"
-#include "backend/cpu/engine/kernel_compiler.h"
-#include "backend/cpu/engine/machine_code.h"
+#include "backend/cpu/engine/tiers.h"
 #include "support/demangle.h"
-#include "support/files.h"
 #include "support/hash.h"
 
 namespace heddle::cpu {
@@ -24,20 +19,6 @@ Dimensions generic_shape(Dimensions block) {
   return block[1] == 1 && block[2] == 1 ? Dimensions{0, 1, 1} : Dimensions{0, 0, 0};
 }
 
-bool logs_kernels() {
-  const char* topics = std::getenv("HEDDLE_LOG");
-  return topics && ("," + std::string(topics) + ",").find(",kernels,") != std::string::npos;
-}
-
-void log_kernel(const MachineCode& code, Dimensions shape, bool was_cached) {
-  std::string block;
-  for (uint32_t size : shape) block += (block.empty() ? "" : "x") + (size ? std::to_string(size) : "*");
-  std::string scheduler =
-      code.info->scheduler == abi::Scheduler::Simd ? "simd" : std::string("coroutine (") + code.info->reason + ")";
-  std::fprintf(stderr, "heddle: kernel `%s`, block %s: %s, %s, %s\n", code.name.c_str(), block.c_str(),
-               scheduler.c_str(), vector_isa_name()->c_str(), was_cached ? "cached" : "compiled");
-}
-
 }  // namespace
 
 class KernelCode {
@@ -49,15 +30,14 @@ class KernelCode {
     const Variant* variant = find(block);
     if (!variant) variant = &add(block);
     if (!variant->status.ok()) return variant->status;
-    return &variant->code;
+    return &variant->tiers->first_code();
   }
 
  private:
   struct Variant {
     Dimensions shape{};
     Status status;
-    KernelLibrary library;
-    MachineCode code;
+    std::unique_ptr<Tiers> tiers;
   };
 
   const Variant* find(Dimensions block) const {
@@ -72,11 +52,10 @@ class KernelCode {
     if (const Variant* known = find(block)) return *known;
     Variant& variant = *(variants_[count_] = std::make_unique<Variant>());
     variant.shape = count_ < kSpecialisedShapes ? block : generic_shape(block);
-    variant.code.name = short_function_name(symbol_);
-    variant.code.static_shared_bytes = static_shared_bytes_;
     if (Status status = load(variant); !status.ok())
-      variant.status = Status::error("kernel `" + variant.code.name + "` cannot run on the CPU: " + status.message(),
-                                     static_cast<int>(Fault::Compile));
+      variant.status =
+          Status::error("kernel `" + short_function_name(symbol_) + "` cannot run on the CPU: " + status.message(),
+                        static_cast<int>(Fault::Compile));
     ++count_;
     return variant;
   }
@@ -101,45 +80,27 @@ class ModuleCode {
     return kernels_.try_emplace(std::string(symbol), *this, std::string(symbol), static_shared_bytes).first->second;
   }
 
-  Result<KernelLibrary> load(const std::string& symbol, Dimensions shape) {
-    HEDDLE_TRY(find_compiler());
-    HEDDLE_ASSIGN(std::vector<std::string> command, compiler_arguments(symbol, shape, debug_));
-    Hasher key;
-    key.add(ptx_hash_).add(compiler_->build);
-    for (const std::string& argument : command) key.add(argument);
-    command.insert(command.begin(), compiler_->program);
-
-    std::filesystem::path folder = cache_directory();
-    KernelCache cache(folder.empty() ? folder : folder / "kernels");
-    return cache.load(key.finish(), debug_, [&] { return run_filter(command, ptx_); });
+  Result<std::shared_ptr<const CompilerInput>> input() {
+    std::lock_guard lock(mutex_);
+    if (input_) return input_;
+    HEDDLE_ASSIGN(KernelCompiler compiler, KernelCompiler::find(home_));
+    std::string hash = hash_bytes(ptx_);
+    return input_ = std::make_shared<CompilerInput>(CompilerInput{compiler, std::move(ptx_), hash, debug_});
   }
 
  private:
-  Status find_compiler() {
-    std::lock_guard lock(mutex_);
-    if (compiler_) return {};
-    HEDDLE_ASSIGN(compiler_, KernelCompiler::find(home_));
-    ptx_hash_ = hash_bytes(ptx_);
-    return {};
-  }
-
-  std::string ptx_;
+  std::string ptx_;  ///< Until it goes into `input_`.
   std::filesystem::path home_;
   bool debug_;
   std::mutex mutex_;
-  std::optional<KernelCompiler> compiler_;
-  std::string ptx_hash_;
+  std::shared_ptr<const CompilerInput> input_;
   std::map<std::string, KernelCode> kernels_;
 };
 
 Status KernelCode::load(Variant& variant) {
-  HEDDLE_ASSIGN(variant.library, module_.load(symbol_, variant.shape));
-  MachineCode& code = variant.code;
-  code.info = static_cast<const abi::KernelInfo*>(variant.library.symbol(abi::kInfoSymbol));
-  assert(code.info && code.info->abi_version == abi::kKernelAbiVersion && "the compiler refuses other versions");
-  bool simd = code.info->scheduler == abi::Scheduler::Simd;
-  code.entry = variant.library.symbol(simd ? abi::kRunBlocksSymbol : abi::kRunThreadSymbol);
-  if (logs_kernels()) log_kernel(code, variant.shape, variant.library.was_cached);
+  HEDDLE_ASSIGN(std::shared_ptr<const CompilerInput> input, module_.input());
+  HEDDLE_ASSIGN(Recipe recipe, Recipe::create(input, symbol_, variant.shape, static_shared_bytes_));
+  HEDDLE_ASSIGN(variant.tiers, Tiers::load(recipe));
   return {};
 }
 

@@ -42,6 +42,14 @@ Result<KernelCompiler> KernelCompiler::find(const fs::path& image_home) {
                        kProgramInPrefix);
 }
 
+Result<TierChoice> chosen_tier() {
+  std::string tier = environment("HEDDLE_CPU_TIER");
+  if (tier.empty() || tier == "auto") return TierChoice::Automatic;
+  if (tier == "quick") return TierChoice::Quick;
+  if (tier == "tuned") return TierChoice::Tuned;
+  return Status::error("HEDDLE_CPU_TIER is `" + tier + "`, but must be auto, quick or tuned");
+}
+
 Result<std::vector<std::string>> compiler_arguments(const std::string& kernel, std::array<uint32_t, 3> block,
                                                     bool debug) {
   HEDDLE_ASSIGN(std::string isa, vector_isa_name());

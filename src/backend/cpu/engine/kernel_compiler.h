@@ -20,7 +20,18 @@ struct KernelCompiler {
   static Result<KernelCompiler> find(const std::filesystem::path& image_home);
 };
 
-/// The compiler's arguments for a kernel, given this CPU and the environment's settings.
+/// What the kernels of one module are made from, and by.
+struct CompilerInput {
+  KernelCompiler compiler;
+  std::string ptx, ptx_hash;
+  bool debug = false;
+};
+
+/// `HEDDLE_CPU_TIER`
+enum class TierChoice { Automatic, Quick, Tuned };
+Result<TierChoice> chosen_tier();
+
+/// The compiler's arguments for a kernel, given this CPU and the environment's settings. They name no tier.
 Result<std::vector<std::string>> compiler_arguments(const std::string& kernel, std::array<uint32_t, 3> block,
                                                     bool debug);
 

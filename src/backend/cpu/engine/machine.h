@@ -3,11 +3,19 @@
 
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 
 namespace heddle::cpu {
 
 inline int64_t now_nanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+/// Unlike the time of day, this does not pass while others have the CPU. It costs a system call.
+inline int64_t thread_cpu_nanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
 /// Tells the CPU that this is a trip of a spin loop.

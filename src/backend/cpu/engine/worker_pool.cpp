@@ -5,7 +5,6 @@
 // have not started, never spin, and end when they have been idle for a while.
 #include "backend/cpu/engine/worker_pool.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -16,6 +15,7 @@
 
 #include "backend/cpu/engine.h"
 #include "backend/cpu/engine/machine.h"
+#include "backend/cpu/engine/per_process.h"
 #include "os/threads.h"
 
 namespace heddle::cpu {
@@ -51,16 +51,6 @@ class SpinLock {
  private:
   std::atomic<bool> held_ = false;
 };
-
-/// Never destroyed, because its threads outlive `main`. A forked child, which has none of them, starts afresh.
-template <class Pool>
-Pool& the() {
-  static Pool* pool = [] {
-    pthread_atfork(nullptr, nullptr, [] { new (&the<Pool>()) Pool; });
-    return new Pool;
-  }();
-  return *pool;
-}
 
 }  // namespace
 

@@ -44,6 +44,7 @@ constexpr size_t padded_shared_bytes(size_t bytes) { return (bytes + 512 + 1023)
 struct Workspace {
   GuardedMemory shared{size_t{1} << 33};
   GuardedMemory scratch{size_t{1} << 24};
+  GuardedMemory quick_frame{size_t{1} << 16};
   FiberBlock fibers;
   std::unique_ptr<Workspace> next_idle;
 };

@@ -1,0 +1,29 @@
+#include "compiler/simd/tune_sweeps.h"
+
+#include <llvm/IR/Module.h>
+
+#include "abi/quick_abi.h"
+#include "compiler/run_passes.h"
+#include "compiler/simd/shorten_sweeps.h"
+
+namespace heddle::compiler {
+namespace {
+
+// There is no InstCombine: the thread's code has had it, and it would trade masks and 32-bit indices for forms that
+// are slower in vectors.
+constexpr char kCleanUp[] =
+    "mem2reg,instsimplify,simplifycfg,early-cse<memssa>,adce,loop-mssa(licm<allowspeculation>),"
+    "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,simplifycfg,early-cse<memssa>,adce";
+
+}  // namespace
+
+void tune_sweeps(llvm::Module& module, llvm::TargetMachine& target) {
+  for (const char* name : {abi::kRunBlocksSymbol, abi::kResumeSymbol}) {
+    llvm::Function* entry = module.getFunction(name);
+    if (!entry) continue;
+    run_passes(*entry, kCleanUp, &target);
+    if (entry->hasFnAttribute(kOneLaneAttribute)) simd::shorten_sweeps(*entry);
+  }
+}
+
+}  // namespace heddle::compiler
