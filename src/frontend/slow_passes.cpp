@@ -22,7 +22,7 @@ SlowPassGate::SlowPassGate(llvm::Module& module) : context_(module.getContext())
 }
 
 bool SlowPassGate::shouldRunPass(llvm::StringRef pass, llvm::StringRef subject) const {
-  return pass != "Straight line strength reduction" || !skipped_.contains(subject);
+  return (pass != "slsr" && pass != "nary-reassociate") || !skipped_.contains(subject);
 }
 
 }  // namespace heddle::frontend

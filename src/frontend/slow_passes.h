@@ -1,4 +1,4 @@
-// Keeps a pass of LLVM's code generator away from the functions on which it would not end.
+// Keeps passes of LLVM's code generator away from the functions on which they would not end.
 #pragma once
 
 #include <llvm/ADT/StringSet.h>
@@ -7,9 +7,10 @@
 
 namespace heddle::frontend {
 
-/// While it lives, straight-line strength reduction skips functions with a great deal of integer arithmetic, such as
-/// an unrolled hash. For each operation that pass studies all those that it was made from, and was seen to run for
-/// over ten minutes on a chain of 1,800. It only saves a few additions in addresses, which later compilers find again.
+/// While it lives, straight-line strength reduction and n-ary reassociation skip functions with a great deal of integer
+/// arithmetic, such as an unrolled hash. For each operation they study all those that it was made from, and were seen
+/// to run for minutes on a chain of 1,800. They only save a few additions in addresses, which later compilers find
+/// again.
 class SlowPassGate final : public llvm::OptPassGate {
  public:
   explicit SlowPassGate(llvm::Module& module);
