@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csetjmp>
 
+#include "backend/cpu/engine/machine.h"
 #include "os/memory.h"
 #include "os/signals.h"
 
@@ -38,6 +39,20 @@ bool on_memory_fault(const os::MemoryFault& fault) {
 void catch_memory_faults(FaultAdvisor* advisor) {
   if (advisor) fault_advisor = advisor;
   os::handle_faults_first(on_memory_fault);
+}
+
+void catch_faults_of_launch() {
+  // On an EPYC the system call took as long as the rest of an empty launch and its synchronisation, 0.5 µs. A test
+  // framework takes longer than the window to go from one test to the next.
+  constexpr int64_t kWindowNanoseconds = 4'000, kLongestGapInALoop = 20'000;
+  constexpr uint64_t kLaunchesOfALoop = 100;
+  static thread_local int64_t launched_at = 0, looked_at = 0;
+  static thread_local uint64_t launches = 0;
+  int64_t now = now_nanoseconds();
+  if (now - std::exchange(launched_at, now) > kLongestGapInALoop) launches = 0;
+  if (++launches > kLaunchesOfALoop && now - looked_at < kWindowNanoseconds) return;
+  catch_memory_faults();
+  looked_at = now;
 }
 
 std::optional<Abandonment> run_guarded(void (*body)(void*), void* argument) {

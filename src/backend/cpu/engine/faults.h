@@ -14,6 +14,10 @@ struct Abandonment {
   std::optional<uintptr_t> address;  ///< Of an illegal access, as the CPU saw it.
 };
 
+/// `catch_memory_faults`, before a launch. Assumes: a program that has just made many launches in a tight loop does not
+/// set a handler and launch a kernel that faults within the next few microseconds.
+void catch_faults_of_launch();
+
 /// Calls `body(argument)`, and says why if it was abandoned or hit a memory fault. Either skips the destructors of
 /// everything that `body` has on the stack. Requires `catch_memory_faults`.
 std::optional<Abandonment> run_guarded(void (*body)(void*), void* argument);

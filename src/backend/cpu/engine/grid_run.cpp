@@ -44,7 +44,7 @@ GridRun::GridRun(const MachineCode& code, const Grid& grid)
       batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}
 
 Status GridRun::run() {
-  catch_memory_faults();
+  catch_faults_of_launch();
   if (grid_.observer) workers_ = std::clamp(grid_.observer->begin_grid(launch_, *code_.info), 1U, workers_);
   bool parallel = blocks_ > 1 && workers_ > 1;
   shared_ = !parallel;
