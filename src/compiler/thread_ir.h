@@ -8,8 +8,7 @@
 //   address space of its `Space`. `.volatile` is `volatile`, and PTX's memory orders are LLVM's. Loads that cannot
 //   change during a launch carry `!invariant.load`. Every function is `null_pointer_is_valid`.
 // - An access's `align` is what a GPU demands of its address, so the first load of `ld.v4.f32` has 16.
-// `guard_alignment`
-//   turns that into a test, and leaves no `align` above the access's size.
+//   `guard_alignment` turns that into a test and a mark, and leaves no `align` above the access's size.
 // - An `atomicrmw fadd` of a float in `Space::Global` flushes subnormals (compiler/flushing_add.h).
 // - Registers and the `.param` variables of calls are allocas that SROA removes. A `.local` variable is an alloca
 //   in the entry block whose only use is `Primitive::LocalAddress`. So is PTX's `alloca`, in any block.

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "abi/coroutine_abi.h"
+#include "compiler/dot_bytes.h"
 #include "compiler/flushing_add.h"
 #include "compiler/guards/fault_handler.h"
 #include "compiler/thread_ir.h"
@@ -165,6 +166,7 @@ class FiberFunction {
         return b_.CreateAnd(
             b_.CreateICmpUGE(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_limit)))),
             b_.CreateICmpULT(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_top)))));
+      case Primitive::DotBytes: return emit_dot_bytes(b_, call, operand(0), operand(1));
       case Primitive::FaultIf: {
         Value* runtime = worker();
         b_.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(operand(0), call.getIterator(), true));

@@ -36,6 +36,10 @@ Align take_alignment(const ThreadAccess& access) {
   auto take = [&](auto* instruction) {
     Align demanded = instruction->getAlign();
     instruction->setAlignment(std::min(demanded, Align(std::max<int64_t>(access.bytes(), 1))));
+    if (demanded > instruction->getAlign()) {
+      Constant* bytes = ConstantInt::get(Type::getInt32Ty(instruction->getContext()), demanded.value());
+      instruction->setMetadata(simd::kVectorMetadata, MDNode::get(bytes->getContext(), ConstantAsMetadata::get(bytes)));
+    }
     return demanded;
   };
   if (access.is_load()) return take(cast<LoadInst>(access.instruction));

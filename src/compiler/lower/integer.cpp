@@ -78,11 +78,13 @@ void integer_min_max(LoweringSite& site) {
 
 void dot_product(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2), sum = site.in(3);
-  unsigned terms = site.is("dp4a") ? 4 : 2, width = 32 / terms, first_byte = site.has("hi") ? 2 : 0;
-  for (unsigned i = 0; i < terms; ++i) {
-    Val factor = a.field(i * width, width).resize(32, site.is_signed());
-    sum = sum + factor * b.field((first_byte + i) * 8, 8).resize(32, ptx::is_signed(site.type(1)));
+  bool a_is_signed = site.is_signed(), b_is_signed = ptx::is_signed(site.type(1));
+  if (site.is("dp4a")) {
+    auto flag = [&](bool value) { return site.emitter.integer(1, value); };
+    return site.out(sum + site.emitter.primitive(Primitive::DotBytes, {a, b, flag(a_is_signed), flag(b_is_signed)}));
   }
+  for (unsigned i = 0, first_byte = site.has("hi") ? 2 : 0; i < 2; ++i)
+    sum = sum + a.field(i * 16, 16).resize(32, a_is_signed) * b.field((first_byte + i) * 8, 8).resize(32, b_is_signed);
   site.out(sum);
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/access_groups.h"
 #include "compiler/simd/join_blocks.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/places.h"
@@ -77,29 +78,51 @@ std::vector<Layout> candidates(const BlockOrder& order, const Options& options) 
   return layouts;
 }
 
-double instruction_cost(const Plan& plan, Instruction& instruction, Isa isa) {
+double registers(const Layout& layout, Isa isa, Type* type) {
+  return std::ceil(static_cast<double>(layout.width * type->getScalarSizeInBits()) / register_bits(isa));
+}
+
+double access_cost(const Plan& plan, const ThreadAccess& access, Isa isa) {
   const Layout& layout = plan.context.layout;
-  auto registers = [&](Type* type) {
-    return std::ceil(static_cast<double>(layout.width * type->getScalarSizeInBits()) / register_bits(isa));
-  };
-  if (auto access = ThreadAccess::of(instruction)) {
-    LanePattern address = plan.pattern(access->address());
-    if (access->is_update() && !address.is_uniform()) return kLaneOfAGather * layout.width;
-    if (address.is_uniform() && access->space() != Space::Local) return 2 * kScalar;
-    if (is_dense(address, *access)) return 2 * kVector * std::max<double>(registers(access->type), layout.segments());
-    if (may_be_swizzled(plan, *access, isa)) return 6 * kVector * registers(access->type);
-    return kLaneOfAGather * layout.width *
-           (address.is_varying() && may_be_consecutive(plan, access->address()) ? 0.7 : 1);
-  }
+  LanePattern address = plan.pattern(access.address());
+  double vectors = registers(layout, isa, access.type);
+  if (access.is_update() && !address.is_uniform()) return kLaneOfAGather * layout.width;
+  if (address.is_uniform() && access.space() != Space::Local) return 2 * kScalar;
+  if (is_dense(address, access)) return 2 * kVector * std::max<double>(vectors, layout.segments());
+  if (may_be_swizzled(plan, access, isa)) return 6 * kVector * vectors;
+  return kLaneOfAGather * layout.width * (address.is_varying() && may_be_consecutive(plan, access.address()) ? 0.7 : 1);
+}
+
+double arithmetic_cost(const Plan& plan, Instruction& instruction, Isa isa) {
+  const Layout& layout = plan.context.layout;
   if (llvm::isa<PHINode, IntToPtrInst, BitCastInst>(instruction) || instruction.getType()->isVoidTy()) return 0;
   double slowness = instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
   LanePattern pattern = plan.pattern(&instruction);
-  if (pattern.is_varying()) return slowness * kVector * registers(instruction.getType());
+  if (pattern.is_varying()) return slowness * kVector * registers(layout, isa, instruction.getType());
   return slowness * kScalar * (pattern.is_uniform() ? 1 : layout.segments());
+}
+
+double block_cost(const Plan& plan, OffsetAnalysis& offsets, BasicBlock& block, Isa isa) {
+  double cost = 0;
+  SmallPtrSet<Instruction*, 8> grouped;
+  for (Instruction& instruction : block) {
+    auto access = ThreadAccess::of(instruction);
+    if (!access || access->is_update() || is_dense(plan.pattern(access->address()), *access)) {
+      cost += access ? access_cost(plan, *access, isa) : arithmetic_cost(plan, instruction, isa);
+    } else if (!grouped.erase(&instruction)) {
+      AccessGroup group = find_group(plan, offsets, isa, *access, grouped);
+      for (const ThreadAccess& field : drop_begin(group.fields)) grouped.insert(field.instruction);
+      // A record costs about what a gather of one of its fields does.
+      cost += group.cover ? kVector * group.cover->cost * static_cast<double>(group.fields.size())
+                          : access_cost(plan, *access, isa);
+    }
+  }
+  return cost;
 }
 
 double cost_per_thread(const Plan& plan, Isa isa) {
   const Layout& layout = plan.context.layout;
+  OffsetAnalysis offsets(plan);
   double total = 0;
   for (unsigned position = 0; position < plan.order.end(); position++) {
     double weight = 1, cost = plan.at(position).diverges ? 3 : kScalar;
@@ -107,8 +130,7 @@ double cost_per_thread(const Plan& plan, Isa isa) {
       unsigned header = plan.order.position(loop->getHeader());
       weight *= kTripsOfALoop * (plan.at(header).mask_source == header ? kIdleLanesInAnUnevenLoop : 1);
     }
-    for (Instruction& instruction : *plan.order.block(position)) cost += instruction_cost(plan, instruction, isa);
-    total += weight * cost;
+    total += weight * (cost + block_cost(plan, offsets, *plan.order.block(position), isa));
   }
   return layout.threads() ? total * layout.gangs() / layout.threads() : total / layout.width;
 }

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "compiler/simd/pieces.h"
 #include "compiler/simd/places.h"
 #include "compiler/simd/widen_accesses.h"
 
@@ -22,7 +23,8 @@ void keep_lines_of_accesses(llvm::Function& kernel) {
   }
 }
 
-std::string explain(const Plan& plan) {
+std::string explain(const Plan& plan, Isa isa) {
+  OffsetAnalysis offsets(plan);
   unsigned lanes = plan.context.layout.width;
   std::set<std::string> lines;
   for (unsigned position = 0; lanes > 1 && position < plan.order.end(); position++) {
@@ -31,7 +33,7 @@ std::string explain(const Plan& plan) {
       const llvm::MDNode* place = instruction.getMetadata(kLineMetadata);
       if (!access || access->is_update() || !place) continue;
       LanePattern address = plan.pattern(access->address());
-      if (is_dense(address, *access)) continue;
+      if (is_dense(address, *access) || find_cover(offsets, plan.context.layout, isa, *access)) continue;
       bool is_guessed = address.is_varying() && may_be_consecutive(plan, access->address());
       lines.insert((access->is_load() ? "gather" : "scatter") + std::string(is_guessed ? "? " : " ") +
                    llvm::cast<llvm::MDString>(place->getOperand(0))->getString().str() + "\n");

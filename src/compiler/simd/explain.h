@@ -13,6 +13,6 @@ void keep_lines_of_accesses(llvm::Function& kernel);
 /// Lines of text. A kernel that lockstep cannot run has only `coroutine REASON` instead.
 ///   simd LANES
 ///   gather LINE FILE      also `scatter`; with `?` after the word if a test at run time may find it consecutive
-std::string explain(const Plan& plan);
+std::string explain(const Plan& plan, Isa isa);
 
 }  // namespace heddle::compiler::simd

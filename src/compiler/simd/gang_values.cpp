@@ -51,11 +51,16 @@ Value* GangValues::vector(Value* value, Recomputed& recomputed) {
     Value* exact = compute_vector(*cast<Instruction>(value), recomputed);
     return recomputed[value] = exact;
   }
+  return vector_of_bases(value);
+}
+
+Value* GangValues::vector_of_bases(Value* value) {
   Values parts;
   for (unsigned segment = 0; segment < layout.segments(); segment++)
     parts.push_back(b.CreateVectorSplat(layout.segment, base(value, segment)));
   Value* bases = b.concatenate(parts);
-  return known.stride ? b.CreateAdd(bases, b.steps(value->getType(), known.stride, layout.segment)) : bases;
+  int64_t stride = pattern(value).stride;
+  return stride ? b.CreateAdd(bases, b.steps(value->getType(), stride, layout.segment)) : bases;
 }
 
 Value* GangValues::vector_again(Instruction& instruction) {
@@ -100,6 +105,19 @@ void GangValues::widen_arithmetic(Instruction& instruction) {
     }
   }
   forms_[&instruction] = form;
+  bool meets_edges = isa<MinMaxIntrinsic>(instruction) || instruction.isIntDivRem();
+  if (known.is_guarded() && meets_edges && mask != b.all_lanes()) excuse_inactive_lanes(instruction);
+}
+
+// The lanes that a clamp moves, or that lie past the end of a row, are often those that a test has switched off.
+void GangValues::excuse_inactive_lanes(Instruction& instruction) {
+  auto in_active_lanes = [&] {
+    Value* exact = vector_again(instruction);
+    Value* strays = b.to_mask(b.CreateICmpNE(exact, vector_of_bases(&instruction)));
+    return Values{b.CreateIsNull(b.CreateAnd(strays, mask))};
+  };
+  Value* holds = b.choose(guard(&instruction), [&] { return Values{b.getTrue()}; }, in_active_lanes)[0];
+  forms_[&instruction].guard = holds;
 }
 
 // Flags such as `disjoint` hold for active lanes only, and a segment's first lane may be inactive.

@@ -24,7 +24,7 @@ class GangValues {
   LanePattern pattern(const llvm::Value* value) const { return plan.pattern(value); }
   /// A uniform value, or what an affine one would be in the first lane of a segment.
   llvm::Value* base(llvm::Value* value, unsigned segment = 0);
-  /// Whether an affine value really has its stride this time.
+  /// Whether an affine value really has its stride this time, in the lanes that were active where it was computed.
   llvm::Value* guard(llvm::Value* value);
   llvm::Value* vector(llvm::Value* value);
   /// Computes it here from its operands, so that a rare path pays for what only it needs.
@@ -57,9 +57,11 @@ class GangValues {
   using Recomputed = llvm::SmallDenseMap<llvm::Value*, llvm::Value*>;
 
   llvm::Value* vector(llvm::Value* value, Recomputed& recomputed);
+  llvm::Value* vector_of_bases(llvm::Value* value);
   llvm::Value* compute_vector(llvm::Instruction& instruction, Recomputed& recomputed);
   llvm::Value* compute_base(llvm::Instruction& instruction, unsigned segment);
 
+  void excuse_inactive_lanes(llvm::Instruction& instruction);
   llvm::Value* is_not_clamped(llvm::MinMaxIntrinsic& clamp, unsigned segment);
   llvm::Value* stays_in_row(llvm::Instruction& division, unsigned segment);
   llvm::Value* does_not_wrap(llvm::Instruction& instruction, unsigned segment);

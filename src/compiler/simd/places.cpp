@@ -42,6 +42,19 @@ Value* take_uniform_terms(GangValues& values, Value* sum, Value*& pointer) {
   return sum;
 }
 
+bool any_varying_source(const Plan& plan, Value* address, function_ref<bool(Instruction&)> test) {
+  constexpr size_t kMostVisited = 48;
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(address);
+  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
+    auto* instruction = dyn_cast<Instruction>(sources[next]);
+    if (!instruction || !plan.pattern(instruction).is_varying()) continue;
+    if (test(*instruction)) return true;
+    sources.insert(instruction->value_op_begin(), instruction->value_op_end());
+  }
+  return false;
+}
+
 }  // namespace
 
 Value* StridedPlace::at(LaneBuilder& b, unsigned lane, unsigned segment) const {
@@ -125,16 +138,16 @@ std::optional<StridedPlace> guess_consecutive(GangValues& values, const ThreadAc
 }
 
 bool may_be_consecutive(const Plan& plan, Value* address) {
-  constexpr size_t kMostVisited = 48;
-  SmallSetVector<Value*, 16> sources;
-  sources.insert(address);
-  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
-    auto* instruction = dyn_cast<Instruction>(sources[next]);
-    if (!instruction || !plan.pattern(instruction).is_varying()) continue;
-    if (instruction->mayReadOrWriteMemory() || instruction->getType()->isFloatingPointTy()) return false;
-    sources.insert(instruction->value_op_begin(), instruction->value_op_end());
-  }
-  return true;
+  return !any_varying_source(plan, address, [](Instruction& source) {
+    return source.mayReadOrWriteMemory() || source.getType()->isFloatingPointTy();
+  });
+}
+
+bool is_scaled(const Plan& plan, Value* address, int64_t bytes) {
+  return any_varying_source(plan, address, [&](Instruction& source) {
+    auto* count = source.getOpcode() == Instruction::Shl ? dyn_cast<ConstantInt>(source.getOperand(1)) : nullptr;
+    return count ? count->uge(Log2_64(bytes)) : source.getOpcode() == Instruction::Mul;
+  });
 }
 
 Memory memory_of(const ThreadAccess& access) {

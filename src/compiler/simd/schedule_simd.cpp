@@ -9,6 +9,7 @@
 #include "compiler/simd/leavers.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
+#include "compiler/simd/row_walks.h"
 #include "compiler/simd/sweeps.h"
 #include "compiler/simd/tune_sweeps.h"
 #include "compiler/simd/widen.h"
@@ -31,6 +32,8 @@ void set_attributes(Function& entry, Isa isa) {
 Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
+  if (unroll_row_walks(thread, Layout::consecutive(register_bits(options.isa) / 32, options.block)))
+    HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);
   BlockOrder order(thread, separate_leavers(thread, options.block));  // From here on the branches stay as they are.
@@ -38,7 +41,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   narrow_offsets(thread);
   remove_dead_values(thread);
   HEDDLE_ASSIGN(auto plan, plan_best_layout(order, frame, options));
-  if (options.explanation) *options.explanation = explain(*plan);
+  if (options.explanation) *options.explanation = explain(*plan, options.isa);
 
   Traversal traversal = choose_traversal(*plan);
   PatternContext batch_context = plan->context;

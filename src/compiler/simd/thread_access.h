@@ -1,6 +1,7 @@
 // One view of loads, stores and atomics in thread IR, and of its special registers.
 #pragma once
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
 #include <optional>
@@ -8,6 +9,8 @@
 #include "compiler/thread_ir.h"
 
 namespace heddle::compiler::simd {
+
+inline constexpr char kVectorMetadata[] = "heddle.vector";
 
 inline bool is_special(const llvm::Value* value, Special which) {
   return primitive_of(value) == Primitive::Special &&
@@ -31,6 +34,12 @@ struct ThreadAccess {
   /// Requires `normalize`, after which every pointer is an `inttoptr` instruction of its own.
   llvm::Value* address() const { return llvm::cast<llvm::IntToPtrInst>(pointer->get())->getOperand(0); }
   int64_t bytes() const { return static_cast<int64_t>(type->getPrimitiveSizeInBits() / 8); }
+
+  /// If it is the first part of a vector, which is aligned, the size of that. Else 0.
+  int64_t vector_bytes() const {
+    const llvm::MDNode* mark = instruction->getMetadata(kVectorMetadata);
+    return mark ? llvm::mdconst::extract<llvm::ConstantInt>(mark->getOperand(0))->getSExtValue() : 0;
+  }
 
   bool is_load() const { return llvm::isa<llvm::LoadInst>(instruction); }
   bool is_store() const { return llvm::isa<llvm::StoreInst>(instruction); }

@@ -19,6 +19,18 @@ constexpr unsigned kStridingThreads = 4096, kMostStridingBlocks = 32;
 /// The threads of one row of a batch of tiles, for runs as long. It shapes `convolution` and `gray_image`.
 constexpr unsigned kRowThreads = 4096;
 
+/// Whether `test` holds for something from which a few steps of arithmetic lead to `value`.
+bool any_source(Value* value, function_ref<bool(Value*)> test) {
+  constexpr size_t kMostVisited = 32;
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
+    if (test(sources[next])) return true;
+    if (isa<BinaryOperator, CastInst>(sources[next])) sources.insert_range(cast<User>(sources[next])->operand_values());
+  }
+  return false;
+}
+
 /// Whether `test` holds for something that each trip adds to a counter.
 bool has_step(const Loop& loop, function_ref<bool(Value*)> test) {
   for (PHINode& phi : loop.getHeader()->phis())
@@ -44,17 +56,41 @@ bool any_instruction(ArrayRef<BasicBlock*> blocks, function_ref<bool(Instruction
   return any_of(blocks, [&](BasicBlock* block) { return any_of(*block, test); });
 }
 
+/// As where each warp sums a row.
+bool is_gang_stride(const Loop& loop, const Layout& layout) {
+  return has_step(loop, [&](Value* step) {
+    return isa<ConstantInt>(step) && cast<ConstantInt>(step)->getValue() == layout.segment;
+  });
+}
+
+/// Whether each trip stores to a new plane of an array, as in a stencil that marches along its third axis. A loop that
+/// only loads is left alone: it is as a rule a product, whose short trips would not pay for taking turns.
+bool is_marching(const Plan& plan, const Loop& loop) {
+  auto is_far_step = [&](Value* term) {
+    auto* product = dyn_cast<Instruction>(term);
+    if (!product || !loop.contains(product)) return false;
+    if (product->getOpcode() == Instruction::Mul) return !isa<Constant>(product->getOperand(1));
+    auto* counter = dyn_cast<PHINode>(term);
+    Value* next = counter && counter->getParent() == loop.getHeader()
+                      ? counter->getIncomingValueForBlock(loop.getLoopLatch())
+                      : nullptr;
+    return next && is_addition(next) &&
+           none_of(cast<User>(next)->operands(), [](Value* each) { return isa<Constant>(each); });
+  };
+  auto stores_far = [&](Instruction& instruction) {
+    auto access = ThreadAccess::of(instruction);
+    return access && access->is_store() && access->space() == Space::Global &&
+           plan.pattern(access->address()).stride == access->bytes() && any_source(access->address(), is_far_step);
+  };
+  unsigned header = plan.order.position(loop.getHeader());
+  return loop.isInnermost() && loop.isOutermost() && plan.at(header).mask_source != header &&
+         any_instruction(loop.getBlocks(), stores_far);
+}
+
 }  // namespace
 
 bool depends_on(Value* value, Special wanted) {
-  constexpr size_t kMostVisited = 32;
-  SmallSetVector<Value*, 16> sources;
-  sources.insert(value);
-  for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
-    if (is_special(sources[next], wanted)) return true;
-    if (isa<BinaryOperator, CastInst>(sources[next])) sources.insert_range(cast<User>(sources[next])->operand_values());
-  }
-  return false;
+  return any_source(value, [&](Value* source) { return is_special(source, wanted); });
 }
 
 bool is_grid_stride(const Loop& loop) {
@@ -84,11 +120,13 @@ Traversal choose_traversal(const Plan& plan) {
   unsigned threads = layout.threads() ? layout.threads() : 256;
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
     bool by_grid = is_grid_stride(*loop);
-    if (!(by_grid || is_block_stride(*loop, layout)) || any_instruction(loop->getBlocks(), is_barrier) ||
+    bool by_block = is_block_stride(*loop, layout), marches = !by_grid && !by_block && is_marching(plan, *loop);
+    if (marches || (is_gang_stride(*loop, layout) && !by_grid && !by_block)) traversal.streaming_loops.insert(loop);
+    if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) ||
         !any_instruction(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); }))
       continue;
     traversal.yielding_loops.insert(loop);
-    if (by_grid && !traversal.may_wait && plan.context.frame_bytes == 0 && loop->isInnermost())
+    if ((by_grid || marches) && !traversal.may_wait && plan.context.frame_bytes == 0 && loop->isInnermost())
       traversal.batch = std::clamp(kStridingThreads / threads, 1U, kMostStridingBlocks);
   }
 

@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "compiler/simd/lane_pattern.h"
+
 namespace heddle::compiler::simd {
 namespace {
 
@@ -35,6 +37,20 @@ Value* divide(LaneBuilder& b, BinaryOperator& scalar, Value* dividend, Value* di
   Value* quotient = b.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
   bool is_remainder = opcode == Instruction::SRem || opcode == Instruction::URem;
   return is_remainder ? b.CreateSub(dividend, b.CreateMul(quotient, divisor)) : quotient;
+}
+
+/// An index that goes round a ring, as in `(i + 1) % n`, is seldom more than one turn ahead.
+Value* go_round(LaneBuilder& b, BinaryOperator& scalar, Value* dividend, Value* divisor, Value* mask) {
+  Value* less = b.CreateBinaryIntrinsic(Intrinsic::umin, dividend, b.CreateSub(dividend, divisor));
+  Value* is_far = b.CreateOr(b.CreateICmpUGE(less, divisor), b.CreateIsNeg(b.CreateOr(dividend, divisor)));
+  return b.choose(
+      b.CreateIsNull(b.both(b.to_mask(is_far), mask)), [&] { return Values{less}; },
+      [&] { return Values{divide(b, scalar, dividend, divisor, mask)}; })[0];
+}
+
+bool may_go_round(const Instruction& scalar, Value* divisor) {
+  return is_contained({Instruction::SRem, Instruction::URem}, scalar.getOpcode()) && !isa<Constant>(divisor) &&
+         getSplatValue(divisor) && is_addition(scalar.getOperand(0));
 }
 
 Value* convert_saturating(LaneBuilder& b, Value* real, Type* type, bool is_signed) {
@@ -68,6 +84,8 @@ Value* emit_vector_arithmetic(LaneBuilder& b, Instruction& scalar, const Values&
       return convert_saturating(b, operands[0], type, id == Intrinsic::fptosi_sat);
     return b.CreateIntrinsic(type, id, operands);
   }
+  if (scalar.isIntDivRem() && may_go_round(scalar, operands[1]))
+    return go_round(b, cast<BinaryOperator>(scalar), operands[0], operands[1], mask);
   if (scalar.isIntDivRem()) return divide(b, cast<BinaryOperator>(scalar), operands[0], operands[1], mask);
   if (isa<SIToFPInst>(scalar) && from->isIntegerTy(64) && scalar.getType()->isDoubleTy() &&
       (b.target == Isa::Avx2 || b.target == Isa::Sse4))

@@ -1,9 +1,15 @@
 // The gang's form of a warp function takes one pointer, to a vector for each argument and then one for each result.
 //
-// It runs in two phases. The first makes the shuffles, whose sources fold to constants, and what they need. The second
-// is all that follows a shuffle, and loops over the warp a register at a time, so that its sums stay in registers.
+// It runs in two phases. The first works on the whole warp, up to the shuffles, whose sources fold to constants. The
+// second is all that follows a shuffle, and loops over the warp a register at a time, so that its sums stay in
+// registers. A shuffle's result is seldom stored whole between the two:
+//
+//   lanes take from      as for           the first phase stores    the second
+//   0 0 0 0 4 4 4 4 ..   a row of A       the source                loads it, and shuffles within the register
+//   0 8 16 24 0 8 ..     a column of B    four elements             loads them into each quarter of the register
 #include "compiler/simd/warp_functions.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -17,6 +23,7 @@ namespace {
 
 using namespace llvm;
 
+constexpr unsigned kQuad = 4;
 constexpr size_t kSlotBytes = 32 * sizeof(uint64_t);
 
 Value* slot(LaneBuilder& b, Value* slots, size_t index) {
@@ -40,8 +47,11 @@ class BodyWidener {
         run_early(instruction);
       }
     }
+    for (auto& [source, shuffles] : periodic_) keep_periods(source, shuffles);
+    Value* nothing = store(warp_.getInt32(0));
     part_.repeat(part_.getInt32(warp_.width / part_.width), [&](Value* index) {
       first_lane_ = part_.CreateMul(index, part_.getInt32(part_.width));
+      zero_ = part_.CreateLoad(part_.getInt32Ty(), nothing, /*isVolatile=*/true);
       for (Instruction* instruction : late) run_late(*instruction);
     });
     part_.CreateRetVoid();
@@ -49,10 +59,11 @@ class BodyWidener {
   }
 
  private:
-  /// Where the first phase leaves a value. If every register of it is the same, there is only one.
+  /// Where the first phase leaves a value, and how a register of it is got back.
   struct Stored {
     Value* address;
-    bool repeats;
+    unsigned period = 0;     ///< If not 0, the value repeats after this many lanes, and only they are there.
+    SmallVector<int> picks;  ///< If not empty, a shuffle of what is loaded.
   };
 
   bool is_late(Value* value) const { return parts_.contains(value) || primitive_of(value) == Primitive::Shuffle; }
@@ -73,30 +84,61 @@ class BodyWidener {
     wholes_[&instruction] = value;
   }
 
-  void shuffle(Instruction& call) {
+  static SmallVector<int> mask_of(Value* constant) {
     SmallVector<int> sources;
-    ShuffleVectorInst::getShuffleMask(cast<Constant>(whole(call.getOperand(1))), sources);
-    bool repeats = std::equal(sources.begin() + part_.width, sources.end(), sources.begin());
-    if (repeats) sources.resize(part_.width);
-    keep(&call, warp_.CreateShuffleVector(whole(call.getOperand(0)), sources), repeats);
+    ShuffleVectorInst::getShuffleMask(cast<Constant>(constant), sources);
+    return sources;
   }
 
-  void keep(Value* value, Value* vector, bool repeats) {
+  void shuffle(Instruction& call) {
+    SmallVector<int> sources = mask_of(whole(call.getOperand(1)));
+    auto shifted = [&](unsigned lanes, int by) {
+      return std::equal(sources.begin() + lanes, sources.end(), sources.begin(),
+                        [&](int a, int b) { return a == b + by; });
+    };
+    if (shifted(kQuad, 0)) return periodic_[call.getOperand(0)].push_back(&call);
+    Stored stored;
+    if (part_.width < warp_.width && shifted(part_.width, static_cast<int>(part_.width))) {
+      stored = {keep(call.getOperand(0)).address, 0, to_vector(ArrayRef(sources).take_front(part_.width))};
+    } else {
+      stored = {store(warp_.CreateShuffleVector(whole(call.getOperand(0)), sources))};
+    }
+    stored_[&call] = stored;
+  }
+
+  /// The periods of all the shuffles of one source are made together, so that they fill registers.
+  void keep_periods(Value* source, ArrayRef<Instruction*> shuffles) {
+    SmallVector<int> picks;
+    for (Instruction* call : shuffles)
+      append_range(picks, ArrayRef<int>(mask_of(whole(call->getOperand(1)))).take_front(kQuad));
+    Value* address = store(warp_.CreateShuffleVector(whole(source), picks));
+    for (auto [index, call] : enumerate(shuffles))
+      stored_[call] = {warp_.CreateConstInBoundsGEP1_64(call->getType(), address, index * kQuad), kQuad};
+  }
+
+  Value* store(Value* vector) {
     AllocaInst* address = warp_.variable(vector->getType());
     address->setAlignment(Align(64));
     warp_.CreateAlignedStore(vector, address, Align(64));
-    stored_[value] = {address, repeats};
+    return address;
+  }
+
+  Stored keep(Value* value) {
+    if (auto* argument = dyn_cast<Argument>(value)) return {slot(warp_, slots_, argument->getArgNo())};
+    if (!stored_.contains(value)) stored_[value] = {store(whole(value))};
+    return stored_.at(value);
   }
 
   Value* part(Value* value) {
     if (isa<Constant>(value)) return part_.splat(value);
     if (Value* known = parts_.lookup(value)) return known;
-    if (auto* argument = dyn_cast<Argument>(value)) stored_[value] = {slot(warp_, slots_, argument->getArgNo()), false};
-    if (!stored_.contains(value)) keep(value, whole(value), false);
-    auto [address, repeats] = stored_.at(value);
-    if (!repeats) address = part_.CreateInBoundsGEP(value->getType(), address, first_lane_);
-    // Volatile, or LLVM loads the repeating ones before the loop and then spills them.
-    return parts_[value] = part_.CreateAlignedLoad(part_.vector_type(value->getType()), address, Align(4), repeats);
+    auto [address, period, picks] = keep(value);
+    // What repeats is at an offset of zero that LLVM cannot see through, or it would load all of it ahead of the loop.
+    Value* first = period ? zero_ : first_lane_;
+    Value* loaded = part_.CreateAlignedLoad(FixedVectorType::get(value->getType(), period ? period : part_.width),
+                                            part_.CreateInBoundsGEP(value->getType(), address, first), Align(4));
+    for (unsigned lane = 0; period && lane < part_.width; lane++) picks.push_back(static_cast<int>(lane % period));
+    return parts_[value] = picks.empty() ? loaded : part_.CreateShuffleVector(loaded, picks);
   }
 
   void run_late(Instruction& instruction) {
@@ -125,9 +167,10 @@ class BodyWidener {
   Function& thread_;
   Value* slots_;
   LaneBuilder warp_, part_;
-  Value* first_lane_ = nullptr;
+  Value *first_lane_ = nullptr, *zero_ = nullptr;
   DenseMap<Value*, Value*> wholes_, parts_;
   DenseMap<Value*, Stored> stored_;
+  MapVector<Value*, SmallVector<Instruction*>> periodic_;  ///< The shuffles that repeat, by their source.
 };
 
 Function* gang_form(Function& thread, LaneBuilder& caller) {

@@ -6,7 +6,9 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/simd/access_groups.h"
 #include "compiler/simd/conditions.h"
+#include "compiler/simd/records.h"
 #include "compiler/simd/warp_functions.h"
 #include "compiler/simd/widen_accesses.h"
 #include "compiler/simd/widen_atomics.h"
@@ -77,23 +79,24 @@ class Widener {
     }
   }
 
-  /// A record is loaded with its first field, and stored with its last.
-  void widen_access(const ThreadAccess& access) {
-    if (access.is_update()) return widen_update(values_, access);
-    if (!later_fields_.contains(access.instruction)) {
-      record_ = whole_record(plan_, access);
-      for (const ThreadAccess& field : record_) later_fields_.insert(field.instruction);
-      if (access.is_load()) widen_load(values_, record_);
+  /// A group is loaded with its first field, and stored with its last.
+  void widen_field(const ThreadAccess& access) {
+    bool is_first = !later_fields_.contains(access.instruction);
+    if (is_first) {
+      group_ = find_group(plan_, offsets_, b_.target, access, later_fields_);
+      for (const ThreadAccess& field : group_.fields) later_fields_.insert(field.instruction);
     }
     later_fields_.erase(access.instruction);
-    if (access.is_store() && later_fields_.empty()) widen_store(values_, record_);
+    if (access.is_load() ? !is_first : !later_fields_.empty()) return;
+    if (group_.cover) return widen_in_pieces(values_, group_.fields, *group_.cover);
+    group_.fields.size() > 1 ? widen_record(values_, group_.fields) : widen_access(values_, access);
   }
 
   void widen_instructions(BasicBlock& block) {
     for (Instruction& instruction : block) {
       if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
       if (auto access = ThreadAccess::of(instruction)) {
-        widen_access(*access);
+        access->is_update() ? widen_update(values_, *access) : widen_field(*access);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
       } else if (is_warp_call(&instruction)) {
@@ -220,7 +223,8 @@ class Widener {
   GangValues values_;
   LaneBuilder& b_;
   std::vector<Block> blocks_;
-  SmallVector<ThreadAccess, 4> record_;
+  OffsetAnalysis offsets_{plan_};
+  AccessGroup group_;
   SmallPtrSet<Instruction*, 8> later_fields_;
   DenseMap<PHINode*, SmallVector<AllocaInst*, 1>> phi_variables_;
 };

@@ -3,6 +3,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/dot_bytes.h"
 #include "compiler/guards/fault_handler.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
@@ -83,6 +84,7 @@ class PrimitiveWidener {
       case Primitive::IsShared:
         return is_within(GangArgument::Shared, threads_.launch_field(offsetof(abi::Launch, shared_stride)));
       case Primitive::IsLocal: return is_within(GangArgument::Frames, b_.getInt64(values_.frame.bytes * b_.width));
+      case Primitive::DotBytes: return vector(emit_dot_bytes(b_, call_, vector_operand(0), vector_operand(1)));
       case Primitive::FaultIf: return fault_if();
       case Primitive::ActiveMask: return scalar(values_.mask);
       case Primitive::SyncWarp: return;
@@ -94,8 +96,7 @@ class PrimitiveWidener {
       case Primitive::BarrierCount: return barrier_count();
       case Primitive::Service: return service();
       case Primitive::Event: return event();
-      case Primitive::Yield:
-        return emit_suspension(b_, values_.traversal.convergent_barriers ? Suspension::Barrier : Suspension::Yield);
+      case Primitive::Yield: return yield();
       case Primitive::Pause:
       case Primitive::Poll: call_runtime(offsetof(abi::Worker, poll), {}); return emit_suspension(b_, Suspension::Poll);
       case Primitive::BarrierArrive:
@@ -220,6 +221,12 @@ class PrimitiveWidener {
     if (is_uniform(2)) return scalar(over(values_.base(operand(2))));
     vector(b_.for_each_lane(values_.mask, {vector_operand(2)},
                             [&](Value*, ArrayRef<Value*> lane) { return over(lane[0]); }));
+  }
+
+  /// A barrier is cheaper to sweep, but a gang that is still waiting may need what this one does next.
+  void yield() {
+    bool all_will_come = values_.traversal.convergent_barriers && !values_.traversal.may_wait;
+    emit_suspension(b_, all_will_come ? Suspension::Barrier : Suspension::Yield);
   }
 
   /// The tally only ever grows, and all gangs read it before any adds to it.
