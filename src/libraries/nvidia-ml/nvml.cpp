@@ -79,6 +79,11 @@ void name(Call& c) { give_text(c, properties(device(c)).name); }
 void uuid(Call& c) { give_text(c, uuid_of(device(c))); }
 void index(Call& c) { c.give(device(c)); }
 
+void brand(Call& c) {
+  device(c);
+  c.give(NVML_BRAND_UNKNOWN);
+}
+
 template <cudaDeviceAttr Attribute>
 void attribute(Call& c) {
   c.give(attribute_of(device(c), Attribute));

@@ -28,6 +28,9 @@ int main() {
   MUST(nvmlDeviceGetMemoryInfo(device, &memory));
   MUST(nvmlDeviceGetClock(device, NVML_CLOCK_MEM, NVML_CLOCK_ID_CURRENT, &megahertz));
   MUST(nvmlDeviceGetMemoryBusWidth(device, &bits));
+  nvmlBrandType_t brand = NVML_BRAND_COUNT;
+  MUST(nvmlDeviceGetBrand(device, &brand));
+  SHOW((brand == NVML_BRAND_UNKNOWN) == !strstr(name, "NVIDIA"));
   SHOW(index == again && !strcmp(name, properties.name));
   SHOW(major == properties.major && minor == properties.minor);
   SHOW(memory.total >= properties.totalGlobalMem && memory.free <= memory.total);
