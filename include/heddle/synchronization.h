@@ -23,7 +23,10 @@ __HEDDLE_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __HEDDLE_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 __HEDDLE_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 
-__HEDDLE_DEVICE void __trap() { asm volatile("trap;" ::: "memory"); }
+__attribute__((noreturn)) __HEDDLE_DEVICE void __trap() {
+  asm volatile("trap;" ::: "memory");  // Unlike LLVM's trap, this keeps the stores before it.
+  __builtin_unreachable();
+}
 __HEDDLE_DEVICE void __brkpt(int = 0) { asm volatile("brkpt;" ::: "memory"); }
 #define __prof_trigger(counter) asm volatile("pmevent %0;" ::"n"(counter))
 

@@ -1,9 +1,9 @@
-// flags: -O2 -D_XOPEN_SOURCE=500 -Xcompiler -Wconversion,-Wsign-compare,-Werror,-Wno-pointer-arith,-export-dynamic
+// flags: -O2 -D_XOPEN_SOURCE=500 -Xcompiler -Wconversion,-Wextra-semi,-Wsign-compare,-Werror,-Wno-pointer-arith,-export-dynamic
 // Host code means what it means to g++, whose warnings do not reach device code.
 template <class T>
 __host__ __device__ T* skip(T* pointer, int count) {
   return pointer + count;
-}
+};  // g++ warns of this only in a class.
 
 template <bool kUp>
 struct Rounding {
