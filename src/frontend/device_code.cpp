@@ -58,6 +58,12 @@ constexpr const char* kLlvmFlags[] = {
     "-unroll-allow-partial=false",
 };
 
+/// LLVM's own limit at -O2, and for `#pragma unroll` too. With it, one of ggml's files of quantized matrix products
+/// has 71,000 instructions where it had 179,000, and all later steps take time in proportion.
+constexpr const char* kLittleUnrollingFlags[] = {"-unroll-threshold=150", "-pragma-unroll-threshold=150"};
+
+bool unrolls_little(const Options& options) { return options.fast_compile >= nvcc::FastCompile::LittleUnrolling; }
+
 bool is_kernel(const Function& function) { return function.getCallingConv() == CallingConv::PTX_Kernel; }
 
 void fail_with_message(IRBuilder<>& builder, const std::string& message) {
@@ -195,6 +201,7 @@ void set_target(Module& module, const Options& options) {
 Status set_llvm_flags(const Options& options) {
   std::vector<const char*> arguments = {"heddle-nvcc"};
   append_range(arguments, kLlvmFlags);
+  if (unrolls_little(options)) append_range(arguments, kLittleUnrollingFlags);
   for (const std::string& flag : options.llvm_flags) arguments.push_back(flag.c_str());
   std::string error;
   raw_string_ostream stream(error);
@@ -251,7 +258,7 @@ Result<std::unique_ptr<TargetMachine>> create_machine(const Module& module, cons
   target_options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       module.getTargetTriple(), cpu, ptx_feature(options), target_options, Reloc::Static, std::nullopt,
-      options.device_debug ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
+      options.device_debug || unrolls_little(options) ? CodeGenOptLevel::Less : CodeGenOptLevel::Aggressive));
 }
 
 std::string print_ptx(Module& module, TargetMachine& machine) {
@@ -324,7 +331,8 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
 
   HEDDLE_TRY(check_device_limits(module));
 
-  bool is_tuned = texts == Texts::AlsoForGpus && !options.device_debug && options.tool.empty();
+  bool is_tuned = texts == Texts::AlsoForGpus && !options.device_debug && options.tool.empty() &&
+                  options.fast_compile == nvcc::FastCompile::Off;
   std::unique_ptr<Module> tuned = is_tuned ? CloneModule(module) : nullptr;
   std::string ptx = print_ptx(module, *machine);
   if (options.phase != nvcc::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(ptx));

@@ -101,6 +101,13 @@ Status set_optimization(Options& options, const std::string& value) {
   return {};
 }
 
+Status set_fast_compile(Options& options, const std::string& value) {
+  if (!is_one_of(value, {"0", "min", "mid", "max"})) return expected("0, min, mid or max");
+  using enum FastCompile;
+  options.fast_compile = value == "0" ? Off : value == "min" ? NoTextForGpus : LittleUnrolling;
+  return {};
+}
+
 Status set_runtime(Options& options, const std::string& value) {
   if (!is_one_of(value, {"static", "shared", "none"})) return expected("static, shared or none");
   using enum RuntimeLinkage;

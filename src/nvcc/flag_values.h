@@ -20,6 +20,7 @@ Status set_standard(Options& options, const std::string& value);
 Status set_default_stream(Options& options, const std::string& value);
 Status set_warning_as_error(Options& options, const std::string& value);
 Status set_optimization(Options& options, const std::string& value);
+Status set_fast_compile(Options& options, const std::string& value);
 Status set_runtime(Options& options, const std::string& value);
 Status check_machine(const std::string& value);
 void use_fast_math(Options& options);

@@ -25,6 +25,9 @@ enum class Language : uint8_t { Cuda, C, Cxx, Ptx, LinkerInput };
 
 enum class RuntimeLinkage : uint8_t { Static, Shared, None };
 
+/// What `-Ofast-compile` leaves out. Each level includes the one before.
+enum class FastCompile : uint8_t { Off, NoTextForGpus, LittleUnrolling };
+
 struct Input {
   std::string path;  ///< For the linker, also `-lname` or a flag, since their order among the files matters.
   Language language;
@@ -82,6 +85,7 @@ struct Options {
   bool fuse_multiply_add = true;
   bool restrict_kernel_pointers = false;
   int max_registers = 0;
+  FastCompile fast_compile = FastCompile::Off;
   Arguments llvm_flags;
 
   // Host code and linking.
