@@ -9,7 +9,8 @@ HEDDLE_INLINE Real pow(Real x, Real y) {
   if (__builtin_constant_p(y)) {
     if (y == 1) return x;
     if (y == 2) return x * x;
-    if (y == 3 && sizeof(Real) == sizeof(float)) return x * x * x;
+    if (y == 3) return x * x * x;  // Two roundings, and the programming guide allows a double 2 ulp.
+    if (y == 4 && sizeof(Real) == sizeof(float)) return x * x * (x * x);
     if (y == -1) return 1 / x;
   }
   Real size = fabs(x);

@@ -44,6 +44,7 @@ Exact exact_erfcinv(Exact y) {
 #define FUNCTIONS(X)                                                                                              \
   X(sqrt(x), std::sqrt(T(x)), 0, 0, 0, 9)           X(rsqrt(x), 1 / sqrtl(x), 2, 1, 0, 9)                          \
   X(cbrt(x), cbrtl(x), 1, 1, -9, 9)                X(rcbrt(x), 1 / cbrtl(x), 1, 1, -9, 9)                         \
+  X(pow(x, decltype(x)(3)), powl(x, 3), 4, 2, -99, 99) X(pow(x, decltype(x)(4)), powl(x, 4), 4, 2, -99, 99)    \
   X(hypot(x, y), hypotl(x, y), 3, 2, -9, 9)        X(pow(x, y), powl(x, y), 4, 2, 0, 20)                          \
   X(exp(x), expl(x), 2, 1, -110, 110)              X(exp2(x), exp2l(x), 2, 1, -160, 160)                          \
   X(exp10(x), exp10l(x), 2, 1, -50, 50)            X(expm1(x), expm1l(x), 1, 1, -3, 3)                            \
