@@ -25,13 +25,17 @@ inline constexpr char kRunThreadSymbol[] = "heddle_run_thread";
 
 enum class Scheduler : uint32_t { Simd, Coroutine };
 
+/// How a kernel updates memory that other blocks can reach.
+enum class Atomics : uint32_t { None, Locked, PlainIfAlone };
+
 struct KernelInfo {
   uint32_t abi_version;
   Scheduler scheduler;
   uint64_t scratch_bytes;  ///< The size of `Worker::scratch` that the kernel needs.
   uint32_t batch_blocks;   ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
   uint32_t may_wait;       ///< It can wait for other blocks, so hand them out one at a time, in order.
-  char reason[224];        ///< Why it needs the coroutine scheduler.
+  char reason[220];        ///< Why it needs the coroutine scheduler.
+  Atomics atomics;         ///< To version 1 these are the last bytes of `reason`.
 };
 
 /// What a thread asks of the runtime. Pointers are generic device addresses.
@@ -82,6 +86,8 @@ struct Worker {
   uint32_t (*event)(Worker*, const WarpEvent*);
   /// Ends the kernel, from any stack. `bytes` is the size of the access.
   void (*fault)(Worker*, Violation, uint32_t bytes);
+  uint32_t is_alone;     ///< No other thread makes atomics until this call of the kernel returns.
+  uint64_t locks_saved;  ///< The kernel counts here the updates that it made plainly for that reason.
 };
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.

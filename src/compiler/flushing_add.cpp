@@ -34,14 +34,18 @@ bool flushes_subnormals(const Instruction& instruction) {
          Space{update->getPointerAddressSpace()} == Space::Global;
 }
 
+Value* flushed_sum(IRBuilderBase& builder, Value* a, Value* b) {
+  Value* first = flush(builder, a);
+  return flush(builder, builder.CreateFAdd(first, flush(builder, b)));
+}
+
 Value* flushing_sum(IRBuilderBase& builder, Value* a, Value* b) {
   BasicBlock *before = builder.GetInsertBlock(), *tiny = new_block(builder), *after = new_block(builder);
   Value* sum = builder.CreateFAdd(a, b);
   builder.CreateCondBr(is_smaller(builder, sum, kLeastUnaffectedSum), tiny, after,
                        MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(tiny);
-  Value* first = flush(builder, a);
-  Value* flushed = flush(builder, builder.CreateFAdd(first, flush(builder, b)));
+  Value* flushed = flushed_sum(builder, a, b);
   builder.CreateBr(after);
   builder.SetInsertPoint(after);
   PHINode* result = builder.CreatePHI(sum->getType(), 2);

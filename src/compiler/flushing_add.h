@@ -9,6 +9,9 @@ namespace heddle::compiler {
 /// Whether an instruction of thread IR is such an addition.
 bool flushes_subnormals(const llvm::Instruction& instruction);
 
+/// Also for vectors.
+llvm::Value* flushed_sum(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b);
+
 // These two add blocks, so the builder must be at the end of one that has no terminator yet.
 llvm::Value* flushing_sum(llvm::IRBuilderBase& builder, llvm::Value* a, llvm::Value* b);
 /// Gives the old value, which is not flushed.

@@ -2,6 +2,8 @@
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/SourceMgr.h>
@@ -44,6 +46,12 @@ void export_record(llvm::Module& module, const char* name, const Record& record,
   symbol->setInitializer(value);
   symbol->setConstant(true);
   symbol->setAlignment(llvm::Align(alignof(Record)));
+}
+
+bool has_locked_updates(const llvm::Module& module) {
+  return llvm::any_of(module, [](const llvm::Function& function) {
+    return llvm::any_of(llvm::instructions(function), llvm::IsaPred<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>);
+  });
 }
 
 }  // namespace
@@ -102,6 +110,7 @@ void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
   step("schedule", [&]() -> Status {
     HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_));
     info.abi_version = options_.abi_version;
+    if (info.atomics == abi::Atomics::None && has_locked_updates(*module_)) info.atomics = abi::Atomics::Locked;
     if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
       *options_.explanation = std::string("coroutine ") + info.reason + "\n";
     export_record(*module_, abi::kInfoSymbol, info, trailer);

@@ -64,6 +64,9 @@ enum class Special : uint32_t {
   GridWorkspaceLow,
 };
 
+/// Named metadata of a module that has an access at the scope of the system, which the host may take part in.
+inline constexpr char kSystemScopeMetadata[] = "heddle.system_scope";
+
 /// The first operand of `Primitive::Reduce`.
 enum class Reduction : uint32_t { Add, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor };
 

@@ -164,6 +164,7 @@ bool AddressSpace::is_mapped(uint64_t address, size_t bytes) {
 }
 
 Result<SharedPlace> AddressSpace::share(uint64_t address, size_t bytes) {
+  expect_atomics_of_other_processes();
   std::lock_guard lock(mutex_);
   auto [start, size] = *std::prev(mapped_.upper_bound(address));
   if (!shared_files_.contains(start)) {
@@ -186,6 +187,7 @@ Result<SharedPlace> AddressSpace::share(uint64_t address, size_t bytes) {
 
 Result<uint64_t> AddressSpace::map_shared(const SharedPlace& place) {
   HEDDLE_TRY(require(place.file_bytes % kRegionUnit == 0));
+  expect_atomics_of_other_processes();
   std::lock_guard lock(mutex_);
   HEDDLE_ASSIGN(uint64_t start, map_region(place.file_bytes, Visibility::DeviceOnly));
   if (os::map_file(bytes_at(start), place.file_bytes, place.file)) return start + place.offset;

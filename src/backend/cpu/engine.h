@@ -119,6 +119,9 @@ class FaultAdvisor {
 /// Puts the engine's handler of memory faults ahead of any that the program has set since the last call.
 void catch_memory_faults(FaultAdvisor* advisor = nullptr);
 
+/// Memory is about to be shared, so from now on every atomic takes its lock.
+void expect_atomics_of_other_processes();
+
 /// The rate of `clock64`, in kHz.
 inline constexpr int kClockRateKhz = 1'000'000;
 

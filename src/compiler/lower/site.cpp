@@ -1,5 +1,7 @@
 #include "compiler/lower/site.h"
 
+#include <llvm/IR/Module.h>
+
 #include "ptx/expression.h"
 
 namespace heddle::compiler::lower {
@@ -166,6 +168,7 @@ Space LoweringSite::named_space() const { return space_of(ptx::space_named_by(fo
 MemoryRef LoweringSite::access(const ptx::Effect& effect) {
   MemoryRef access = locate(position_of(effect.subject).value_or(count()), space_of(effect.space));
   access.order = effect.order;
+  if (has("sys")) emitter.current_block()->getModule()->getOrInsertNamedMetadata(kSystemScopeMetadata);
   access.is_block_scoped = effect.is_block_scoped;
   access.is_volatile = effect.is_volatile || effect.caching == ptx::Caching::Never;
   return access;

@@ -27,7 +27,7 @@ void DeferredUpdate::clear(LaneBuilder& b) const {
   b.CreateMemSet(addresses, b.getInt8(0), slots * sizeof(void*), addresses->getAlign());
 }
 
-void DeferredUpdate::add(LaneBuilder& b, Value* address, Value* operand) const {
+void DeferredUpdate::add(LaneBuilder& b, Value* address, Value* operand, Apply apply) const {
   Value* element = b.CreateLShr(b.CreatePtrToInt(address, b.getInt64Ty()), Log2_32(type->getScalarSizeInBits() / 8));
   Value* slot = slots == 1 ? b.getInt64(0) : b.CreateAnd(element, slots - 1);
   Value *owner = slot_of(b, addresses, slot), *total = slot_of(b, operands, slot);
@@ -36,7 +36,7 @@ void DeferredUpdate::add(LaneBuilder& b, Value* address, Value* operand) const {
     return Values{};
   };
   b.choose(b.CreateICmpEQ(b.CreateLoad(b.getPtrTy(), owner), address), combine, [&] {
-    flush_slot(b, slot);
+    flush_slot(b, slot, apply);
     b.CreateStore(address, owner);
     b.CreateStore(operand, total);
     return Values{};
@@ -47,10 +47,11 @@ void DeferredUpdate::flush(LaneBuilder& b) const {
   b.repeat(b.getInt64(slots), [&](Value* slot) { flush_slot(b, slot); });
 }
 
-void DeferredUpdate::flush_slot(LaneBuilder& b, Value* slot) const {
+void DeferredUpdate::flush_slot(LaneBuilder& b, Value* slot, Apply apply) const {
   Value* target = b.CreateLoad(b.getPtrTy(), slot_of(b, addresses, slot));
   b.when(b.CreateIsNotNull(target), [&] {
-    b.CreateAtomicRMW(operation, target, b.CreateLoad(type, slot_of(b, operands, slot)), {}, AtomicOrdering::Monotonic);
+    Value* total = b.CreateLoad(type, slot_of(b, operands, slot));
+    apply ? apply(target, total) : (void)b.CreateAtomicRMW(operation, target, total, {}, AtomicOrdering::Monotonic);
   });
 }
 

@@ -19,11 +19,13 @@ struct DeferredUpdate {
 
   DeferredUpdate(LaneBuilder& builder, llvm::AtomicRMWInst& update, unsigned slots);
   void clear(LaneBuilder& builder) const;
-  void add(LaneBuilder& builder, llvm::Value* address, llvm::Value* operand) const;
+  /// `apply` makes the update whose slot is needed, if a locked instruction is not to.
+  using Apply = llvm::function_ref<void(llvm::Value* address, llvm::Value* operand)>;
+  void add(LaneBuilder& builder, llvm::Value* address, llvm::Value* operand, Apply apply = {}) const;
   void flush(LaneBuilder& builder) const;
 
  private:
-  void flush_slot(LaneBuilder& builder, llvm::Value* slot) const;
+  void flush_slot(LaneBuilder& builder, llvm::Value* slot, Apply apply = {}) const;
 };
 
 }  // namespace heddle::compiler::simd

@@ -47,6 +47,7 @@ std::optional<Suspension> suspension_of(const llvm::Instruction& instruction);
 struct Gang {
   llvm::Function* function;
   llvm::SmallVector<DeferredUpdate> deferred;
+  bool gains_alone = false;  ///< It has updates that take no lock if `abi::Worker::is_alone`.
 
   llvm::Value* argument(GangArgument which) const { return function->getArg(static_cast<unsigned>(which)); }
 };

@@ -44,6 +44,8 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) *options.explanation = explain(*plan, options.isa);
 
   Traversal traversal = choose_traversal(*plan);
+  traversal.may_run_alone =
+      options.has_guards() && !traversal.may_wait && !thread.getParent()->getNamedMetadata(kSystemScopeMetadata);
   PatternContext batch_context = plan->context;
   batch_context.batched = traversal.batch > 1;
   traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
@@ -52,8 +54,12 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   EntryPoint entry = build_sweeps(gang, split_into_regions(gang), sweeps);
   set_attributes(*entry.function, options.isa);
   if (plan->context.layout.width == 1) entry.function->addFnAttr(kOneLaneAttribute);
-  return abi::KernelInfo{abi::kKernelAbiVersion, abi::Scheduler::Simd, entry.scratch_bytes, traversal.batch,
-                         traversal.may_wait};
+  return abi::KernelInfo{.abi_version = abi::kKernelAbiVersion,
+                         .scheduler = abi::Scheduler::Simd,
+                         .scratch_bytes = entry.scratch_bytes,
+                         .batch_blocks = traversal.batch,
+                         .may_wait = traversal.may_wait,
+                         .atomics = gang.gains_alone ? abi::Atomics::PlainIfAlone : abi::Atomics::None};
 }
 
 /// What is left of the thread's functions, such as virtual ones that are never called, still has primitives in it.

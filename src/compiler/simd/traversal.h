@@ -18,6 +18,8 @@ struct Traversal {
   /// How far beyond a consecutive load a later block will read, or 0 where the CPU keeps ahead by itself.
   unsigned prefetched_elements = 0;
   bool may_wait = false;
+  /// The runtime may give it `abi::Worker::is_alone`.
+  bool may_run_alone = false;
   /// All gangs of a batch are sure to meet the same barriers in the same order.
   bool convergent_barriers = false;
 };

@@ -3,13 +3,15 @@
 //   atomicAdd(total, x)          lanes are summed, and the worker keeps the sum until its blocks are done
 //   atomicAdd(&bins[x], 1)       the worker keeps a small table of sums by address
 //   old = atomicAdd(next, 1)     lanes go in order on a copy, and one compare-and-swap publishes the outcome
-//   anything in shared memory    a plain load and store for each lane
+//   anything in shared memory    a plain load and store for each lane, or for all if they are consecutive
+//   anything, on a lone worker   the same
 //
 // The first two are for integers whose old value is unused, and only where `is_last_word` holds.
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/flushing_add.h"
@@ -82,16 +84,19 @@ class Updater {
       return (void)update(pointer, {combined});
     }
     if (can_wait && has_room_for_table()) return defer_lanes();
-    if (!at_one_address && update_from_scalars()) return;
+    if (values_.pattern(access_.address()).is_varying() && update_from_scalars()) return;
     Values operands;
     for (Value* operand : drop_begin(access_.instruction->operands())) operands.push_back(values_.vector(operand));
-    Value* old =
-        at_one_address && b_.width > 1 && access_.bytes() <= 8 ? update_one_address(operands) : update_lanes(operands);
-    if (!access_.instruction->use_empty()) values_.define_vector(*access_.instruction, old);
+    auto each = [&] { return update_apart(operands); };
+    Values old = at_one_address && b_.width > 1 && access_.bytes() <= 8 ? listed(update_one_address(operands))
+                                                                        : plainly_if_alone(values_.mask, each);
+    if (!old.empty()) values_.define_vector(*access_.instruction, old[0]);
   }
 
  private:
   Value* kept(Value* old) const { return access_.instruction->use_empty() ? nullptr : old; }
+  static Values listed(Value* old) { return old ? Values{old} : Values{}; }
+  bool needs_lock() const { return !access_.is_private() && !is_alone_; }
   AtomicOrdering ordering() const {
     return rmw_ ? rmw_->getOrdering() : cast<AtomicCmpXchgInst>(access_.instruction)->getMergedOrdering();
   }
@@ -107,12 +112,51 @@ class Updater {
     return b_.CreateExtractValue(b_.CreateAtomicCmpXchg(pointer, expected, desired, {}, ordering(), failure), 0);
   }
 
+  Value* update_plainly(Value* pointer, Type* type, function_ref<Value*(Value* old)> change) {
+    Value* old = tag(b_.CreateAlignedLoad(type, pointer, Align(1)), memory_of(access_));
+    // Another kernel or the host may be watching for it, so a loop must not keep it in a register.
+    tag(b_.CreateAlignedStore(change(old), pointer, Align(1), /*isVolatile=*/is_alone_), memory_of(access_));
+    return old;
+  }
+
+  /// Emits `body` with locks, and where that is allowed without them too, for a worker that is alone.
+  Values plainly_if_alone(Value* lanes, function_ref<Values()> body) {
+    if (access_.is_private() || !values_.traversal.may_run_alone || ordering() != AtomicOrdering::Monotonic)
+      return body();
+    values_.gang.gains_alone = true;
+    Value* worker = values_.gang.argument(GangArgument::Worker);
+    auto plainly = [&] {
+      SaveAndRestore alone(is_alone_, true);
+      Value* count = b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), worker, offsetof(abi::Worker, locks_saved));
+      Value* before = tag(b_.CreateLoad(b_.getInt64Ty(), count), Memory::Saved);
+      tag(b_.CreateStore(b_.CreateAdd(before, b_.CreateZExt(b_.lane_count(lanes), b_.getInt64Ty())), count),
+          Memory::Saved);
+      return body();
+    };
+    return b_.choose(b_.CreateIsNotNull(load_field(b_, b_.getInt32Ty(), worker, offsetof(abi::Worker, is_alone))),
+                     plainly, body);
+  }
+
+  Values update_apart(const Values& operands) {
+    std::optional<StridedPlace> place = strided_place(values_, access_);
+    auto by_lanes = [&](bool is_hot) { return listed(update_lanes(operands, is_hot)); };
+    if (needs_lock() || !rmw_ || !place || place->stride != access_.bytes()) return by_lanes(true);
+    auto whole = [&] {
+      unsigned segment = values_.layout.segment;
+      Values old;
+      for (auto [index, start] : enumerate(place->starts)) {
+        Value* operand = b_.slice(operands[0], index * segment, segment);
+        old.push_back(update_plainly(start, operand->getType(), [&](Value* before) {
+          return flushes_subnormals(*rmw_) ? flushed_sum(b_, before, operand) : updated(before, operand);
+        }));
+      }
+      return listed(kept(b_.concatenate(old)));
+    };
+    return b_.choose(b_.both(place->guard, b_.is_full(values_.mask)), whole, [&] { return by_lanes(false); });
+  }
+
   Value* update(Value* pointer, ArrayRef<Value*> operands) {
-    if (access_.is_private()) {
-      Value* old = tag(b_.CreateLoad(access_.type, pointer), memory_of(access_));
-      tag(b_.CreateStore(updated(old, operands), pointer), memory_of(access_));
-      return old;
-    }
+    if (!needs_lock()) return update_plainly(pointer, access_.type, [&](Value* old) { return updated(old, operands); });
     if (flushes_subnormals(*access_.instruction)) return emit_flushing_add(b_, pointer, operands[0], ordering());
     return rmw_ ? b_.CreateAtomicRMW(rmw_->getOperation(), pointer, operands[0], {}, ordering())
                 : exchange(pointer, operands[0], operands[1]);
@@ -122,9 +166,8 @@ class Updater {
     IndexedPlace place = indexed_place(values_, access_);
     vectors.push_back(place.index);
     auto one = [&](Value*, ArrayRef<Value*> lane) { return kept(update(place.at(b_, lane.back()), lane.drop_back())); };
-    auto listed = [](Value* old) { return old ? Values{old} : Values{}; };
     Values old = b_.choose(
-        access_.is_private() && is_hot ? b_.is_full(values_.mask) : b_.getFalse(),
+        !needs_lock() && is_hot ? b_.is_full(values_.mask) : b_.getFalse(),
         [&] { return listed(b_.for_all_lanes(vectors, one)); },
         [&] { return listed(b_.for_each_lane(values_.mask, vectors, one)); });
     return old.empty() ? nullptr : old[0];
@@ -184,9 +227,12 @@ class Updater {
   void defer_lanes() {
     const DeferredUpdate& table = values_.gang.deferred.emplace_back(b_, *rmw_, kTableSlots);
     IndexedPlace place = indexed_place(values_, access_);
+    auto evict = [&](Value* pointer, Value* total) {
+      plainly_if_alone(/*lanes=*/b_.getInt32(1), [&] { return listed(kept(update(pointer, {total}))); });
+    };
     b_.for_each_lane(values_.mask, {place.index, values_.vector(rmw_->getValOperand())},
                      [&](Value*, ArrayRef<Value*> lane) {
-                       table.add(b_, place.at(b_, lane[0]), lane[1]);
+                       table.add(b_, place.at(b_, lane[0]), lane[1], evict);
                        return nullptr;
                      });
   }
@@ -195,6 +241,7 @@ class Updater {
   LaneBuilder& b_;
   const ThreadAccess& access_;
   AtomicRMWInst* rmw_;
+  bool is_alone_ = false;  ///< In the code that is being emitted.
 };
 
 }  // namespace

@@ -50,6 +50,33 @@ std::string fault_of(const Body& body) {
   return status.message();
 }
 
+TEST(Grid, StaysAloneOnlyWhileThatSavesLocks) {
+  if (worker_count() == 1) GTEST_SKIP() << "one worker is always alone";
+  for (uint64_t locks : {uint64_t{0}, uint64_t{1} << 40}) {
+    std::atomic<uint64_t> alone = 0, among_others = 0;
+    TestKernel kernel([&](abi::Worker& worker, uint64_t, uint64_t count) {
+      EXPECT_TRUE(!worker.is_alone || among_others == 0);
+      (worker.is_alone ? alone : among_others) += count;
+      worker.locks_saved += locks;
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+    });
+    kernel.info.atomics = abi::Atomics::PlainIfAlone;
+    ASSERT_TRUE(kernel.run(6400, 2).ok());
+    EXPECT_EQ(alone, locks ? 6400 : 100);
+  }
+}
+
+TEST(Grid, IsNotAloneBesideOtherAtomics) {
+  bool was_alone = true;
+  TestKernel second([&](abi::Worker& worker, uint64_t, uint64_t) { was_alone = worker.is_alone; });
+  TestKernel first(
+      [&](abi::Worker&, uint64_t, uint64_t) { std::thread([&] { EXPECT_TRUE(second.run(1).ok()); }).join(); });
+  first.info.atomics = abi::Atomics::Locked;
+  second.info.atomics = abi::Atomics::PlainIfAlone;
+  ASSERT_TRUE(first.run(1).ok());
+  EXPECT_FALSE(was_alone);
+}
+
 TEST(Grid, RunsEachBlockOnceInWholeBatches) {
   for (uint32_t blocks : {1, 2, 7, 1000, 100'003}) {
     std::vector<std::atomic<int>> runs(blocks);

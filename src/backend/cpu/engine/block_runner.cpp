@@ -79,7 +79,9 @@ void BlockRunner::run_blocks() {
     polls_ = 0;
     stay_ = {.since = counted};
     if (observer_) observer_->begin_block(taken_.first);
+    is_alone = owner_ && grid_.is_alone();
     run_range(taken_.first, count);
+    if (is_alone) grid_.count_saved_locks(std::exchange(locks_saved, 0));
     if (observer_) observer_->end_block();
     taken_ = {taken_.first + count, taken_.count - count};
     if (spare_ && taken_.count == 0) return;

@@ -1,6 +1,7 @@
 // Blocks start in index order. They go out in chunks that are a fixed fraction of what is left, so a worker walks
 // memory in long runs and yet all finish together. A kernel whose blocks may wait for each other gets them singly:
 // the block that it waits for is then already running, or else is one that a spare thread can take.
+// One with scattered atomics starts alone (atomics_turn.h), and stays so while that looks faster.
 #include "backend/cpu/engine/grid_run.h"
 
 #include <algorithm>
@@ -14,6 +15,10 @@ namespace {
 constexpr uint64_t kChunksPerWorker = 4;
 constexpr int64_t kWorthSharingNanoseconds = 4'000;
 constexpr int64_t kStallNanoseconds = 500'000;
+/// A trial alone takes this share of one worker's blocks, which bounds what it can lose.
+constexpr uint64_t kTrialsPerWorker = 32;
+/// Adding floats to a grid of 256 KB from two cores of Zen 5 took 7 ns each. Where cores seldom meet it is less.
+constexpr uint64_t kLockNanoseconds = 4;
 constexpr unsigned kMaxSpares = 2048;  // About as many blocks as a large GPU holds at once.
 
 abi::Launch describe_launch(const MachineCode& code, const Grid& grid, const void* workspace) {
@@ -41,7 +46,20 @@ GridRun::GridRun(const MachineCode& code, const Grid& grid)
       launch_(describe_launch(code, grid, workspace_)),
       blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2]),
       workers_(std::clamp(grid.workers, 1U, worker_count())),
-      batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))) {}
+      batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))),
+      turn_(*code.info, wants_to_be_alone()) {}
+
+// Quick code would make the rest of the kernel look slow beside its locks.
+bool GridRun::wants_to_be_alone() const {
+  if (grid_.observer || code_.info->may_wait) return false;
+  return blocks_ == 1 || workers_ == 1 || (!code_.tuner && blocks_ >= kTrialsPerWorker * workers_);
+}
+
+bool GridRun::needs_help() const {
+  int64_t taken = now_nanoseconds() - started_at_;
+  return taken > 2 * kWorthSharingNanoseconds &&
+         static_cast<uint64_t>(taken) * (workers_ - 1) > locks_saved_ * kLockNanoseconds;
+}
 
 Status GridRun::run() {
   catch_faults_of_launch();
@@ -52,7 +70,7 @@ Status GridRun::run() {
     started_at_ = now_nanoseconds();
     int64_t block_time = code_.block_nanoseconds.load(std::memory_order_relaxed);
     bool brief = block_time > 0 && blocks_ < static_cast<uint64_t>(kWorthSharingNanoseconds / block_time);
-    if (!brief || code_.info->may_wait) share();
+    if ((!brief && !is_alone()) || code_.info->may_wait) share();
   }
   // Workers that are busy elsewhere are made up for by `ensure_progress`.
   if (grid_.cooperative && code_.info->may_wait)
@@ -68,6 +86,7 @@ Status GridRun::run() {
 
 void GridRun::share() {
   shared_ = true;
+  turn_.admit_others();
   invite_workers(std::min<uint64_t>(workers_, blocks_) - 1);
 }
 
@@ -85,14 +104,15 @@ GridRun::Blocks GridRun::take_blocks(bool owner) {
   uint64_t first = next_block_.load(std::memory_order_relaxed);
   if (first >= blocks_ || failed()) return {};
   // A launch that was expected to be brief starts alone, in growing steps, and calls for help if it is not.
-  if (owner && !shared_ && first > 0 && now_nanoseconds() - started_at_ > 2 * kWorthSharingNanoseconds) share();
+  if (owner && !shared_ && first > 0 && needs_help()) share();
   bool trying_alone = owner && !shared_;
 
   uint64_t count = 0;
   do {
     if (first >= blocks_) return {};
     uint64_t left = blocks_ - first;
-    uint64_t wanted = trying_alone ? 4 * first : workers_ == 1 ? left : left / (kChunksPerWorker * workers_);
+    uint64_t step = trying_alone && is_alone() ? blocks_ / (kTrialsPerWorker * workers_) : 4 * first;
+    uint64_t wanted = trying_alone ? step : workers_ == 1 ? left : left / (kChunksPerWorker * workers_);
     count = code_.info->may_wait ? 1 : std::min(left, std::max(batch_, wanted / batch_ * batch_));
   } while (!next_block_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
   if (owner) owner_blocks_ += count;

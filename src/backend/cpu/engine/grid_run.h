@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "backend/cpu/engine/atomics_turn.h"
 #include "backend/cpu/engine/machine_code.h"
 #include "backend/cpu/engine/worker_pool.h"
 
@@ -26,6 +27,10 @@ class GridRun final : public Job {
   /// The next blocks in index order; none if all are taken or the grid has failed.
   Blocks take_blocks(bool owner);
 
+  /// Whether the owner's next blocks may do without locks. If so, it says afterwards how many that saved.
+  bool is_alone() const { return turn_.is_alone(); }
+  void count_saved_locks(uint64_t locks) { locks_saved_ += locks; }
+
   /// Called now and then by a block that is polling. If no block has started for long, starts one on a spare thread.
   void ensure_progress(int64_t now);
   /// Whether more threads are at work than there are workers.
@@ -38,6 +43,8 @@ class GridRun final : public Job {
 
  private:
   void work(unsigned seat, bool spare) override;
+  bool wants_to_be_alone() const;
+  bool needs_help() const;
   void share();
   bool add_spare();
 
@@ -49,6 +56,8 @@ class GridRun final : public Job {
   uint64_t batch_;
 
   // The owner's alone.
+  AtomicsTurn turn_;
+  uint64_t locks_saved_ = 0;
   int64_t started_at_ = 0;
   uint64_t owner_blocks_ = 0;
   bool shared_ = false;

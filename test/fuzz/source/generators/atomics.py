@@ -79,3 +79,18 @@ def tickets(k: Kernel) -> str:
         atomicAdd({k.zero(k.total)} + ticket, 1u);
         {k.maybe(see(f"{k.pick([*COMMUTING, 'atomicExch'])}({k.out(k.total)} + g, h)"))}
         }}"""
+
+
+@generator(Together.BLOCK)
+def own_cells(k: Kernel) -> str:
+    """Updates at consecutive addresses may be one vector operation, where no other worker makes any."""
+    kind = k.pick(["u32", "i32", "u64", "float"])
+    update = k.pick(["atomicAdd", "atomicExch", *([] if kind == "float" else COMMUTING)])
+    call = f"{update}(&cells[t + {k.pick(['0', '1', 'm % 2'])}], ({kind})({k.value()} & 1023))"
+    return f"""{k.block_array("cells", k.threads + 1, kind)}
+        for (int i = t; i <= {k.threads}; i += {k.threads}) cells[i] = 5 * i;
+        __syncthreads();
+        {k.maybe(f"if ({k.condition()}) ", 0.3)}{k.pick([call + ";", see(call, kind)])}
+        __syncthreads();
+        {see("cells[t]", kind)}
+        __syncthreads();"""
