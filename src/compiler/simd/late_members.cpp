@@ -133,8 +133,13 @@ class TilePlans {
       unsigned lowest = constant->getValue().countr_zero(), highest = constant->getValue().logBase2();
       return of_width(1U << bit_width(lowest ^ highest));
     }
-    for (unsigned width = whole_.context.layout.width; width > 1; width /= 2)
-      if (of_width(width).pattern(members).is_uniform()) return of_width(width);
+    for (unsigned width = whole_.context.layout.width; width > 1; width /= 2) {
+      if (!of_width(width).pattern(members).is_uniform()) continue;
+      // Of a tile that spans rows nothing is known, so the members may be that one's too.
+      bool is_widest =
+          of_width(2 * width).context.layout.follows_rows() || !of_width(width).context.layout.follows_rows();
+      return is_widest ? of_width(width) : whole_;
+    }
     return whole_;
   }
 

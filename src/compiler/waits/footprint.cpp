@@ -41,7 +41,8 @@ bool is_thread_index(Value* value) {
 
 }  // namespace
 
-Footprint::Footprint(Instruction& access, const SmallPtrSetImpl<const BasicBlock*>& barrier_loops)
+Footprint::Footprint(Instruction& access, const LoopInfo& loops,
+                     const SmallPtrSetImpl<const BasicBlock*>& barrier_loops)
     : address(address_of(access)) {
   const DataLayout& layout = access.getDataLayout();
   uint64_t bytes = layout.getTypeStoreSize(isa<StoreInst>(access) ? getLoadStoreType(&access) : access.getType()),
@@ -58,18 +59,18 @@ Footprint::Footprint(Instruction& access, const SmallPtrSetImpl<const BasicBlock
   end = start + static_cast<int64_t>(extent);
 
   SmallSetVector<Value*, 16> sources(terms.begin(), terms.end());
-  bool is_merged = false;
+  bool is_carried = false;
   for (size_t next = 0; next < sources.size() && next < kMostVisited; next++) {
     auto* source = dyn_cast<Instruction>(sources[next]);
     if (!source) continue;
     bool is_data = pointer_of(*source) ? space_of(*source) != Space::Parameter : source->mayHaveSideEffects();
     is_per_thread |= is_data || is_thread_index(source);
     is_plain &= !is_data;
-    is_merged |= isa<PHINode>(source);
+    is_carried |= isa<PHINode>(source) && loops.isLoopHeader(source->getParent());
     rotates |= isa<PHINode>(source) && barrier_loops.contains(source->getParent());
     if (!is_data) sources.insert_range(source->operand_values());
   }
-  is_plain &= !(is_merged && is_per_thread);
+  is_plain &= !(is_carried && is_per_thread);
 }
 
 bool Footprint::may_be_another_lanes(const Footprint& other) const {

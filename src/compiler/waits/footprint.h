@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instruction.h>
 
 namespace heddle::compiler {
@@ -9,7 +10,8 @@ namespace heddle::compiler {
 /// The address is read as a constant, which is about where its variable starts, plus an index.
 struct Footprint {
   /// `barrier_loops` are the headers of the loops that have barriers.
-  Footprint(llvm::Instruction& access, const llvm::SmallPtrSetImpl<const llvm::BasicBlock*>& barrier_loops);
+  Footprint(llvm::Instruction& access, const llvm::LoopInfo& loops,
+            const llvm::SmallPtrSetImpl<const llvm::BasicBlock*>& barrier_loops);
 
   bool overlaps(const Footprint& other) const { return start < other.end && other.start < end; }
   /// False where each thread keeps to an element or a record of its own, and where all use one place.

@@ -70,7 +70,7 @@ class Pacer {
     }
     for (Instruction& instruction : instructions(function))
       if (isa<LoadInst, StoreInst, AtomicRMWInst>(instruction) && space_of(instruction) == Space::Shared)
-        footprints_.try_emplace(&instruction, instruction, barrier_loops);
+        footprints_.try_emplace(&instruction, instruction, loops_, barrier_loops);
   }
 
   void run() {

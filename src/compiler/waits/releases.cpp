@@ -23,14 +23,22 @@ Sources sources_of(Value* value, function_ref<bool(Instruction&)> is_followed) {
   return sources;
 }
 
+Sources terms(Instruction& access) {
+  return sources_of(address_of(access), [](Instruction& step) {
+    return isa<PHINode, SelectInst>(step) || match(&step, m_AddLike(m_Value(), m_Value()));
+  });
+}
+
+/// Also through a generic address, as in a function that was not inlined until now.
+bool is_to_shared(Instruction& access) {
+  return space_of(access) == Space::Shared ||
+         any_of(terms(access), [](Value* term) { return primitive_of(term) == Primitive::SharedWindow; });
+}
+
 /// Whether both addresses are offsets from one pointer. Shared memory counts as one array.
 bool is_in_same_array(Instruction& first, Instruction& second) {
-  if (space_of(first) == Space::Shared || space_of(second) == Space::Shared) return space_of(first) == space_of(second);
-  auto terms = [](Instruction& access) {
-    return sources_of(address_of(access), [](Instruction& step) {
-      return isa<PHINode, SelectInst>(step) || step.getOpcode() == Instruction::Add;
-    });
-  };
+  if (is_to_shared(first) && is_to_shared(second)) return true;
+  if (space_of(first) == Space::Shared || space_of(second) == Space::Shared) return false;
   Sources others = terms(second);
   return any_of(terms(first), [&](Value* term) {
     return (isa<LoadInst, Argument>(term) || primitive_of(term) == Primitive::VariableAddress) && others.contains(term);
@@ -65,11 +73,13 @@ bool is_freed_elsewhere(Instruction& taker, const Cycle& loop) {
       taker, loop, [&](Instruction& write) { return (has_fence || is_synchronising(write)) && frees(write, taker); });
 }
 
-/// A load, or an atomic that stands for one, such as `atomicAdd(p, 0)`.
+/// A load, or an atomic that stands for one, such as `atomicAdd(p, 0)`, or `atomicMin(p, 1)` on a flag.
 bool only_reads(Instruction& read) {
   using Update = AtomicRMWInst;
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&read)) return swap->getCompareOperand() == swap->getNewValOperand();
   auto* update = dyn_cast<Update>(&read);
+  if (update && is_contained({Update::Min, Update::Max, Update::UMin, Update::UMax}, update->getOperation()))
+    return isa<Constant>(update->getValOperand());
   return !update || (match(update->getValOperand(), m_Zero()) &&
                      is_contained({Update::Add, Update::Or, Update::Xor}, update->getOperation()));
 }

@@ -39,6 +39,15 @@ __global__ void change_sides(int* out) {
   out[threadIdx.x] = total;
 }
 
+// A tile of eight lanes is two rows of the block, and the edge lies between them.
+__global__ void swap_across_rows(int* out) {
+  int t = threadIdx.y * 4 + threadIdx.x, y = blockIdx.y * 8 + threadIdx.y, got = 0;
+  unsigned members = 0xff << (t & 24);
+  if (y >= 7) got = __shfl_sync(members, 500 + t, t & 24);
+  out[t] = got;
+  if (y < 7) out[t] = __shfl_sync(members, 600 + t, t & 24);
+}
+
 int main() {
   int* memory;
   cudaMallocManaged(&memory, 160 * sizeof(int));
@@ -50,4 +59,7 @@ int main() {
   change_sides<<<1, 32>>>(memory + 128);
   cudaDeviceSynchronize();
   for (int i = 0; i < 160; i += 32) printf("%d %d\n", memory[i], memory[i + 31]);
+  swap_across_rows<<<1, dim3(4, 8)>>>(memory);
+  cudaDeviceSynchronize();
+  printf("%d\n", memory[31]);
 }

@@ -55,6 +55,23 @@ __global__ void step_by_plain_loads(int* flags) {
   ((volatile int*)flags)[threadIdx.x] = 1;
 }
 
+__device__ __noinline__ int peek(int* flag) { return *(volatile int*)flag; }
+
+__global__ void step_through_a_call(int* out) {
+  __shared__ int flags[4];
+  flags[threadIdx.x] = 0;
+  __syncthreads();
+  for (int j = 0; j < threadIdx.x;) j += peek(flags + j);
+  atomicAdd(out, atomicAdd(flags + threadIdx.x, 1) + 1);
+}
+
+__global__ void scan_again_by_minimum(int* flags, int count) {
+  int first = threadIdx.x + 1;
+  for (int j = first; j < count; j++)
+    if (!atomicMin(flags + j, 1)) j = first - 1;
+  atomicAdd(flags + threadIdx.x, 1);
+}
+
 int main() {
   int* m;
   cudaMallocManaged(&m, 8 * sizeof(int));
@@ -93,4 +110,9 @@ int main() {
   step_by_plain_loads<<<1, 4>>>(m + 4);
   cudaDeviceSynchronize();
   printf("%d %d\n", m[0], m[7]);
+  start_with({});
+  scan_again_by_minimum<<<1, 4>>>(m, 4);
+  step_through_a_call<<<1, 4>>>(m + 4);
+  cudaDeviceSynchronize();
+  printf("%d %d\n", m[0], m[4]);
 }
