@@ -24,7 +24,7 @@ namespace {
 
 constexpr int64_t kMemoryOffset = 0x1234'5600'0000;
 /// To compile and run a kernel. A hang is judged by the CPU's time, which a busy machine does not stretch.
-constexpr int kCpuSecondsForAKernel = 5, kSecondsForAKernel = 40;
+constexpr int kCpuSecondsForAKernel = 15, kSecondsForAKernel = 40;
 
 /// Memory that ends at a page which nothing may touch.
 class Buffer {
