@@ -1,7 +1,7 @@
 add_library(heddle_run_passes STATIC run_passes.cpp)
 target_link_libraries(heddle_run_passes PUBLIC heddle_llvm)
 
-add_library(heddle_thread_ir STATIC flushing_add.cpp thread_ir.cpp)
+add_library(heddle_thread_ir STATIC flushing_add.cpp promote_variables.cpp thread_ir.cpp)
 target_link_libraries(heddle_thread_ir PUBLIC heddle_run_passes heddle_support)
 
 add_library(heddle_target STATIC target.cpp)

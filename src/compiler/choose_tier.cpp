@@ -25,11 +25,10 @@ Tier choose_tier(llvm::Module& module, const Options& options) {
   return options.tier == Tier::First && is_brief ? Tier::Tuned : Tier::Quick;
 }
 
-// CUB's device-wide kernels took 32 to 170 microseconds for each instruction on a Zen 5, and most about 60. The square
-// is for the kernels of bench/compile_time.py.
+// CUB's device-wide kernels took 32 to 170 microseconds for each instruction on a Zen 5, and most about 60. The square is for a flash attention of 190,000 instructions, which took 13 s.
 uint64_t estimate_tuning_microseconds(const llvm::Module& module) {
   uint64_t size = module.getInstructionCount();
-  return 60 * size + size * size / 2000;
+  return 60 * size + size * size / 10000;
 }
 
 }  // namespace heddle::compiler

@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/pinned_loads.h"
+#include "compiler/promote_variables.h"
 #include "compiler/run_passes.h"
 
 namespace heddle::compiler {
@@ -21,7 +22,9 @@ void run_on_functions(llvm::Module& module, const std::string& passes) {
 }  // namespace
 
 void promote_registers(llvm::Module& module, const Options&) {
-  run_on_functions(module, "unreachableblockelim,sroa<preserve-cfg>");
+  run_on_functions(module, "unreachableblockelim");
+  for (llvm::Function& function : module) promote_variables_if_large(function);
+  run_on_functions(module, "sroa<preserve-cfg>");
 }
 
 void clean_up(llvm::Module& module, const Options&) {

@@ -8,6 +8,7 @@
 #include "compiler/command_line.h"
 #include "compiler/compile.h"
 #include "compiler/server.h"
+#include "os/heap.h"
 #include "os/process.h"
 #include "ptx/parser.h"
 #include "support/files.h"
@@ -35,6 +36,7 @@ Status run(std::span<char*> arguments) {
 }  // namespace heddle::compiler
 
 int main(int argc, char** argv) {
+  heddle::os::keep_freed_memory();
   heddle::Status status = heddle::compiler::run({argv + 1, argv + argc});
   if (!status.ok()) std::fprintf(stderr, "%s\n", status.message().c_str());
   return status.ok() ? 0 : 1;

@@ -80,6 +80,7 @@ void Pipeline::lower(const Source& source) {
   step("lower", [&]() -> Status {
     HEDDLE_ASSIGN(target_, create_target(options_.isa, options_.debug ? Effort::None : Effort::Full));
     const auto* ir = std::get_if<ThreadIrText>(&source);
+    context_->setDiscardValueNames(!ir && request_.product == Product::SharedObject && request_.stop_after.empty());
     HEDDLE_ASSIGN(module_, ir ? parse_thread_ir(ir->text, *context_)
                               : lower_kernel(*std::get<const ptx::Module*>(source), options_, *context_));
     module_->setTargetTriple(target_->getTargetTriple());

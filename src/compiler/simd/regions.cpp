@@ -13,6 +13,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/promote_variables.h"
 #include "compiler/run_passes.h"
 
 namespace heddle::compiler::simd {
@@ -31,11 +32,15 @@ constexpr size_t kLargestRecomputation = 32;
 Entries cut_blocks(Function& function) {
   Entries entries;
   entries[&function.getEntryBlock()] = Suspension::Yield;
-  for (Instruction* instruction : to_vector(make_pointer_range(instructions(function))))
-    if (auto why = suspension_of(*instruction)) {
-      entries[instruction->getParent()->splitBasicBlock(instruction, "resume")] = *why;
-      instruction->eraseFromParent();
-    }
+  SmallVector<Instruction*> suspensions;
+  for (Instruction& instruction : instructions(function))
+    if (suspension_of(instruction)) suspensions.push_back(&instruction);
+  // From the end, so that each instruction moves once.
+  for (Instruction* suspension : reverse(suspensions)) suspension->getParent()->splitBasicBlock(suspension, "resume");
+  for (Instruction* suspension : suspensions) {
+    entries[suspension->getParent()] = *suspension_of(*suspension);
+    suspension->eraseFromParent();
+  }
   DenseMap<BasicBlock*, SmallSetVector<BasicBlock*, kMostCopies>> reached_from;
   for (BasicBlock* block : to_vector(ReversePostOrderTraversal<Function*>(&function))) {
     auto sources = reached_from.lookup(block);
@@ -162,6 +167,7 @@ Regions split_into_regions(Gang& gang) {
   for (const DeferredUpdate& update : gang.deferred)
     for (AllocaInst* variable : {update.addresses, update.operands})
       pins.push_back(builder.CreateLoad(builder.getInt8Ty(), variable, /*isVolatile=*/true));
+  promote_variables_if_large(*gang.function);
   // Nothing here merges computations, which would make values live longer. LCSSA moves a save out of its loop.
   run_passes(*gang.function, "mem2reg,instsimplify,adce,lcssa");
   for (Instruction* pin : pins) pin->eraseFromParent();

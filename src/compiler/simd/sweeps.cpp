@@ -12,7 +12,6 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "abi/kernel_abi.h"
 
@@ -41,7 +40,10 @@ class SweepBuilder {
     uses_keys_ = any_of(drop_begin(regions_), [&](const Region& region) {
       return region.after != Suspension::Barrier || !options.convergent_barriers;
     });
-    for (auto [index, region] : enumerate(regions_)) region_at_[region.blocks[0]] = index;
+    for (auto [index, region] : enumerate(regions_)) {
+      region_at_[region.blocks[0]] = index;
+      for (BasicBlock* block : region.blocks) ++regions_with_[block];
+    }
   }
 
   uint64_t build() {
@@ -188,6 +190,8 @@ class SweepBuilder {
     Value* groups = layout_.joined == 1
                         ? batch_
                         : b_.CreateLShr(b_.CreateAdd(batch_, b_.getInt32(layout_.joined - 1)), Log2_32(layout_.joined));
+    size_t size = 0;
+    for (BasicBlock* block : regions_[index].blocks) size += block->size() * columns(layout_);
     SmallSetVector<unsigned, 4> targets;
     Instruction* inner = nullptr;
     b_.repeat(down, [&](Value* line) {
@@ -200,9 +204,6 @@ class SweepBuilder {
       });
     });
     // In a short sweep, such as a step of a reduction, tests of the thread index then fold away.
-    size_t size = 0;
-    for (BasicBlock* block : regions_[index].blocks) size += block->size();
-    size *= columns(layout_);
     bool unrolls =
         !uses_keys_ && index > 0 && size > 0 && size <= kLargestUnrolledSweep && unrolled_ < kMostUnrolledInAll;
     if (inner) set_loop_hint(inner, unrolls ? "llvm.loop.unroll.full" : "llvm.loop.unroll.disable");
@@ -250,34 +251,46 @@ class SweepBuilder {
       b_.CreateBr(body);
     }
 
-    SmallVector<BasicBlock*> copies = copy_region(regions_[index]);
+    SmallVector<BasicBlock*> blocks = take_region(regions_[index]);
     b_.SetInsertPoint(body);
-    b_.CreateBr(copies[0]);
-    for (auto [original, copy] : zip_equal(regions_[index].blocks, copies)) {
-      Instruction* last = original->getTerminator();
+    b_.CreateBr(blocks[0]);
+    for (BasicBlock* block : blocks) {
+      Instruction* last = block->getTerminator();
       auto target = last->getNumSuccessors() == 1 ? region_at_.find(last->getSuccessor(0)) : region_at_.end();
       if (target == region_at_.end() && !isa<ReturnInst>(last)) continue;
-      copy->getTerminator()->eraseFromParent();
-      b_.SetInsertPoint(copy);
+      last->eraseFromParent();
+      b_.SetInsertPoint(block);
       if (target != region_at_.end()) targets.insert(target->second);
       stop_with(b_.getInt32(target != region_at_.end() ? key_for(target->second) : kLeft));
     }
     b_.SetInsertPoint(end);
   }
 
-  SmallVector<BasicBlock*> copy_region(const Region& region) {
-    ValueToValueMapTy mapping;
-    for (auto [formal, actual] : zip_equal(gang_.function->args(), arguments_)) mapping[&formal] = actual;
-    SmallVector<BasicBlock*> copies;
+  /// Moves the blocks that are the region's alone, as its first is, and copies the others.
+  SmallVector<BasicBlock*> take_region(const Region& region) {
+    DenseMap<Value*, Value*> copies;
+    for (auto [formal, actual] : zip_equal(gang_.function->args(), arguments_)) copies[&formal] = actual;
+    SmallVector<BasicBlock*> taken;
     for (BasicBlock* block : region.blocks) {
-      copies.push_back(CloneBasicBlock(block, mapping, "", &function_));
-      mapping[block] = copies.back();
+      if (regions_with_.at(block) == 1) {
+        function_.splice(function_.end(), gang_.function, block->getIterator());
+        copies[block] = taken.emplace_back(block);
+        continue;
+      }
+      copies[block] = taken.emplace_back(b_.new_block(block->getName()));
+      for (Instruction& instruction : *block)
+        copies[&instruction] = &*instruction.clone()->insertInto(taken.back(), taken.back()->end());
     }
-    for (BasicBlock* copy : copies)
-      for (PHINode& phi : copy->phis())
-        phi.removeIncomingValueIf([&](unsigned i) { return !mapping.count(phi.getIncomingBlock(i)); }, false);
-    remapInstructionsInBlocks(copies, mapping);
-    return copies;
+    for (BasicBlock* block : taken) {
+      for (PHINode& phi : block->phis()) {
+        phi.removeIncomingValueIf([&](unsigned i) { return !copies.contains(phi.getIncomingBlock(i)); }, false);
+        for (auto [i, source] : enumerate(phi.blocks())) phi.setIncomingBlock(i, cast<BasicBlock>(copies.at(source)));
+      }
+      for (Instruction& instruction : *block)
+        for (Use& operand : instruction.operands())
+          if (Value* copy = copies.lookup(operand)) operand.set(copy);
+    }
+    return taken;
   }
 
   void dispatch() {
@@ -297,7 +310,7 @@ class SweepBuilder {
   Function& function_;
   LaneBuilder b_;
   bool uses_keys_;
-  DenseMap<BasicBlock*, unsigned> region_at_;
+  DenseMap<BasicBlock*, unsigned> region_at_, regions_with_;
 
   std::vector<BasicBlock*> sweeps_;
   BasicBlock *dispatch_ = nullptr, *batch_end_ = nullptr;

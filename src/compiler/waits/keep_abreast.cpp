@@ -63,6 +63,7 @@ class Pacer {
   Pacer(Function& function, bool is_one_warp) : dominators_(function), loops_(dominators_), is_one_warp_(is_one_warp) {
     SmallPtrSet<const BasicBlock*, 8> barrier_loops;
     for (Instruction& instruction : instructions(function)) {
+      positions_.try_emplace(&instruction, positions_.size());
       if (!is_barrier(instruction)) continue;
       barriers_.push_back(&instruction);
       for (Loop* loop = loops_.getLoopFor(instruction.getParent()); loop; loop = loop->getParentLoop())
@@ -89,14 +90,20 @@ class Pacer {
     return found == footprints_.end() ? nullptr : &found->second;
   }
 
+  /// Of instructions that were there at the start. LLVM would number a block again after each one that is added to it.
+  bool dominates(Instruction* first, Instruction* second) const {
+    if (first->getParent() == second->getParent()) return positions_.at(first) < positions_.at(second);
+    return dominators_.dominates(first->getParent(), second->getParent());
+  }
+
   /// Whether the threads that come to `place` all go on to a barrier of its own loop, as far as dominance shows.
   bool leads_to_barrier(Instruction* place) const {
     Loop* loop = loops_.getLoopFor(place->getParent());
     BasicBlock* latch = loop ? loop->getLoopLatch() : nullptr;
     bool is_on_every_trip = latch && dominators_.dominates(place->getParent(), latch);
-    return any_of(barriers_, [&](Instruction* barrier) {
+    return any_of(reverse(barriers_), [&](Instruction* barrier) {
       return loops_.getLoopFor(barrier->getParent()) == loop &&
-             (is_on_every_trip || dominators_.dominates(place, barrier));
+             (is_on_every_trip || dominates(place, barrier));
     });
   }
 
@@ -135,7 +142,7 @@ class Pacer {
       bool may_meet = used && !used->rotates && (used->is_plain || isa<AtomicRMWInst>(later)) &&
                       used->may_be_another_lanes(written);
       Instruction* place = may_meet ? common_place_before(later) : nullptr;
-      if (place && !dominators_.dominates(place, &store) && !is_yield(place->getPrevNode()))
+      if (place && !dominates(place, &store) && !is_yield(place->getPrevNode()))
         call_before(*place, Primitive::Yield);
       return !may_meet && !is_barrier(later) && !is_yield(&later) && primitive_of(&later) != Primitive::SyncWarp;
     });
@@ -163,6 +170,7 @@ class Pacer {
   DominatorTree dominators_;
   LoopInfo loops_;
   bool is_one_warp_;
+  DenseMap<Instruction*, unsigned> positions_;
   SmallVector<Instruction*> barriers_;
   MapVector<Instruction*, Footprint> footprints_;
 };
