@@ -25,9 +25,18 @@ std::pair<dev_t, ino_t> identity_of(int file) {
   return {about.st_dev, about.st_ino};
 }
 
+void close_inherited_files() {
+  std::vector<int> numbers;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    numbers.push_back(std::stoi(entry.path().filename()));
+  for (int number : numbers)
+    if (number > STDERR_FILENO) close(number);
+}
+
 /// A server has no parent to learn how it ended.
 void name_signal(int number) {
-  for (const char* text : {"signal: ", sigdescr_np(number), "\n"})
+  for (const char* text : {"signal: ", static_cast<const char*>(strsignal(number)), "\n"})
     std::ignore = write(STDERR_FILENO, text, std::strlen(text));
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -75,7 +84,7 @@ std::string Server::last_words() const {
 Result<int> become_server() {
   if (struct stat about = {}; fstat(STDIN_FILENO, &about) != 0 || !S_ISSOCK(about.st_mode))
     return Status::error("a server's standard input must be a socket");
-  closefrom(STDERR_FILENO + 1);
+  close_inherited_files();
   setpgid(0, 0);
   std::ignore = chdir("/");
   pid_t server = fork();
