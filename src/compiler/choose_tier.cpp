@@ -25,7 +25,8 @@ Tier choose_tier(llvm::Module& module, const Options& options) {
   return options.tier == Tier::First && is_brief ? Tier::Tuned : Tier::Quick;
 }
 
-// CUB's device-wide kernels took 32 to 170 microseconds for each instruction on a Zen 5, and most about 60. The square is for a flash attention of 190,000 instructions, which took 13 s.
+// CUB's device-wide kernels took 32 to 170 microseconds for each instruction on a Zen 5, and most about 60. The square
+// is for a flash attention of 190,000 instructions, which took 13 s.
 uint64_t estimate_tuning_microseconds(const llvm::Module& module) {
   uint64_t size = module.getInstructionCount();
   return 60 * size + size * size / 10000;

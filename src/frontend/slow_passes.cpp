@@ -8,6 +8,8 @@ namespace {
 
 /// Not tuned: well under the chain that was slow.
 constexpr int kMostIntegerOperations = 600;
+/// With 2,000 blocks, value numbering took four fifths of the build.
+constexpr size_t kMostBlocks = 1000;
 
 }  // namespace
 
@@ -15,14 +17,17 @@ SlowPassGate::SlowPassGate(llvm::Module& module) : context_(module.getContext())
   auto is_integer_operation = [](llvm::Instruction& each) {
     return llvm::isa<llvm::BinaryOperator>(each) && each.getType()->isIntegerTy();
   };
-  for (llvm::Function& function : module)
+  for (llvm::Function& function : module) {
+    auto skip = [&](const char* pass) { skipped_.insert((pass + (" function (" + function.getName()) + ")").str()); };
     if (llvm::count_if(llvm::instructions(function), is_integer_operation) > kMostIntegerOperations)
-      skipped_.insert(("function (" + function.getName() + ")").str());
+      for (const char* pass : {"slsr", "nary-reassociate"}) skip(pass);
+    if (function.size() > kMostBlocks) skip("gvn");
+  }
   context_.setOptPassGate(*this);
 }
 
 bool SlowPassGate::shouldRunPass(llvm::StringRef pass, llvm::StringRef subject) const {
-  return (pass != "slsr" && pass != "nary-reassociate") || !skipped_.contains(subject);
+  return !skipped_.contains((pass + " " + subject).str());
 }
 
 }  // namespace heddle::frontend

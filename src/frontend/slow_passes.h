@@ -11,6 +11,9 @@ namespace heddle::frontend {
 /// arithmetic, such as an unrolled hash. For each operation they study all those that it was made from, and were seen
 /// to run for minutes on a chain of 1,800. They only save a few additions in addresses, which later compilers find
 /// again.
+///
+/// Value numbering skips functions with a great many blocks, such as a long unrolled loop with a branch, since for each
+/// load it searches the blocks before. The optimiser has run it already.
 class SlowPassGate final : public llvm::OptPassGate {
  public:
   explicit SlowPassGate(llvm::Module& module);
@@ -23,7 +26,7 @@ class SlowPassGate final : public llvm::OptPassGate {
  private:
   llvm::LLVMContext& context_;
   llvm::OptPassGate& earlier_;
-  llvm::StringSet<> skipped_;  ///< As the pass manager describes them.
+  llvm::StringSet<> skipped_;  ///< Each is a pass and a function, as the pass manager describes them.
 };
 
 }  // namespace heddle::frontend

@@ -102,8 +102,7 @@ class Pacer {
     BasicBlock* latch = loop ? loop->getLoopLatch() : nullptr;
     bool is_on_every_trip = latch && dominators_.dominates(place->getParent(), latch);
     return any_of(reverse(barriers_), [&](Instruction* barrier) {
-      return loops_.getLoopFor(barrier->getParent()) == loop &&
-             (is_on_every_trip || dominates(place, barrier));
+      return loops_.getLoopFor(barrier->getParent()) == loop && (is_on_every_trip || dominates(place, barrier));
     });
   }
 
@@ -142,8 +141,7 @@ class Pacer {
       bool may_meet = used && !used->rotates && (used->is_plain || isa<AtomicRMWInst>(later)) &&
                       used->may_be_another_lanes(written);
       Instruction* place = may_meet ? common_place_before(later) : nullptr;
-      if (place && !dominates(place, &store) && !is_yield(place->getPrevNode()))
-        call_before(*place, Primitive::Yield);
+      if (place && !dominates(place, &store) && !is_yield(place->getPrevNode())) call_before(*place, Primitive::Yield);
       return !may_meet && !is_barrier(later) && !is_yield(&later) && primitive_of(&later) != Primitive::SyncWarp;
     });
   }

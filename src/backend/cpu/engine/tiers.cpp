@@ -1,10 +1,10 @@
-// Quick code is ready in a fraction of the time and runs several times as slowly. A test launches a kernel once on
+// Quick code is ready in a fraction of the time and runs 5 to 40 times as slowly. A test launches a kernel once on
 // little data, and should never wait for tuning. A benchmark should have waited for it by the end of its first launch.
 // What tells them apart is the CPU time spent in the quick code, beside the time that tuning is expected to take:
 //
 //   tuning takes    wait for it after    start it in the background after
-//   0.25 s          4 ms
-//   1 s             16 ms
+//   0.25 s          16 ms
+//   1 s             60 ms
 //   8 s             1 s                  0.25 s
 //   60 s            30 s                 7.5 s
 //
@@ -28,7 +28,7 @@ constexpr uint32_t kTripsBetweenClocks = 256;
 
 int64_t worth_waiting_for(int64_t tuning_time) {
   auto time = static_cast<double>(tuning_time);
-  return static_cast<int64_t>(time * std::clamp(time / (64 * kSecond), 1.0 / 64, 1.0 / 2)) + 1;
+  return static_cast<int64_t>(time * std::clamp(time / (64 * kSecond), 1.0 / 16, 1.0 / 2)) + 1;
 }
 
 Result<std::unique_ptr<LoadedCode>> find_or_compile(const Recipe& recipe, std::initializer_list<const char*> usable,
