@@ -23,6 +23,23 @@ CUresult update_graph(CUgraphExec exec, CUgraph graph, CUgraphNode* culprit, CUg
   return result;
 }
 
+/// A kernel node's parameters at first ended here.
+constexpr size_t kFirstLaunchBytes = offsetof(CUDA_KERNEL_NODE_PARAMS, kern);
+
+template <class Function, class... Leading>
+CUresult with_todays_launch(Function function, const void* first_form, Leading... leading) {
+  CUDA_KERNEL_NODE_PARAMS launch{};
+  if (first_form) std::memcpy(&launch, first_form, kFirstLaunchBytes);
+  return function(leading..., first_form ? &launch : nullptr);
+}
+
+CUresult get_first_launch(CUgraphNode node, void* first_form) {
+  CUDA_KERNEL_NODE_PARAMS launch{};
+  CUresult result = cuGraphKernelNodeGetParams(node, first_form ? &launch : nullptr);
+  if (first_form && result == CUDA_SUCCESS) std::memcpy(first_form, &launch, kFirstLaunchBytes);
+  return result;
+}
+
 CUmemLocation location_of(CUdevice device) {
   return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
 }

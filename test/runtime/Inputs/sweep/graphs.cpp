@@ -72,6 +72,10 @@ void sweep_kernels() {
   Single one(cudaGraphAddKernelNode, &launch);
   NODE(cuda, Kernel, one, &launch);
   NODE(cu, Kernel, one, &driver_launch);
+  OLDER("cuGraphAddKernelNode", decltype(cuGraphAddKernelNode), AFTER_ROOT, &driver_launch);
+  OLDER("cuGraphKernelNodeGetParams", decltype(cuGraphKernelNodeGetParams), one.node, out);
+  OLDER("cuGraphKernelNodeSetParams", decltype(cuGraphKernelNodeSetParams), one.node, &driver_launch);
+  OLDER("cuGraphExecKernelNodeSetParams", decltype(cuGraphExecKernelNodeSetParams), one.exec, one.node, &driver_launch);
   BOTH(GraphKernelNodeGetAttribute, one.node, cudaKernelNodeAttributePriority, out);
   BOTH(GraphKernelNodeSetAttribute, one.node, cudaKernelNodeAttributePriority, out);
   BOTH(GraphKernelNodeCopyAttributes, one.node, Single(cudaGraphAddKernelNode, &launch).node);
