@@ -70,6 +70,9 @@ set_target_properties(cudart cuda PROPERTIES SOVERSION heddle.1)
 set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                                                LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/exec)
 
+add_library(no_cupti SHARED no_cupti.c)
+set_target_properties(no_cupti PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}/heddle)
+
 # heddle-nvcc links this into a checked program, so that the checker starts before any other constructor.
 add_library(start_check STATIC start_check.c)
 set_target_properties(start_check PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}/heddle)

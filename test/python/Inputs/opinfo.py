@@ -20,6 +20,8 @@ UNSET = ("empty", "new_empty")
 WIDE_RESULTS = ("native_batch_norm", "_native_batch_norm_legit", "_batch_norm_with_update", "native_layer_norm")
 # These are about their input's strides, or take sparse ones.
 KEEP_STRIDES = ("as_strided", "view_as_complex", "sparse.")
+# The table gives this types for a GPU, though PyTorch has it only for a CPU.
+op_db = [op for op in op_db if op.full_name != "sparse.mm.reduce"]
 # So that the generator shows whether an operator drew from it.
 torch.testing._utils.freeze_rng_state = contextlib.nullcontext
 
@@ -68,7 +70,7 @@ def check(op, dtype, count, chooser):
             if not is_random:
                 if widen or op.name in WIDE_RESULTS:
                     wanted = wanted.to(mine.dtype)
-                mine, wanted = (x.to(torch.cfloat) if x.is_complex() and widen else x for x in (mine.cpu(), wanted))
+                mine, wanted = ((x.to(torch.cfloat) if x.is_complex() and widen else x).cpu() for x in (mine, wanted))
                 torch.testing.assert_close(mine, wanted, rtol=TOLERANCES[dtype], atol=TOLERANCES[dtype], equal_nan=True)
 
 

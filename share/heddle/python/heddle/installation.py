@@ -79,11 +79,11 @@ def give_way_to_driver() -> None:
     """Undoes `heddle exec`, for a framework that brings NVIDIA's runtime and has a GPU to use it on."""
     import ctypes
 
-    for variable, folders in SEARCH_PATHS.items():
-        entries = _entries(variable)
-        for folder in map(path, folders):
-            if folder in entries and variable != "PYTHONPATH":  # A child may import this package.
+    while is_on_search_paths():  # Once for each `heddle exec`, so that the user's own entries stay.
+        for variable in ("PATH", "LD_LIBRARY_PATH"):  # A child may still import this package.
+            entries = _entries(variable)
+            for folder in set(map(path, SEARCH_PATHS[variable])) & set(entries):
                 entries.remove(folder)
-        os.environ[variable] = ":".join(entries)
+            os.environ[variable] = ":".join(entries)
     if driver := os.environ.get("HEDDLE_GPU_DRIVER"):
         ctypes.CDLL(driver)

@@ -37,6 +37,7 @@ def _prepare() -> None:
     for name in LIBRARIES:
         if os.path.exists(installation.path(f"lib/lib{name}.so")):  # A build may leave cuFFT out.
             _library(name)
+    ctypes.CDLL(installation.path("lib/heddle/libno_cupti.so"), ctypes.RTLD_GLOBAL)
     os.environ["CUDA_HOME"] = installation.home()
     # These are faster routes to the same results, by way of Triton and other compilers.
     os.environ["TORCH_DISABLE_NATIVE_JIT"] = "1"
@@ -88,7 +89,7 @@ def _start_quietly(torch: Any) -> None:
 
 
 def _profile_with_events(profiler: Any) -> None:
-    """NVIDIA's CUPTI crashes without its driver. PyTorch's other way is to time each operator with events."""
+    """There is no CUPTI to trace kernels with. PyTorch's other way is to time each operator with events."""
     activities = profiler._supported_activities
     profiler._supported_activities = lambda: activities() - {profiler.ProfilerActivity.CUDA}
 

@@ -31,7 +31,7 @@ def _replace(bridge: Bridge, name: str) -> None:
     has_kernel = functools.partial(torch._C._dispatch_has_kernel_for_dispatch_key, full)
     for key, names in rules.COPIED.items():
         if base in names and has_kernel(key):
-            bridge.run_on_host(name, key, rules.Rule(copies=True))
+            bridge.run_on_host(name, key, rules.Rule(copies=True, widens=base in rules.WIDENED))
     if base in rules.NATIVE or not (base in rules.UNLISTED or has_kernel("CUDA")):
         return
     schema = torch._C._get_schema(f"aten::{base}", overload)

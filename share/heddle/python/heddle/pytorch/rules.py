@@ -56,7 +56,7 @@ WIDENED = _PRODUCTS | _names("""
     _fft_r2c _fft_c2r _fft_c2c avg_pool3d avg_pool3d_backward multi_margin_loss multi_margin_loss_backward
     multilabel_margin_loss_forward multilabel_margin_loss_backward polygamma round round_ rrelu_with_noise
     rrelu_with_noise_ _upsample_bilinear2d_aa _upsample_bilinear2d_aa_backward _upsample_bicubic2d_aa
-    _upsample_bicubic2d_aa_backward
+    _upsample_bicubic2d_aa_backward sparse_sampled_addmm
 """)
 
 WIDENED_COMPLEX = _names("""
