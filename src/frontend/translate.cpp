@@ -42,6 +42,7 @@ class Recorder : public ASTConsumer {
   }
   void HandleInterestingDecl(DeclGroupRef group) override { record(&ASTConsumer::HandleInterestingDecl, group); }
   void HandleInlineFunctionDefinition(FunctionDecl* f) override {
+    if (dialect) dialect->finish_function();
     record(&ASTConsumer::HandleInlineFunctionDefinition, f);
   }
   void HandleTagDeclRequiredDefinition(const TagDecl* t) override {

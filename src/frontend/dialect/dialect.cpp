@@ -3,6 +3,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/dialect/apply_lessons.h"
 #include "frontend/dialect/learner.h"
@@ -29,6 +30,7 @@ void Dialect::parse() {
   if (ExternalASTSource* prelude = sema_.Context.getExternalSource()) prelude->StartTranslationUnit(&consumer);
   SemaHooks hooks(sema_, *this);
   Learner learner(sema_, options_, spaces_, lessons_);
+  llvm::SaveAndRestore<Learner*> listening(learner_, &learner);
   TokenFeed feed(
       sema_, lessons_, [this] { variables_.finish_local_constant(); }, [this] { wrong_side_.spare_next_function(); });
   parser.Initialize();
@@ -49,6 +51,7 @@ void Dialect::parse() {
 }
 
 void Dialect::begin_declaration(Decl* declaration) {
+  finish_function();
   if (auto* variable = dyn_cast<VarDecl>(declaration)) return variables_.begin_variable(variable);
   if (auto* alias = dyn_cast<TypedefNameDecl>(declaration)) return reach_marker(alias);
   auto* function = cast<FunctionDecl>(declaration);
@@ -64,6 +67,7 @@ void Dialect::reach_marker(const TypedefNameDecl* marker) {
 }
 
 void Dialect::begin_instantiation(FunctionDecl* function) {
+  finish_function();
   lambdas_.add(function);
   wrong_side_.begin_body(function);
 }
@@ -71,8 +75,14 @@ void Dialect::begin_instantiation(FunctionDecl* function) {
 void Dialect::end_instantiation(FunctionDecl* function) { wrong_side_.end_body(function); }
 
 void Dialect::finish_declaration(Decl* declaration) {
+  finish_function();
   wrong_side_.finish_declaration();
   variables_.finish_declaration(declaration);
+}
+
+// Clang tells of no function's end in a namespace, so whatever is declared or instantiated next calls this too.
+void Dialect::finish_function() {
+  if (learner_) learner_->restore_forgiven_function();
 }
 
 void Dialect::finish_class(TagDecl* tag) const {

@@ -16,6 +16,8 @@
 
 namespace heddle::frontend {
 
+class Learner;
+
 class Dialect : SemaListener {
  public:
   Dialect(clang::Sema& sema, const nvcc::Options& options, Lessons& lessons, LambdaNumbers& lambdas);
@@ -25,6 +27,9 @@ class Dialect : SemaListener {
 
   /// For the consumer to call when a declaration is complete or a function has been instantiated.
   void finish_declaration(clang::Decl* declaration);
+
+  /// For the consumer to call when a function that is defined in its class has been parsed.
+  void finish_function();
 
   /// For the consumer to call when a class or an enumeration has been defined or instantiated.
   void finish_class(clang::TagDecl* tag) const;
@@ -42,6 +47,7 @@ class Dialect : SemaListener {
   ExecutionSpaces spaces_;
   WrongSide wrong_side_;
   Variables variables_;
+  Learner* learner_ = nullptr;  ///< While it parses.
 };
 
 }  // namespace heddle::frontend

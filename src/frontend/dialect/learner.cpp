@@ -65,7 +65,8 @@ void Learner::HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic&
   bool is_variable_array = diagnostic.getID() == diag::ext_vla_cxx_in_gnu_mode;
   last_error_ = (is_variable_array ? in_device_code() : is_error) ? diagnostic.getID() : 0;
   last_error_location_ = diagnostic.getLocation();
-  bool is_silent = is_variable_array || is_about_hook(diagnostic) || is_for_host_compiler_alone(diagnostic);
+  bool is_silent = is_variable_array || is_about_hook(diagnostic) || is_for_host_compiler_alone(diagnostic) ||
+                   forgives_non_literal_variable(diagnostic);
   if (!is_silent && (!is_error || !is_forgiven(diagnostic))) {
     show(level, diagnostic, true);
     if (is_error) learn_from_error(diagnostic);
@@ -94,6 +95,21 @@ bool Learner::is_for_host_compiler_alone(const Diagnostic& diagnostic) const {
   if (sema_.getLangOpts().CUDAIsDevice || !kinds.isWarningOrExtension(diagnostic.getID())) return false;
   // Some warnings wait until Sema has left the function.
   return in_device_code() || spaces_.is_in_device_function(diagnostic.getLocation());
+}
+
+/// In a template, `constexpr` holds only for the instances that can be, so nvcc allows any variable there, as C++23
+/// does.
+bool Learner::forgives_non_literal_variable(const Diagnostic& error) {
+  FunctionDecl* function = sema_.getCurFunctionDecl(/*AllowLambda=*/true);
+  if (error.getID() != diag::err_constexpr_local_var_non_literal_type || !function || !function->isTemplated())
+    return false;
+  restore_forgiven_function();
+  forgiven_function_ = function;
+  return true;
+}
+
+void Learner::restore_forgiven_function() {
+  if (FunctionDecl* function = std::exchange(forgiven_function_, nullptr)) function->setInvalidDecl(false);
 }
 
 bool Learner::is_forgiven(const Diagnostic& error) const {

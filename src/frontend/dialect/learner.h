@@ -18,9 +18,13 @@ class Learner : public clang::ForwardingDiagnosticConsumer {
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override;
 
+  /// Sema marks a function invalid after its error has been forgiven. Call this before anything can use the function.
+  void restore_forgiven_function();
+
  private:
   bool in_device_code() const;
   bool is_for_host_compiler_alone(const clang::Diagnostic& diagnostic) const;
+  bool forgives_non_literal_variable(const clang::Diagnostic& error);
   bool is_forgiven(const clang::Diagnostic& error) const;
   void show(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic, bool starts_message);
   void learn_from_error(const clang::Diagnostic& error);
@@ -38,6 +42,7 @@ class Learner : public clang::ForwardingDiagnosticConsumer {
   std::unique_ptr<clang::DiagnosticConsumer> owned_client_;
   unsigned last_error_ = 0;  ///< The ID of the error to which notes now belong, or 0.
   clang::SourceLocation last_error_location_;
+  clang::FunctionDecl* forgiven_function_ = nullptr;
   bool shows_notes_ = true;
 };
 
