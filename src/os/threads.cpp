@@ -34,6 +34,8 @@ void sleep_while(std::atomic<uint32_t>& word, uint32_t value) {
 
 void wake_sleepers(std::atomic<uint32_t>* word, unsigned count) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count); }
 
+int thread_id() { return int(syscall(SYS_gettid)); }
+
 bool is_on_own_stack(const void* address) {
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;

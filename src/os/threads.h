@@ -20,6 +20,9 @@ void sleep_while(std::atomic<uint32_t>& word, uint32_t value);
 /// Unlike `notify_one`, this may be given a word whose life has just ended.
 void wake_sleepers(std::atomic<uint32_t>* word, unsigned count);
 
+/// The number by which the system and debuggers know the calling thread.
+int thread_id();
+
 /// Whether an address is in the calling thread's stack.
 bool is_on_own_stack(const void* address);
 

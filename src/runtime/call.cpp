@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "runtime/error_log.h"
 #include "runtime/tool.h"
 
 namespace heddle::runtime {
@@ -13,6 +14,7 @@ cudaError_t run_call(Call& call, Needs needs, Body body, Caller caller) noexcept
     if (status.ok() && needs == Needs::Context) status = call.enter_context();
     if (status.ok()) status = body(call);
     if (tool) tool->call_ended(status);
+    if (!status.ok() && status.code() != cudaErrorNotReady) ErrorLog::get().add(call, caller.name, status);
     return cudaError_t(status.code());
   } catch (const std::bad_alloc&) {
     return cudaErrorMemoryAllocation;

@@ -122,6 +122,7 @@ Result<cudaPitchedPtr> allocate_pitched(Call& call, cudaExtent extent) {
 Status free_device_memory(Call& call, Address address) {
   if (!address) return {};
   std::shared_ptr<Allocation> allocation = allocation_at(call, address);
+  if (allocation && allocation->is_of_imported_pool()) return close_imported_memory(call, address);
   if (allocation && allocation->kind == MemoryKind::Pinned)
     return refuse(cudaErrorInvalidValue, "cudaFree was given pinned memory; free that with cudaFreeHost");
   if (!allocation || allocation->kind == MemoryKind::Registered || allocation->origin == Origin::Variable ||

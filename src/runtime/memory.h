@@ -19,6 +19,8 @@ struct Allocation {
   /// A `Variable` is any memory that the program cannot free: one of a module, or a range that it mapped itself.
   enum class Origin { Program, Pool, Graph, Variable, Alias, Imported };
 
+  bool is_of_imported_pool() const { return origin == Origin::Imported && pool; }
+
   Address address = 0;
   size_t bytes = 0;
   MemoryKind kind = MemoryKind::Device;
@@ -73,6 +75,7 @@ struct Pool {
   std::multimap<size_t, Block> free_blocks;
   std::map<int, cudaMemAccessFlags> access;  ///< Of other devices.
   bool is_destroyed = false;
+  enum class Sharing { None, Exportable, Imported } sharing = Sharing::None;
   /// By `cudaMemPoolAttr`.
   std::array<uint64_t, cudaMemPoolAttrUsedMemHigh + 1> attributes{0, 1, 1, 1};
 };

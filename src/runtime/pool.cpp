@@ -87,6 +87,8 @@ Status destroy_pool(Call& call, Pool& pool) {
 }
 
 Result<Address> allocate_in_stream(Call& call, const std::shared_ptr<Pool>& pool, size_t bytes, Stream& stream) {
+  if (pool->sharing == Pool::Sharing::Imported)
+    return refuse(cudaErrorInvalidValue, "only the process that made a pool can allocate from it");
   if (bytes == 0) return Address{0};
   if (stream.capture) {
     HEDDLE_ASSIGN(AllocateMemory node, allocate_for_graph(call, pool->device, bytes));
@@ -126,6 +128,7 @@ Status free_in_stream(Call& call, Address address, Stream& stream) {
     return capture_node(call, stream, node);
   }
   Allocation* allocation = find_allocation(call, address);
+  if (allocation && allocation->is_of_imported_pool()) return close_imported_memory(call, address);
   if (allocation && allocation->kind == MemoryKind::Managed)
     return refuse(cudaErrorNotSupported, "cudaFreeAsync cannot free managed memory; use cudaFree");
   if (!allocation || allocation->address != address || allocation->kind != MemoryKind::Device ||

@@ -1,4 +1,4 @@
-// What only a GPU and its driver have, for the calls of heddle/refused.def. Part of cuda.h.
+// Shared pools, the log, and what only a GPU and its driver have, for the calls of heddle/refused.def. Part of cuda.h.
 #pragma once
 
 #include "../types/interop_fields.h"
@@ -136,6 +136,12 @@ typedef struct CUmemFabricHandle_st {
 typedef struct CUmemPoolPtrExportData_st {
   unsigned char reserved[64];
 } CUmemPoolPtrExportData;
+CUresult cuMemPoolExportToShareableHandle(void* handle, CUmemoryPool pool, CUmemAllocationHandleType type,
+                                          unsigned long long flags);
+CUresult cuMemPoolImportFromShareableHandle(CUmemoryPool* pool, void* handle, CUmemAllocationHandleType type,
+                                            unsigned long long flags);
+CUresult cuMemPoolExportPointer(CUmemPoolPtrExportData* data, CUdeviceptr pointer);
+CUresult cuMemPoolImportPointer(CUdeviceptr* pointer, CUmemoryPool pool, CUmemPoolPtrExportData* data);
 typedef struct CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_st {
   unsigned long long p2pToken;
   unsigned int vaSpaceToken;
@@ -175,6 +181,11 @@ typedef enum CUlogLevel_enum { CU_LOG_LEVEL_ERROR, CU_LOG_LEVEL_WARNING } CUlogL
 typedef unsigned int CUlogIterator;
 typedef struct CUlogsCallbackEntry_st* CUlogsCallbackHandle;
 typedef void (*CUlogsCallback)(void* userData, CUlogLevel level, char* message, size_t length);
+CUresult cuLogsRegisterCallback(CUlogsCallback callback, void* userData, CUlogsCallbackHandle* handle);
+CUresult cuLogsUnregisterCallback(CUlogsCallbackHandle handle);
+CUresult cuLogsCurrent(CUlogIterator* iterator, unsigned flags);
+CUresult cuLogsDumpToFile(CUlogIterator* iterator, const char* path, unsigned flags);
+CUresult cuLogsDumpToMemory(CUlogIterator* iterator, char* buffer, size_t* size, unsigned flags);
 typedef enum CUcoredumpSettings_enum {
   CU_COREDUMP_ENABLE_ON_EXCEPTION = 1,
   CU_COREDUMP_TRIGGER_HOST,

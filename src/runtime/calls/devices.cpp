@@ -13,16 +13,12 @@ namespace heddle::runtime::calls {
 namespace {
 
 /// A GPU may have these, but a program cannot reach them through Heddle.
-constexpr cudaDeviceAttr kMissingFeatures[] = {cudaDevAttrCooperativeMultiDeviceLaunch,
-                                               cudaDevAttrSparseCudaArraySupported,
-                                               cudaDevAttrTimelineSemaphoreInteropSupported,
-                                               cudaDevAttrMemoryPoolSupportedHandleTypes,
-                                               cudaDevAttrClusterLaunch,
-                                               cudaDevAttrDeferredMappingCudaArraySupported,
-                                               cudaDevAttrCanFlushRemoteWrites,
-                                               cudaDevAttrUnifiedFunctionPointers,
-                                               cudaDevAttrHostNumaMemoryPoolsSupported,
-                                               cudaDevAttrHostMemoryPoolsSupported};
+constexpr cudaDeviceAttr kMissingFeatures[] = {
+    cudaDevAttrCooperativeMultiDeviceLaunch,      cudaDevAttrSparseCudaArraySupported,
+    cudaDevAttrTimelineSemaphoreInteropSupported, cudaDevAttrClusterLaunch,
+    cudaDevAttrDeferredMappingCudaArraySupported, cudaDevAttrCanFlushRemoteWrites,
+    cudaDevAttrUnifiedFunctionPointers,           cudaDevAttrHostNumaMemoryPoolsSupported,
+    cudaDevAttrHostMemoryPoolsSupported};
 
 int attribute_or_zero(Device& device, cudaDeviceAttr attribute) {
   Result<int> value = device.backend->attribute(attribute);
@@ -96,6 +92,7 @@ Status GetDeviceProperties(Call& call, cudaDeviceProp* prop, int device) {
 Status DeviceGetAttribute(Call& call, int* value, cudaDeviceAttr attr, int device) {
   HEDDLE_ASSIGN(Device * chosen, call.device(device));
   HEDDLE_TRY(require(attr > 0 && attr < cudaDevAttrMax));
+  if (attr == cudaDevAttrMemoryPoolSupportedHandleTypes) return store(value, cudaMemHandleTypePosixFileDescriptor);
   return store(value, std::ranges::count(kMissingFeatures, attr) ? 0 : chosen->backend->attribute(attr));
 }
 

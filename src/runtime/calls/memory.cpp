@@ -158,7 +158,7 @@ Status DeviceGetMemPool(Call& call, cudaMemPool_t* memPool, int device) {
 Status DeviceSetMemPool(Call& call, int device, cudaMemPool_t memPool) {
   HEDDLE_ASSIGN(Device * chosen, call.device(device));
   HEDDLE_ASSIGN(auto pool, call.runtime.pools.find(memPool, cudaErrorInvalidValue));
-  HEDDLE_TRY(require(&pool->device == chosen));
+  HEDDLE_TRY(require(&pool->device == chosen && pool->sharing != Pool::Sharing::Imported));
   return store(&chosen->current_pool, pool);
 }
 
@@ -180,9 +180,12 @@ Status MemSetMemPool(Call& call, cudaMemLocation* location, cudaMemAllocationTyp
 Status MemPoolCreate(Call& call, cudaMemPool_t* memPool, const cudaMemPoolProps* poolProps) {
   HEDDLE_TRY(require(memPool && poolProps));
   HEDDLE_ASSIGN(int device, pool_device(&poolProps->location, poolProps->allocType));
-  if (poolProps->handleTypes) return refuse(cudaErrorNotSupported, "a pool cannot be shared between processes");
+  if (poolProps->handleTypes & ~cudaMemHandleTypePosixFileDescriptor)
+    return refuse(cudaErrorNotSupported, "a pool can be shared only through a file descriptor");
   HEDDLE_ASSIGN(Device * chosen, call.device(device));
-  return store(memPool, create_pool(call, *chosen, poolProps->maxSize).get());
+  std::shared_ptr<Pool> pool = create_pool(call, *chosen, poolProps->maxSize);
+  if (poolProps->handleTypes) pool->sharing = Pool::Sharing::Exportable;
+  return store(memPool, pool.get());
 }
 
 Status MemPoolDestroy(Call& call, cudaMemPool_t memPool) {

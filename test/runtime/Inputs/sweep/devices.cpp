@@ -8,7 +8,22 @@ CUstream capturing() { return NEED(cudaStreamBeginCapture(stream, cudaStreamCapt
 
 }  // namespace
 
+static void sweep_logs() {
+  cudaLogsCallback_t listen = [](void*, cudaLogLevel, char*, size_t) {};
+  auto registered = [&] {
+    cudaLogsCallbackHandle handle;
+    NEED(cudaLogsRegisterCallback(listen, nullptr, &handle));
+    return handle;
+  };
+  BOTH(LogsRegisterCallback, listen, may(page), may(out));
+  BOTH(LogsUnregisterCallback, registered());
+  BOTH(LogsCurrent, out, 0);
+  BOTH(LogsDumpToFile, may(out), to(std::string("failures"))->c_str(), 0);
+  BOTH(LogsDumpToMemory, may(to(0U)), out, to(kBytes), 0);
+}
+
 void sweep_devices() {
+  sweep_logs();
   CALL(cuInit, 0);
   BOTH(DriverGetVersion, out);
   CALL(cudaRuntimeGetVersion, out);

@@ -61,6 +61,19 @@ void sweep_pools() {
   BOTH(MemPoolSetAccess, pool, to(cudaMemAccessDesc{kDevice, cudaMemAccessFlagsProtReadWrite}), 1);
 }
 
+void sweep_shared_pools(const Shared& shared) {
+  constexpr auto kFile = cudaMemHandleTypePosixFileDescriptor;
+  cudaMemPoolProps properties{kPool.allocType, kFile, kDevice};
+  cudaMemPool_t pool = MADE(cudaMemPool_t, cudaMemPoolCreate, &properties);
+  auto* file = reinterpret_cast<void*>(intptr_t{MADE(int, cudaMemPoolExportToShareableHandle, pool, kFile, 0)});
+  BOTH(MemPoolExportToShareableHandle, out, pool, kFile, 0);
+  BOTH(MemPoolImportFromShareableHandle, out, file, kFile, 0);
+  BOTH(MemPoolExportPointer, out, MADE(void*, cudaMallocFromPoolAsync, 64, pool, stream));
+  // A pointer's data has the form of cudaIpcGetMemHandle's.
+  BOTH(MemPoolImportPointer, out, MADE(cudaMemPool_t, cudaMemPoolImportFromShareableHandle, file, kFile, 0),
+       &shared.memory);
+}
+
 void sweep_virtual_memory() {
   constexpr auto kFile = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
   CUmemAllocationProp kind{CU_MEM_ALLOCATION_TYPE_PINNED, kFile, {CU_MEM_LOCATION_TYPE_DEVICE}};
@@ -101,4 +114,5 @@ void sweep_memory(const Shared& shared) {
   BOTH(IpcCloseMemHandle, MADE(void*, cudaIpcOpenMemHandle, shared.memory, cudaIpcMemLazyEnablePeerAccess));
   BOTH(IpcGetEventHandle, out, MADE(CUevent, cudaEventCreateWithFlags, cudaEventInterprocess | cudaEventDisableTiming));
   BOTH(IpcOpenEventHandle, out, shared.event);
+  sweep_shared_pools(shared);
 }
