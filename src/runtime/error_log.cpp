@@ -52,7 +52,8 @@ void ErrorLog::add(Call& call, const char* function, const Status& failure) {
   if (file) std::fputs(lines.back().c_str(), file), std::fflush(file);
   if (lines.size() > kMostLines) lines.pop_front();
   if (listeners.empty()) return;
-  call.unlocked([&, told = listeners] {
+  std::list<Listener> told = listeners;
+  call.unlocked([&] {
     for (const Listener& listener : told)
       listener.callback(listener.data, cudaLogLevelError, message.data(), message.size());
   });
