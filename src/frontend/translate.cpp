@@ -202,6 +202,8 @@ class TranslateAction : public ASTFrontendAction {
       use_gxx_names(*generator);
       lambdas.rename_registrations(*generator);
     }
+    // Relocatable code is joined by name with that of the first release.
+    if (!options_.relocatable) use_gxx_kernel_names(*generator);
     if (is_for_loading) expose_static_symbols(module, *generator);
     result.module = generator->ReleaseModule();
     llvm::BuryPointer(std::move(generator));

@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "frontend/dialect/registered_names.h"
 #include "frontend/dialect/space.h"
 #include "nvcc/older_names.h"
 
@@ -14,14 +15,15 @@ namespace {
 
 using namespace clang;
 
-std::string mangle(GlobalDecl function, LangOptions::ClangABI version) {
+/// `target` is null for that of this pass.
+std::string mangle(GlobalDecl function, LangOptions::ClangABI version, const TargetInfo* target = nullptr) {
   ASTContext& context = function.getDecl()->getASTContext();
   auto& language = const_cast<LangOptions&>(context.getLangOpts());
   LangOptions::ClangABI before = language.getClangABICompat();
   language.setClangABICompat(version);
   std::string name;
   llvm::raw_string_ostream stream(name);
-  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleName(function, stream);
+  std::unique_ptr<MangleContext>(context.createMangleContext(target))->mangleName(function, stream);
   language.setClangABICompat(before);
   return name;
 }
@@ -40,7 +42,28 @@ std::string gxx_name(const FunctionDecl* function, StringRef name) {
   return "";
 }
 
+/// Depends on nothing that differs between the passes, so both rename a kernel or neither does.
+std::string gxx_kernel_name(const Decl* declaration, StringRef name) {
+  const auto* kernel = dyn_cast_or_null<FunctionDecl>(declaration);
+  if (!kernel || !kernel->getPrimaryTemplate()) return name.str();
+  const TargetInfo* device = kernel->getLangOpts().CUDAIsDevice ? nullptr : kernel->getASTContext().getAuxTargetInfo();
+  GlobalDecl on_device(kernel, KernelReferenceKind::Kernel);
+  if (mangle(on_device, LangOptions::ClangABI::Latest, device) != name) return name.str();
+  return mangle(on_device, LangOptions::ClangABI::Ver17, device);
+}
+
 }  // namespace
+
+void use_gxx_kernel_names(CodeGenerator& generator) {
+  for (llvm::Function& function : *generator.GetModule()) {
+    if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel)
+      function.setName(gxx_kernel_name(generator.GetDeclForMangledName(function.getName()), function.getName()));
+  }
+  for (const Registration& registration : registrations_of(generator)) {
+    std::string name = gxx_kernel_name(registration.declaration, registration.name());
+    if (name != registration.name()) registration.set_name(name);
+  }
+}
 
 void use_gxx_names(CodeGenerator& generator) {
   llvm::Module& module = *generator.GetModule();

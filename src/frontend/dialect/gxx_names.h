@@ -14,4 +14,9 @@ namespace heddle::frontend {
 /// clang's name too, by which objects of the first release call it. For the reverse, see nvcc/older_names.h.
 void use_gxx_names(clang::CodeGenerator& generator);
 
+/// Does the same for kernels: in the device pass to their code, and in the host pass to what it registers. Programs
+/// find a kernel in a module by nvcc's name for it, and reports need a name that g++'s library can demangle.
+/// Requires: lambdas have their final numbers.
+void use_gxx_kernel_names(clang::CodeGenerator& generator);
+
 }  // namespace heddle::frontend

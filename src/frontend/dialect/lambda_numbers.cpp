@@ -4,10 +4,8 @@
 #include <clang/AST/Mangle.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 
+#include "frontend/dialect/registered_names.h"
 #include "frontend/dialect/space.h"
 
 namespace heddle::frontend {
@@ -72,40 +70,23 @@ void LambdaNumbers::renumber() const {
 }
 
 void LambdaNumbers::rename_registrations(CodeGenerator& generator) const {
-  // Of __cudaRegisterFunction and __cudaRegisterVar.
-  constexpr unsigned kSymbol = 1;
-  constexpr unsigned kNames[] = {2, 3};
-  struct Registration {
-    llvm::CallBase* call;
-    const NamedDecl* declaration;
-    std::string suffix;  ///< What -rdc adds to the name of a symbol that is local to the file.
-  };
-  llvm::Module& module = *generator.GetModule();
-  llvm::Function* registrar = module.getFunction("__cuda_register_globals");
-  if (!registrar || functions_.empty()) return;
+  if (functions_.empty()) return;
   ASTContext& context = functions_.front()->getASTContext();
   std::unique_ptr<MangleContext> mangler(context.createMangleContext(context.getAuxTargetInfo()));
 
-  std::vector<Registration> registrations;
-  for (llvm::Instruction& instruction : registrar->front()) {
-    auto* call = dyn_cast<llvm::CallBase>(&instruction);
-    if (!call) continue;
-    const auto* text = cast<llvm::GlobalVariable>(call->getArgOperand(kNames[0]))->getInitializer();
-    StringRef name = cast<llvm::ConstantDataArray>(text)->getAsCString();
-    const Decl* found = generator.GetDeclForMangledName(call->getArgOperand(kSymbol)->getName());
-    const auto* declaration = cast_or_null<NamedDecl>(found);
+  // Each with what -rdc adds to the name of a symbol that is local to the file.
+  std::vector<std::pair<Registration, std::string>> with_lambdas;
+  for (const Registration& registration : registrations_of(generator)) {
+    StringRef name = registration.name();
     // `Ul` starts the name of a lambda.
-    if (declaration && name.starts_with("_Z") && name.contains("Ul") &&
-        name.consume_front(device_name(declaration, *mangler)))
-      registrations.push_back({call, declaration, name.str()});
+    if (name.starts_with("_Z") && name.contains("Ul") &&
+        name.consume_front(device_name(registration.declaration, *mangler)))
+      with_lambdas.emplace_back(registration, name);
   }
-  if (registrations.empty()) return;
+  if (with_lambdas.empty()) return;
   renumber();
-  for (const auto& [call, declaration, suffix] : registrations) {
-    auto* text = llvm::ConstantDataArray::getString(module.getContext(), device_name(declaration, *mangler) + suffix);
-    auto* name = new llvm::GlobalVariable(module, text->getType(), true, llvm::GlobalValue::PrivateLinkage, text);
-    for (unsigned argument : kNames) call->setArgOperand(argument, name);
-  }
+  for (const auto& [registration, suffix] : with_lambdas)
+    registration.set_name(device_name(registration.declaration, *mangler) + suffix);
 }
 
 }  // namespace heddle::frontend
