@@ -30,7 +30,7 @@ test:
 	@$(WITH_TOOLS) ctest --test-dir "$(BUILD)" --output-on-failure --parallel $(JOBS)
 
 bench: all
-	@scripts/fetch-pocl
+	@scripts/fetch-opencl
 	@$(WITH_TOOLS) python3 -B bench/run.py --nvcc "$(BUILD)/bin/heddle-nvcc" --cxx clang++ --output "$(BUILD)/bench"
 
 stress: all

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-COLOURS = ["#2a6fbb", "#d9822b"]
+COLOURS = ["#2a6fbb", "#d9822b", "#3c8d5a"]
 LABEL_WIDTH, DOUBLING, BAR, GAP, HEADER = 170, 70, 13, 9, 52
 
 

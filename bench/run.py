@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Times each workload under Heddle beside its peers, checks that they agree, and writes JSON and a chart.
 
-The peers are PoCL (in POCL_PREFIX or .deps/pocl) and loops written for the CPU with OpenMP; with --against-nvcc, the
-same CUDA source built by nvcc. A ratio is the peer's time over Heddle's, so more is better.
+The peers are PoCL (in POCL_PREFIX or .deps/pocl), Intel's OpenCL (in INTEL_OPENCL_PREFIX or .deps/intel) and loops
+written for the CPU with OpenMP; with --against-nvcc, the same CUDA source built by nvcc. A ratio is the peer's time
+over Heddle's, so more is better.
 """
 
 import argparse
@@ -38,13 +39,14 @@ def choose_versions(options: argparse.Namespace) -> list[Version]:
     versions = [Version("heddle", options.nvcc, cuda_flags)]
     if options.against_nvcc:
         return [*versions, Version("nvcc", options.against_nvcc, cuda_flags)]
-    prefix = Path(os.environ.get("POCL_PREFIX") or HERE.parent / ".deps/pocl").absolute()
-    if prefix.is_dir():
+    for name, variable, settings in [("pocl", "POCL_PREFIX", POCL_SETTINGS), ("intel", "INTEL_OPENCL_PREFIX", {})]:
+        prefix = Path(os.environ.get(variable) or HERE.parent / ".deps" / name).absolute()
+        if not prefix.is_dir():
+            print(f"note: {name} is left out, since there is no {prefix}; see docs/performance.md", file=sys.stderr)
+            continue
         flags = ["-DBENCH_OPENCL", "-O2", f"-I{prefix}/include", f"-L{prefix}/lib", "-lOpenCL"]
         paths = {"OCL_ICD_VENDORS": f"{prefix}/etc/OpenCL/vendors", "LD_LIBRARY_PATH": f"{prefix}/lib"}
-        versions.append(Version("pocl", options.cxx, flags, POCL_SETTINGS | paths))
-    else:
-        print(f"note: PoCL is left out, since there is no {prefix}; see docs/performance.md", file=sys.stderr)
+        versions.append(Version(name, options.cxx, flags, settings | paths))
     return [*versions, Version("openmp", options.cxx, NATIVE_FLAGS)]
 
 

@@ -9,6 +9,7 @@
 #define blockIdx AXES(get_group_id)
 #define blockDim AXES(get_local_size)
 #define gridDim AXES(get_num_groups)
+#define atomicAdd atomic_add
 #define expf exp
 #define fmaxf fmax
 #else
