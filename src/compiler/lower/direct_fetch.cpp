@@ -179,14 +179,33 @@ class DirectFetch {
       offset = layer * of_axis(2, offsetof(TextureAxis, stride)) + offset;
     }
 
-    Texel result;
+    Texel result = channels(offset);
     for (unsigned c = 0; c < 4; ++c)
-      result[c] = select(is_border, field(offsetof(TextureDescriptor, border) + 4 * c), channel(offset, c));
+      result[c] = select(is_border, field(offsetof(TextureDescriptor, border) + 4 * c), result[c]);
     return result;
   }
 
+  /// Channels of 32 bits are never normalised, and so are loaded and no more.
+  Texel channels(Val offset) {
+    std::array<Variable, 4> found = one_for_each_channel(emitter_, emitter_.word(0));
+    Block words = emitter_.new_block(), narrow = emitter_.new_block(), done = emitter_.new_block();
+    emitter_.branch(equal(field(offsetof(TextureDescriptor, channel_bytes)), 4), words, narrow);
+    emitter_.continue_in(words);
+    for (unsigned c = 0; c < 4; ++c) {
+      Val exists = field(offsetof(TextureDescriptor, channels)) > c;
+      Val start = texels_ + select(exists, emitter_.integer(64, 4 * c), 0);
+      found[c].set(
+          select(exists, emitter_.load({.space = Space::Global, .address = start + offset.resize(64, true)}, 32), 0));
+    }
+    emitter_.jump(done);
+    emitter_.continue_in(narrow);
+    for (unsigned c = 0; c < 4; ++c) found[c].set(narrow_channel(offset, c));
+    emitter_.continue_in(done);
+    return {found[0].get(), found[1].get(), found[2].get(), found[3].get()};
+  }
+
   /// Reads the aligned word around the channel, so that one load serves every width.
-  Val channel(Val texel_offset, unsigned number) {
+  Val narrow_channel(Val texel_offset, unsigned number) {
     Val exists = field(offsetof(TextureDescriptor, channels)) > number;
     Val bytes = field(offsetof(TextureDescriptor, channel_bytes)), spare_bits = (32 - 8 * bytes) & 31;
     Val offset = texel_offset + select(exists, bytes * number, 0);
