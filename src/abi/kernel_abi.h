@@ -87,7 +87,7 @@ struct Worker {
   /// Ends the kernel, from any stack. `bytes` is the size of the access.
   void (*fault)(Worker*, Violation, uint32_t bytes);
   uint32_t is_alone;     ///< No other thread makes atomics until this call of the kernel returns.
-  uint64_t locks_saved;  ///< The kernel counts here the updates that it made plainly for that reason.
+  uint64_t locks_saved;  ///< The kernel counts here the updates that it made plainly for that reason, from 0.
 };
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.

@@ -79,7 +79,11 @@ AccessGroup find_group(const Plan& plan, OffsetAnalysis& analysis, Isa isa, cons
   const Layout& layout = plan.context.layout;
   LanePattern pattern = plan.pattern(first.address());
   if (first.space() == Space::Local || first.is_ordered()) return {{first}};
-  if (is_dense(pattern, first)) return {find_packed_record(first, pattern.stride, taken)};
+  if (is_dense(pattern, first)) {
+    Fields record = find_packed_record(first, pattern.stride, taken);
+    bool leaves_gaps = first.is_store() && first.is_private() && record.size() == 1 && pattern.stride > first.bytes();
+    if (!leaves_gaps) return {record};
+  }
   if (layout.width < 4 || may_be_swizzled(plan, first, isa)) return {{first}};
 
   AccessGroup best{find_scattered_record(plan, first, taken)};

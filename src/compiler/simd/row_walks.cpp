@@ -59,9 +59,11 @@ void give_own_counter(const Walk& walk, const Loop& loop, ScalarEvolution& scala
 bool unroll_row_walks(Function& kernel, const Layout& layout) {
   Evolution evolution(kernel);
   SmallVector<std::pair<Loop*, SmallVector<Walk>>> candidates;
-  for (Loop* loop : evolution.loops.getLoopsInPreorder())
-    if (SmallVector<Walk> walks; only_loads(*loop) && !(walks = find_walks(*loop, evolution.scalars)).empty())
+  for (Loop* loop : evolution.loops.getLoopsInPreorder()) {
+    if (!only_loads(*loop)) continue;
+    if (SmallVector<Walk> walks = find_walks(*loop, evolution.scalars); !walks.empty())
       candidates.emplace_back(loop, walks);
+  }
   if (candidates.empty()) return false;
 
   BlockOrder order(kernel);

@@ -18,6 +18,11 @@ using namespace llvm;
 constexpr unsigned kStridingThreads = 4096, kMostStridingBlocks = 32;
 /// The threads of one row of a batch of tiles, for runs as long. It shapes `convolution` and `gray_image`.
 constexpr unsigned kRowThreads = 4096;
+/// A step this long leaves a page, whether it counts elements or bytes.
+constexpr int64_t kFarStep = 4096;
+/// How far ahead a loop prefetches. With the first, a product of a 64 MB matrix of 4-bit numbers and a vector ran three
+/// times as fast on Zen 5. The second fetches for the next gangs, and shapes `springs`. Neither is tuned.
+constexpr unsigned kStreamBytes = 2048, kColumnBytes = 256;
 
 /// Whether `test` holds for something from which a few steps of arithmetic lead to `value`.
 bool any_source(Value* value, function_ref<bool(Value*)> test) {
@@ -63,28 +68,32 @@ bool is_gang_stride(const Loop& loop, const Layout& layout) {
   });
 }
 
-/// Whether each trip stores to a new plane of an array, as in a stencil that marches along its third axis. A loop that
-/// only loads is left alone: it is as a rule a product, whose short trips would not pay for taking turns.
-bool is_marching(const Plan& plan, const Loop& loop) {
+/// Whether a gang's consecutive access, of the kind `opcode`, moves on by a row or a plane on each trip.
+bool walks_a_column(const Plan& plan, const Loop& loop, unsigned opcode) {
+  auto is_far = [](Value* step) {
+    return !isa<ConstantInt>(step) || cast<ConstantInt>(step)->getValue().sge(kFarStep);
+  };
   auto is_far_step = [&](Value* term) {
-    auto* product = dyn_cast<Instruction>(term);
-    if (!product || !loop.contains(product)) return false;
-    if (product->getOpcode() == Instruction::Mul) return !isa<Constant>(product->getOperand(1));
-    auto* counter = dyn_cast<PHINode>(term);
-    Value* next = counter && counter->getParent() == loop.getHeader()
-                      ? counter->getIncomingValueForBlock(loop.getLoopLatch())
-                      : nullptr;
-    return next && is_addition(next) &&
-           none_of(cast<User>(next)->operands(), [](Value* each) { return isa<Constant>(each); });
+    auto* source = dyn_cast<Instruction>(term);
+    if (!source || !loop.contains(source)) return false;
+    if (source->getOpcode() == Instruction::Mul) return is_far(source->getOperand(1));
+    if (!isa<PHINode>(source) || source->getParent() != loop.getHeader()) return false;
+    Value* next = cast<PHINode>(source)->getIncomingValueForBlock(loop.getLoopLatch());
+    return is_addition(next) && all_of(cast<User>(next)->operand_values(), is_far);
   };
-  auto stores_far = [&](Instruction& instruction) {
-    auto access = ThreadAccess::of(instruction);
-    return access && access->is_store() && access->space() == Space::Global &&
-           plan.pattern(access->address()).stride == access->bytes() && any_source(access->address(), is_far_step);
-  };
+  return loop.isInnermost() && any_instruction(loop.getBlocks(), [&](Instruction& instruction) {
+           auto access = ThreadAccess::of(instruction);
+           return instruction.getOpcode() == opcode && access->space() == Space::Global &&
+                  plan.pattern(access->address()).stride == access->bytes() &&
+                  any_source(access->address(), is_far_step);
+         });
+}
+
+/// Whether each trip stores to a new plane of an array, as in a stencil that marches along its third axis. A loop that
+/// only loads is as a rule a product, whose short trips would not pay for taking turns.
+bool is_marching(const Plan& plan, const Loop& loop) {
   unsigned header = plan.order.position(loop.getHeader());
-  return loop.isInnermost() && loop.isOutermost() && plan.at(header).mask_source != header &&
-         any_instruction(loop.getBlocks(), stores_far);
+  return loop.isOutermost() && plan.at(header).mask_source != header && walks_a_column(plan, loop, Instruction::Store);
 }
 
 }  // namespace
@@ -121,7 +130,11 @@ Traversal choose_traversal(const Plan& plan) {
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
     bool by_grid = is_grid_stride(*loop);
     bool by_block = is_block_stride(*loop, layout), marches = !by_grid && !by_block && is_marching(plan, *loop);
-    if (marches || (is_gang_stride(*loop, layout) && !by_grid && !by_block)) traversal.streaming_loops.insert(loop);
+    if (!by_grid && !by_block && (marches || is_gang_stride(*loop, layout))) {
+      traversal.prefetched_bytes[loop] = kStreamBytes;
+    } else if (!by_grid && !by_block && layout.is_1d() && walks_a_column(plan, *loop, Instruction::Load)) {
+      traversal.prefetched_bytes[loop] = kColumnBytes;
+    }
     if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) ||
         !any_instruction(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); }))
       continue;

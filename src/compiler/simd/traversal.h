@@ -11,8 +11,8 @@ namespace heddle::compiler::simd {
 struct Traversal {
   /// Loops in which neighbouring gangs touch neighbouring memory on each trip, and so take their trips in turn.
   llvm::SmallPtrSet<const llvm::Loop*, 4> yielding_loops;
-  /// Loops in which the next vector of memory is read next, by this gang or by its neighbour.
-  llvm::SmallPtrSet<const llvm::Loop*, 4> streaming_loops;
+  /// For some loops, how far beyond a consecutive load this gang or a neighbour will soon read.
+  llvm::SmallDenseMap<const llvm::Loop*, unsigned> prefetched_bytes;
   /// Neighbouring blocks that run together, a row of each at a time.
   unsigned batch = 1;
   /// How far beyond a consecutive load a later block will read, or 0 where the CPU keeps ahead by itself.

@@ -21,8 +21,6 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kCacheLine = 64;
-/// With it, a product of a 64 MB matrix of 4-bit numbers and a vector ran three times as fast on Zen 5. Not tuned.
-constexpr int64_t kStreamedBytesAhead = 2048;
 
 class Accessor : LaneMemory {
  public:
@@ -188,7 +186,7 @@ class Accessor : LaneMemory {
           load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
       elements = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0]));
     }
-    if (traversal.streaming_loops.contains(loop)) elements = b_.getInt64(kStreamedBytesAhead / access_.bytes());
+    if (unsigned bytes = traversal.prefetched_bytes.lookup(loop)) elements = b_.getInt64(bytes / access_.bytes());
     if (elements == b_.getInt64(0)) return;
     Value* ahead = b_.CreatePtrAdd(start, b_.CreateMul(elements, b_.getInt64(access_.bytes())));
     for (int64_t offset = 0; offset < segment_ * access_.bytes(); offset += kCacheLine) {

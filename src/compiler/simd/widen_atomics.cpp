@@ -119,22 +119,30 @@ class Updater {
     return old;
   }
 
-  /// Emits `body` with locks, and where that is allowed without them too, for a worker that is alone.
-  Values plainly_if_alone(Value* lanes, function_ref<Values()> body) {
-    if (access_.is_private() || !values_.traversal.may_run_alone || ordering() != AtomicOrdering::Monotonic)
-      return body();
+  bool may_go_alone() const {
+    return !access_.is_private() && values_.traversal.may_run_alone && ordering() == AtomicOrdering::Monotonic;
+  }
+  Value* locks_saved() {
+    return b_.CreatePtrAdd(values_.gang.argument(GangArgument::Worker),
+                           b_.getInt64(offsetof(abi::Worker, locks_saved)));
+  }
+  Value* read_locks_saved() { return tag(b_.CreateLoad(b_.getInt64Ty(), locks_saved()), Memory::Saved); }
+
+  /// Emits `body` for a worker that is alone.
+  Values plainly(Value* lanes, function_ref<Values()> body) {
     values_.gang.gains_alone = true;
-    Value* worker = values_.gang.argument(GangArgument::Worker);
-    auto plainly = [&] {
-      SaveAndRestore alone(is_alone_, true);
-      Value* count = b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), worker, offsetof(abi::Worker, locks_saved));
-      Value* before = tag(b_.CreateLoad(b_.getInt64Ty(), count), Memory::Saved);
-      tag(b_.CreateStore(b_.CreateAdd(before, b_.CreateZExt(b_.lane_count(lanes), b_.getInt64Ty())), count),
-          Memory::Saved);
-      return body();
-    };
-    return b_.choose(b_.CreateIsNotNull(load_field(b_, b_.getInt32Ty(), worker, offsetof(abi::Worker, is_alone))),
-                     plainly, body);
+    SaveAndRestore alone(is_alone_, true);
+    Value* count = b_.CreateAdd(read_locks_saved(), b_.CreateZExt(b_.lane_count(lanes), b_.getInt64Ty()));
+    tag(b_.CreateStore(count, locks_saved()), Memory::Saved);
+    return body();
+  }
+
+  /// Emits `body` with locks, and where that is allowed without them too.
+  Values plainly_if_alone(Value* lanes, function_ref<Values()> body) {
+    if (!may_go_alone()) return body();
+    Value* is_alone =
+        load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Worker), offsetof(abi::Worker, is_alone));
+    return b_.choose(b_.CreateIsNotNull(is_alone), [&] { return plainly(lanes, body); }, body);
   }
 
   Values update_apart(const Values& operands) {
@@ -230,11 +238,16 @@ class Updater {
     auto evict = [&](Value* pointer, Value* total) {
       plainly_if_alone(/*lanes=*/b_.getInt32(1), [&] { return listed(kept(update(pointer, {total}))); });
     };
-    b_.for_each_lane(values_.mask, {place.index, values_.vector(rmw_->getValOperand())},
-                     [&](Value*, ArrayRef<Value*> lane) {
-                       table.add(b_, place.at(b_, lane[0]), lane[1], evict);
-                       return nullptr;
-                     });
+    Value* operand = values_.vector(rmw_->getValOperand());
+    auto in_table = [&] {
+      return listed(b_.for_each_lane(values_.mask, {place.index, operand}, [&](Value*, ArrayRef<Value*> lane) {
+        table.add(b_, place.at(b_, lane[0]), lane[1], evict);
+        return nullptr;
+      }));
+    };
+    // Only a worker that is alone counts evictions. After a table's worth of them, the table is only in the way.
+    Value* is_of_use = may_go_alone() ? b_.CreateICmpULT(read_locks_saved(), b_.getInt64(kTableSlots)) : b_.getTrue();
+    b_.choose(is_of_use, in_table, [&] { return plainly(values_.mask, [&] { return update_apart({operand}); }); });
   }
 
   GangValues& values_;
