@@ -78,13 +78,9 @@ Value* LaneMemory::gather(const IndexedPlace& place, bool is_hot) {
 }
 
 void LaneMemory::scatter(const IndexedPlace& place, Value* stored, bool is_hot) {
-  if (b_.target == Isa::Avx512 && is_word() && b_.width >= 8 && !access_.is_ordered())
+  if (is_hot && b_.target == Isa::Avx512 && is_word() && b_.width >= 8 && !access_.is_ordered())
     return (void)tagged(b_.CreateMaskedScatter(stored, place.at(b_, place.index), Align(access_.bytes()),
                                                b_.to_predicate(values_.mask)));
-  store_lanes(place, stored, is_hot);
-}
-
-void LaneMemory::store_lanes(const IndexedPlace& place, Value* stored, bool is_hot) {
   auto one = [&](Value*, ArrayRef<Value*> lane) {
     store_one(lane[1], place.at(b_, lane[0]));
     return nullptr;

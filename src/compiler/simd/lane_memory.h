@@ -37,7 +37,6 @@ class LaneMemory {
   /// A path that is not hot is written to be small.
   llvm::Value* gather(const IndexedPlace& place, bool is_hot);
   void scatter(const IndexedPlace& place, llvm::Value* stored, bool is_hot);
-  void store_lanes(const IndexedPlace& place, llvm::Value* stored, bool is_hot);
 
   GangValues& values_;
   LaneBuilder& b_;

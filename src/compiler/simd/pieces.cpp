@@ -20,6 +20,8 @@ using namespace llvm;
 /// The share of the instructions that single lanes would take, under which pieces are taken to win. Not tuned.
 constexpr double kClearGain = 0.75;
 constexpr int64_t kShortestPieceBytes = 8;
+/// Of a piece, on average. With fewer, the upper steps of `tree_scan` took longer than by lanes.
+constexpr size_t kFewestTakers = 4;
 
 int64_t offset_of(const ThreadAccess& field, const ThreadAccess& first) {
   return split_constant(field.address()).second - split_constant(first.address()).second;
@@ -215,7 +217,7 @@ std::optional<Cover> find_cover(OffsetAnalysis& analysis, const Layout& layout, 
   double shuffle_cost = isa == Isa::Avx512 && access.bytes() > 1 ? 1 : access.bytes() < 4 ? 4 : 2;
   for (unsigned length = register_lanes; length >= 2 && length * access.bytes() >= kShortestPieceBytes; length /= 2) {
     std::optional<Cover> cover = cover_with(length, needs, access);
-    if (!cover) continue;
+    if (!cover || cover->pieces.size() * kFewestTakers > needs.size()) continue;
     unsigned made_together = access.is_store() ? length : std::min(register_lanes, layout.width);
     cover->cost +=
         classes + shuffle_cost * count_shuffles(cover->places, register_lanes, made_together, access.is_store());

@@ -53,11 +53,11 @@ class Accessor : LaneMemory {
     if (place && values_.pattern(access_.address()).is_flat() && place->stride == 0 && !access_.is_ordered())
       return store_scalars(*place);
     Value* stored = values_.vector(access_.instruction->getOperand(0));
-    if (!place && is_for_a_few_lanes()) return store_lanes(indexed_place(values_, access_), stored, /*is_hot=*/false);
     int64_t step = place ? short_stride(place->stride, access_) : 0;
     bool is_dense = step == 1 || step == -1;
     auto general = [&] {
-      scatter(indexed ? *indexed : indexed_place(values_, access_), stored, /*is_hot=*/!place || indexed);
+      scatter(indexed ? *indexed : indexed_place(values_, access_), stored,
+              /*is_hot=*/(!place && !is_for_a_few_lanes()) || indexed);
       return Values{};
     };
     if (!place || (indexed && !is_dense) || access_.is_ordered()) return (void)general();
