@@ -8,6 +8,7 @@ import argparse
 import collections
 import contextlib
 import random
+import sys
 import warnings
 
 import torch
@@ -52,7 +53,7 @@ def evaluate(op, inputs):
 
 def check(op, dtype, count, chooser):
     backward = op.supports_autograd and dtype in op.supported_backward_dtypes("cuda")
-    samples = list(op.sample_inputs("cuda", dtype, requires_grad=backward))
+    samples = list(op.sample_inputs("cuda:0", dtype, requires_grad=backward))
     widen = dtype not in (op.supported_backward_dtypes if backward else op.supported_dtypes)("cpu")
     for sample in chooser.sample(samples, min(count, len(samples))):
         if not op.name.startswith(KEEP_STRIDES):
@@ -80,6 +81,7 @@ def main():
     parser.add_argument("--operators", type=int, default=len(op_db))
     parser.add_argument("--samples", type=int, default=3, help="for each operator and type")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--least", type=float, default=0.98, help="the share that must work in each type")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     chooser = random.Random(args.seed)
@@ -96,6 +98,7 @@ def main():
                 torch.cuda.synchronize()  # Nothing works after a fault.
     for dtype in TOLERANCES:
         print(f"{dtype}: {working[dtype]} of {tried[dtype]} work")
+    sys.exit(any(working[dtype] < args.least * tried[dtype] for dtype in TOLERANCES))
 
 
 main()
