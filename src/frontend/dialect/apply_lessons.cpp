@@ -44,6 +44,7 @@ class Pupil : public TokenEditor {
       case Lesson::DependentTemplate: return find_dependent_template();
       case Lesson::TemplateBeforeName: return add_template();
       case Lesson::DependentType: emit("typename"); return 0;
+      case Lesson::MemberOfDependentBase: emit("this ->"); return 0;
       case Lesson::NeedlessTemplate: return drop_template();
       case Lesson::StaticMemberOfObject: return name_class_of_object();
       case Lesson::ParameterAsOwnDefault: return drop_default();

@@ -114,8 +114,8 @@ void Learner::restore_forgiven_function() {
 
 bool Learner::is_forgiven(const Diagnostic& error) const {
   switch (error.getID()) {
+    case diag::err_found_in_dependent_base: return in_device_code() && sema_.getCurrentThisType().isNull();
     case diag::err_switch_into_protected_scope:
-    case diag::err_found_in_dependent_base:
     case diag::err_template_param_shadow: return in_device_code();
     case diag::err_alignas_underaligned:
     case diag::err_non_c_like_anon_struct_in_typedef: return true;
@@ -141,6 +141,7 @@ void Learner::learn_from_error(const Diagnostic& error) {
     case diag::err_bound_member_function: return learn(Lesson::DependentTemplate);
     case diag::err_typename_missing:
       return in_device_code() && sema_.inTemplateInstantiation() ? learn(Lesson::DependentType) : void();
+    case diag::err_found_in_dependent_base: return in_device_code() ? learn(Lesson::MemberOfDependentBase) : void();
     case diag::err_template_kw_refers_to_non_template: return learn(Lesson::NeedlessTemplate);
     case diag::err_param_default_argument_references_param: return learn(Lesson::ParameterAsOwnDefault);
     case diag::err_attribute_not_type_attr: return learn(Lesson::MisplacedAlignment);

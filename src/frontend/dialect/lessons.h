@@ -41,6 +41,8 @@ enum class Lesson : uint8_t {
   TemplateBeforeName,
   /// `T::Inner(x)` in device code becomes `typename T::Inner(x)`.
   DependentType,
+  /// `f(x)` in device code, for a dependent base's member, becomes `this->f(x)`. clang's own guess ignores `const`.
+  MemberOfDependentBase,
   /// `T::template f(x)`, where `f` is no template, becomes `T::f(x)`.
   NeedlessTemplate,
   /// `this->size` or `reference.size` in a constant expression becomes `Class::size`.

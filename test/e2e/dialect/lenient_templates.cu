@@ -24,12 +24,16 @@ struct Base {
     return kFactor * x;
   }
   __device__ T negated(T x) const { return -x; }
+  __device__ int constness(T) const { return 1; }
+  __device__ int constness(T) { return 0; }
   static __device__ int plain() { return 1; }
   void never_instantiated() { this->no_such_member(); }
 };
 
 template <class T>
 struct Derived : Base<T> {
+  __device__ int from_mutable(T x) { return constness(x); }
+  __device__ int from_const(T x) const { return constness(x); }
   __device__ void show(const Base<T>& base, T x) const {
     using Same = typename Base<T>::Same<>;
     constexpr int through_this = this->kSize;
@@ -40,6 +44,16 @@ struct Derived : Base<T> {
   }
 };
 
+template <class T>
+struct Outer {
+  struct Inner : Base<T> {
+    template <class U>
+    __device__ int from_mutable(U x) {
+      return constness(x);
+    }
+  };
+};
+
 enum Small { kZero, kOne };
 constexpr Small kBeyond = static_cast<Small>(5);
 
@@ -48,6 +62,8 @@ __global__ void use(Later later) {
   __shared__ char alignas(16) cells[int(side * 4)];
   printf("%d %d %d\n", advance<2>(&later), int(sizeof cells), kBeyond);
   Derived<short>().show({}, 7);
+  printf("%d %d\n", Derived<short>().from_mutable(0), Derived<short>().from_const(0));
+  printf("%d\n", Outer<short>::Inner().from_mutable(short(0)));
 }
 
 int main() {
