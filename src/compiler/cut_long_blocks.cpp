@@ -28,7 +28,8 @@ void cut(llvm::BasicBlock& block, Isa isa) {
   for (llvm::Instruction* first = block.getTerminator(); first && left > kPiece; first = first->getPrevNode()) {
     if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(first)) return;
     left -= weight(*first, isa);
-    if ((piece += weight(*first, isa)) < kPiece) continue;
+    piece += weight(*first, isa);
+    if (piece < kPiece) continue;
     // Code generation would join the pieces again, unless it believes that something else may jump there.
     llvm::BlockAddress::get(block.splitBasicBlock(first));
     first = block.getTerminator();
