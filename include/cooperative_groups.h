@@ -1,4 +1,4 @@
-// Cooperative groups: the grid, the block, tiles of a block and sets of lanes, as objects that can synchronise.
+// Cooperative groups: the grid, the cluster, the block, its tiles and sets of lanes, as objects that can synchronise.
 #pragma once
 #define _COOPERATIVE_GROUPS_H_
 
@@ -6,6 +6,7 @@
 
 #if defined(__CUDA__)
 #include "heddle/groups/block_and_grid.h"
+#include "heddle/groups/cluster.h"
 #include "heddle/groups/partitions.h"
 
 namespace cooperative_groups {

@@ -27,6 +27,15 @@
 #define __launch_bounds__(...)
 #endif
 
+// Clang's own `cluster_dims` takes neither an empty list nor more than eight blocks.
+#if defined(__CUDA__) && defined(__CUDA_ARCH__)
+#define __cluster_dims__(...) __attribute__((annotate("heddle.cluster_dims", ##__VA_ARGS__)))
+#define __maxnreg__(registers) __attribute__((annotate("heddle.maxnreg", registers)))
+#else
+#define __cluster_dims__(...)
+#define __maxnreg__(registers)
+#endif
+
 #ifndef __forceinline__
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #endif
@@ -34,7 +43,6 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #endif
 #define __builtin_align__(bytes) __align__(bytes)
-#define __maxnreg__(registers)
 #define __inline_hint__ __inline__
 #define __device_builtin__
 #define __cudart_builtin__

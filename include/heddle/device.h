@@ -7,6 +7,7 @@
 #include "atomics.h"
 #include "builtin_variables.h"
 #include "c_library.h"
+#include "clusters.h"
 #include "float_intrinsics.h"
 #include "host_math.h"
 #include "integer_intrinsics.h"
@@ -17,3 +18,4 @@
 #include "packed_intrinsics.h"
 #include "synchronization.h"
 #include "warp.h"
+#include "wide_atomics.h"

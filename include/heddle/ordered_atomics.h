@@ -4,6 +4,7 @@
 #include "atomics.h"
 #include "c_library.h"
 #include "synchronization.h"
+#include "wide_atomics.h"
 
 enum {
   __NV_ATOMIC_RELAXED,
@@ -52,6 +53,10 @@ struct AtomicOrdered
   static_assert(std::is_integral<Value>::value, "an atomic minimum or maximum needs an integer type");
 };
 
+template <class Value>
+struct AtomicExchanged : std::conditional<sizeof(Value) == 16 && __HEDDLE_ARCH_AT_LEAST(900), std::remove_cv<uint4>,
+                                          AtomicWord<Value>>::type {};
+
 // Fences the access that happens during its life.
 struct Ordering {
   int order, scope;
@@ -85,7 +90,7 @@ __HEDDLE_UPDATE(or, atomicOr, AtomicWord, +)
 __HEDDLE_UPDATE(xor, atomicXor, AtomicWord, +)
 __HEDDLE_UPDATE(min, atomicMin, AtomicOrdered, +)
 __HEDDLE_UPDATE(max, atomicMax, AtomicOrdered, +)
-__HEDDLE_READ_MODIFY_WRITE(__nv_atomic_exchange_n, atomicExch, AtomicWord, +)
+__HEDDLE_READ_MODIFY_WRITE(__nv_atomic_exchange_n, atomicExch, AtomicExchanged, )
 
 template <class Value>
 __HEDDLE_DEVICE void __nv_atomic_exchange(Value* address, Value* value, Value* old, __HEDDLE_ORDER) {
@@ -95,7 +100,8 @@ __HEDDLE_DEVICE void __nv_atomic_exchange(Value* address, Value* value, Value* o
 template <class Value>
 __HEDDLE_DEVICE bool __nv_atomic_compare_exchange(Value* address, Value* expected, Value* desired, bool /*weak*/,
                                                   int success_order, __HEDDLE_ORDER) {
-  static_assert(sizeof(Value) <= 8, "a compare-and-exchange of 16 bytes needs compute capability 9.0");
+  static_assert(sizeof(Value) <= 8 || __HEDDLE_ARCH_AT_LEAST(900),
+                "a compare-and-exchange of 16 bytes needs compute capability 9.0");
   bool acquires_on_failure = success_order == __NV_ATOMIC_RELEASE && order != __NV_ATOMIC_RELAXED;
   __heddle::Ordering ordering(acquires_on_failure     ? __NV_ATOMIC_ACQ_REL
                               : success_order > order ? success_order
@@ -111,7 +117,8 @@ __HEDDLE_DEVICE bool __nv_atomic_compare_exchange_n(Value* address, Value* expec
 
 template <class Value>
 __HEDDLE_DEVICE void __nv_atomic_load(const Value* address, __heddle::Plain<Value>* result, __HEDDLE_ORDER) {
-  static_assert(sizeof(Value) <= 8, "Heddle has no atomic load of 16 bytes");
+  static_assert(sizeof(Value) <= 8 || __HEDDLE_ARCH_AT_LEAST(900),
+                "Heddle has an atomic load of 16 bytes only for compute capability 9.0");
   __heddle::Ordering ordering(order, scope);
   __atomic_load(address, result, __ATOMIC_RELAXED);
 }
@@ -124,7 +131,8 @@ __HEDDLE_DEVICE __heddle::Plain<Value> __nv_atomic_load_n(const Value* address, 
 
 template <class Value>
 __HEDDLE_DEVICE void __nv_atomic_store_n(Value* address, __heddle::Plain<Value> value, __HEDDLE_ORDER) {
-  static_assert(sizeof(Value) <= 8, "Heddle has no atomic store of 16 bytes");
+  static_assert(sizeof(Value) <= 8 || __HEDDLE_ARCH_AT_LEAST(900),
+                "Heddle has an atomic store of 16 bytes only for compute capability 9.0");
   __nv_atomic_thread_fence(order, scope);
   __atomic_store(address, &value, __ATOMIC_RELAXED);
 }

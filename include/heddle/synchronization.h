@@ -34,13 +34,8 @@ __HEDDLE_DEVICE void __brkpt(int = 0) { asm volatile("brkpt;" ::: "memory"); }
 __HEDDLE_DEVICE void __nanosleep(unsigned nanoseconds) { __nvvm_nanosleep(nanoseconds); }
 #endif
 
-// Thrust, CUB and libcu++ call these in code for 9.0.
+// Dependent launch
 #if __HEDDLE_ARCH_AT_LEAST(900)
 __HEDDLE_DEVICE void cudaGridDependencySynchronize() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 __HEDDLE_DEVICE void cudaTriggerProgrammaticLaunchCompletion() { asm volatile("griddepcontrol.launch_dependents;"); }
-__HEDDLE_DEVICE unsigned __isClusterShared(const void* address) {
-  unsigned is_shared;
-  asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is_shared) : "l"(address));
-  return is_shared;
-}
 #endif

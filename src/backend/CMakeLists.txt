@@ -7,4 +7,4 @@ target_link_libraries(heddle_backend PUBLIC heddle_headers heddle_ptx heddle_os)
 
 file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
 add_library(heddle_cpu_backend STATIC ${sources})
-target_link_libraries(heddle_cpu_backend PUBLIC heddle_backend heddle_cpu_engine)
+target_link_libraries(heddle_cpu_backend PUBLIC heddle_backend heddle_cpu_engine heddle_image)

@@ -34,17 +34,17 @@ ArrayShape ArrayShape::level(unsigned index) const {
       format, {halve(extent.width), halve(extent.height), is_stacked() ? extent.depth : halve(extent.depth)}, flags};
 }
 
-Result<Devices> find_devices() {
+Result<Devices> find_devices(int cpu_capability) {
   const char* setting = std::getenv("HEDDLE_DEVICE");
   std::string choice = setting && *setting ? setting : "auto";
-  if (choice == "cpu") return find_cpu_devices();
+  if (choice == "cpu") return find_cpu_devices(cpu_capability);
   if (choice != "auto" && choice != "gpu")
     return refuse(cudaErrorNoDevice, "HEDDLE_DEVICE is `" + choice + "`; it must be auto, cpu or gpu");
   Result<Devices> gpus = find_gpu_devices();
   if (gpus.ok()) return gpus;
   if (choice == "auto") {
     if (gpus.status().code() != cudaErrorNoDevice) hint(gpus.status().message() + "; using the CPU");
-    return find_cpu_devices();
+    return find_cpu_devices(cpu_capability);
   }
   return refuse(cudaErrorNoDevice,
                 "HEDDLE_DEVICE is gpu, but " + gpus.status().message() + "; unset it to run on the CPU");

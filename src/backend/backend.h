@@ -65,6 +65,10 @@ class Kernel {
   virtual Status set_attribute(cudaFuncAttribute attribute, int value) = 0;
   virtual Status set_cache_preference(cudaFuncCache preference) = 0;
   virtual Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) = 0;
+  /// How many clusters of the launch's shape the device holds at once.
+  virtual Result<int> resident_clusters(const Launch& launch) = 0;
+  /// The most blocks, of the launch's size, that one cluster can have.
+  virtual Result<int> largest_cluster(const Launch& launch) = 0;
   /// Whether it also takes blocks that are too large for the registers that `attributes` reports.
   virtual bool takes_any_block() { return false; }
   /// Does ahead of a launch what could fail for this block shape.
@@ -181,10 +185,11 @@ class Device {
 
 using Devices = std::vector<std::unique_ptr<Device>>;
 
-/// The devices that `HEDDLE_DEVICE` chooses. There is at least one.
-Result<Devices> find_devices();
+/// The devices that `HEDDLE_DEVICE` chooses. There is at least one. A CPU takes on `cpu_capability`, unless
+/// `HEDDLE_CPU_ARCH` names another.
+Result<Devices> find_devices(int cpu_capability);
 
-Result<Devices> find_cpu_devices();
+Result<Devices> find_cpu_devices(int capability);
 Result<Devices> find_gpu_devices();
 
 }  // namespace heddle::backend

@@ -23,6 +23,11 @@ class Kernel;
 using Address = uint64_t;
 using Dimensions = std::array<uint32_t, 3>;
 
+inline uint64_t volume(const Dimensions& sizes) { return uint64_t{sizes[0]} * sizes[1] * sizes[2]; }
+inline bool divides(const Dimensions& part, const Dimensions& whole) {
+  return volume(part) && whole[0] % part[0] == 0 && whole[1] % part[1] == 0 && whole[2] % part[2] == 0;
+}
+
 enum class MemoryKind : uint8_t { Pageable, Registered, Pinned, Managed, Device };
 
 inline constexpr size_t kMaxParameterBytes = 32764;
@@ -33,7 +38,12 @@ struct Launch {
   uint32_t dynamic_shared_bytes = 0;
   bool cooperative = false;
   std::vector<std::byte> parameters;
-  const void* handle = nullptr;  ///< What the program calls the kernel.
+  const void* handle = nullptr;      ///< What the program calls the kernel.
+  Dimensions cluster{1, 1, 1};       ///< In blocks. It divides the grid.
+  bool is_cluster_explicit = false;  ///< The kernel or the launch gave that shape: `%is_explicit_cluster`.
+  cudaClusterSchedulingPolicy cluster_policy = cudaClusterSchedulingPolicyDefault;
+  /// A dependent launch: it may start before the kernel ahead of it in the queue has ended, but need not.
+  bool may_start_early = false;
 };
 
 /// One end of a copy: pitched memory from `address`, or else `array` from `origin`, whose x is in bytes.

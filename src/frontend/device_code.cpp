@@ -20,6 +20,7 @@
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/gpu_tuning.h"
+#include "frontend/kernel_annotations.h"
 #include "frontend/lenience.h"
 #include "frontend/matrix_loops.h"
 #include "frontend/slow_passes.h"
@@ -131,7 +132,7 @@ Status check_inline_assembly(const std::string& ptx) {
 }
 
 void apply_kernel_flags(Function& kernel, const Options& options) {
-  if (options.max_registers && !kernel.hasFnAttribute("nvvm.maxntid")) {
+  if (options.max_registers && !kernel.hasFnAttribute("nvvm.maxntid") && !kernel.hasFnAttribute("nvvm.maxnreg")) {
     kernel.addFnAttr("nvvm.maxnreg", std::to_string(options.max_registers));
   }
   for (Argument& parameter : kernel.args()) {
@@ -284,7 +285,7 @@ Status prepare_device_module(Translation& translation, const Options& options) {
     if (variable.getAddressSpace() == kConstantSpace && !is_contained(translation.constant, variable.getName()))
       move_to_global_memory(variable);
   }
-  if (GlobalVariable* annotations = module.getNamedGlobal("llvm.global.annotations")) annotations->eraseFromParent();
+  HEDDLE_TRY(apply_kernel_annotations(module, options.target.capability));
   for (const std::string& name : translation.managed) {
     if (!module.getNamedValue(name)->isDeclaration()) annotate_as_managed(*module.getNamedValue(name));
   }

@@ -70,7 +70,7 @@ std::string warning_for(const image::Target& target, const PassOutput& failure) 
   if (size_t at = reason.find("error: "); at != std::string::npos) reason.replace(at, 5, "note");
   return "heddle-nvcc: warning: cannot compile the device code for " + target.name() +
          (target.is_stand_in ? ", so the CPU gets a newer GPU's, and refuses each kernel that needs one\n"
-                             : ", so such a GPU gets an older one's, with that one's __CUDA_ARCH__\n") +
+                             : ", so such a device gets an older one's, with that one's __CUDA_ARCH__\n") +
          reason;
 }
 
@@ -104,7 +104,7 @@ Result<image::Code> compile_to_code(Module& module, const Options& options, Exte
 PassOutput for_each_target(const Options& options, const std::function<PassOutput(const Options&)>& pass) {
   if (options.targets.size() == 1) return pass(options);
   std::vector<PassOutput> outputs = run_passes(options, pass);
-  const image::Target& for_cpu = nvcc::cpu_target(options);
+  const image::Target& for_cpu = nvcc::required_target(options);
   ptrdiff_t cpu_index = &for_cpu - options.targets.data();
   const PassOutput& cpu_output = outputs[cpu_index];
   bool newer_succeeded = std::any_of(outputs.begin() + cpu_index, outputs.end(), std::mem_fn(&PassOutput::succeeded));

@@ -74,6 +74,16 @@ std::optional<std::vector<Code>> read_codes(std::string_view bytes) {
   return codes;
 }
 
+std::vector<Target> read_targets(std::string_view bytes) {
+  std::vector<Target> targets;
+  for (ByteReader reader(bytes); !reader.at_end() && !reader.ran_out();) {
+    auto header = reader.take<CodeHeader>();
+    if (header.text_bytes) targets.push_back({header.capability, header.features});
+    reader.take(header.text_bytes + header.gpu_text_bytes + header.hollow_kernel_bytes);
+  }
+  return targets;
+}
+
 const Code* code_for_gpu(const std::vector<Code>& codes, int capability, bool even_if_missing) {
   return most_preferred(codes, [&](const Code& code) {
     bool serves = code.target.runs_on(capability) && (even_if_missing || !code.text.empty());
@@ -81,9 +91,9 @@ const Code* code_for_gpu(const std::vector<Code>& codes, int capability, bool ev
   });
 }
 
-const Code& code_for_cpu(const std::vector<Code>& codes) {
-  const Code* best = most_preferred(codes, [](const Code& code) {
-    return code.text.empty() ? std::nullopt : std::optional(cpu_preference(code.target));
+const Code& code_for_cpu(const std::vector<Code>& codes, int capability) {
+  const Code* best = most_preferred(codes, [&](const Code& code) {
+    return code.text.empty() ? std::nullopt : std::optional(cpu_preference(code.target, capability));
   });
   assert(best && "a list of codes has one with text");
   return *best;

@@ -22,10 +22,12 @@ struct Code {
 std::string write_codes(const std::vector<Code>& codes);
 /// Nothing if the bytes are damaged, or hold no code.
 std::optional<std::vector<Code>> read_codes(std::string_view bytes);
+/// The targets that have code. It copies none of that.
+std::vector<Target> read_targets(std::string_view bytes);
 
 /// The code that a GPU takes, or null if none runs there. With `even_if_missing`, the one that it would rather have.
 const Code* code_for_gpu(const std::vector<Code>& codes, int capability, bool even_if_missing = false);
 /// Requires that some code has text.
-const Code& code_for_cpu(const std::vector<Code>& codes);
+const Code& code_for_cpu(const std::vector<Code>& codes, int capability);
 
 }  // namespace heddle::image

@@ -111,6 +111,14 @@ Result<std::vector<Image>> find_images(std::string_view file) {
   return images;
 }
 
+std::vector<Target> targets_of(const void* start) {
+  if (!starts_with(start, kImageMagic)) return {};
+  ImageHeader header = header_at(start);
+  std::string_view code(static_cast<const char*>(start) + sizeof header + header.home_bytes + 1, header.code_bytes);
+  if (header.version == kOneTargetVersion) return {target_of_ptx(code)};
+  return header.version == kNewestVersion ? read_targets(code) : std::vector<Target>();
+}
+
 std::string_view home_of(const void* start) {
   if (!starts_with(start, kImageMagic)) return {};
   return {static_cast<const char*>(start) + sizeof(ImageHeader), header_at(start).home_bytes};

@@ -45,6 +45,9 @@ Result<Image> read_image_at(const void* start);
 /// The images anywhere in the bytes of an object, an archive or a program. Fails only for one that is too new.
 Result<std::vector<Image>> find_images(std::string_view file);
 
+/// The targets for which an image has code. Empty if there is no image at `start`.
+std::vector<Target> targets_of(const void* start);
+
 /// The `home` of an image of any version. Empty if there is no image at `start`.
 std::string_view home_of(const void* start);
 

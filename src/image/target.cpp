@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 
 #include "support/gpu_models.h"
 
@@ -55,13 +56,25 @@ Preference gpu_preference(const Target& target, int device_capability) {
   return {kind, machine, target.order()};
 }
 
-Preference cpu_preference(const Target& target) {
-  if (target.capability < models::kCpu.capability) return {1, target.capability, {}};
-  return {is_of_cpu_generation(target) ? 2 : 0, -target.capability, {-target.order().second, 0}};
+Preference cpu_preference(const Target& target, int device_capability) {
+  if (target.capability <= device_capability) return {1, 0, target.order()};
+  return {0, -target.capability, target.order()};
 }
 
-bool is_of_cpu_generation(const Target& target) {
-  return is_same_generation_or_later(target.capability, models::kCpu.capability);
+int cpu_capability_for(std::span<const Target> targets) {
+  if (targets.empty()) return models::kOldestOnCpu;
+  const Target& taken = *std::ranges::max_element(
+      targets, {}, [](const Target& target) { return cpu_preference(target, models::kNewestOnCpu); });
+  return models::architecture(std::clamp(taken.capability, models::kOldestOnCpu, models::kNewestOnCpu)).capability;
+}
+
+Result<int> chosen_cpu_capability() {
+  const char* setting = std::getenv("HEDDLE_CPU_ARCH");
+  if (!setting || !*setting) return 0;
+  std::optional<Target> target = parse_target(setting);
+  if (target && cpu_capability_for({&*target, 1}) == target->capability) return target->capability;
+  return Status::error(std::string("HEDDLE_CPU_ARCH is `") + setting +
+                       "`; it must be from sm_80 to sm_90, such as sm_86, sm_89 or sm_90a");
 }
 
 }  // namespace heddle::image

@@ -3,10 +3,13 @@
 
 #include <compare>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
+
+#include "support/status.h"
 
 namespace heddle::image {
 
@@ -47,11 +50,14 @@ using Preference = std::tuple<int, int, std::pair<int, int>>;
 /// any target that runs there. Requires that the target runs on the GPU.
 Preference gpu_preference(const Target& target, int device_capability);
 
-/// The oldest 8.x, else the newest before that, else the oldest. A program that sees a device of 8.0 launches kernels
-/// that it leaves empty below that, and the CPU has the instructions of 8.6 and 8.9 that compilers use unasked.
-Preference cpu_preference(const Target& target);
+/// For a CPU of that capability: the newest target that is no newer, or else the oldest. The CPU has the instructions
+/// of every capability that it can take on, whichever it reports, so code for a newer one still runs.
+Preference cpu_preference(const Target& target, int device_capability);
 
-/// Whether a list of targets with this one in it needs no stand-in.
-bool is_of_cpu_generation(const Target& target);
+/// The capability that the CPU takes on for a program with code for these targets.
+int cpu_capability_for(std::span<const Target> targets);
+
+/// What `HEDDLE_CPU_ARCH` says, or 0 if it is not set.
+Result<int> chosen_cpu_capability();
 
 }  // namespace heddle::image

@@ -7,7 +7,7 @@
 
 namespace heddle {
 
-Result<backend::Devices> backend::find_cpu_devices() {
+Result<backend::Devices> backend::find_cpu_devices(int) {
   return refuse(cudaErrorNoDevice,
                 std::string("there is no GPU to use, and the CPU needs Heddle: ") + linkage::reason_for_fallback());
 }

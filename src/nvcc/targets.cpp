@@ -64,7 +64,10 @@ std::set<int> capabilities_of_gpus() {
 
 Status resolve_native(Options& options) {
   std::set<int> capabilities = capabilities_of_gpus();
-  if (capabilities.empty()) capabilities = {models::kCpu.capability};
+  if (capabilities.empty()) {
+    HEDDLE_ASSIGN(int chosen, image::chosen_cpu_capability());
+    capabilities = {std::max(chosen, models::kOldestOnCpu)};
+  }
   options.named_architecture = Target{capabilities.extract(capabilities.begin()).value()}.name();
   options.flags.push_back("-arch=" + options.named_architecture);
   for (int capability : capabilities) {
@@ -124,10 +127,13 @@ Status settle_targets(Options& options) {
   if (options.named_architecture == "native") HEDDLE_TRY(resolve_native(options));
   HEDDLE_TRY(add_named_architecture(options));
   std::vector<Target>& targets = options.targets;
-  // Headers choose instructions by __CUDA_ARCH__, and the CPU does not run those of 9.0.
-  if (std::ranges::max(targets, {}, &Target::order).capability > models::kCpu.capability &&
-      std::ranges::none_of(targets, image::is_of_cpu_generation))
-    targets.push_back({.capability = models::kCpu.capability, .is_stand_in = true});
+  // Headers choose instructions by __CUDA_ARCH__, and the CPU does not run those that came after 9.0.
+  auto is_too_new = [](const Target& target) { return target.capability > models::kNewestOnCpu; };
+  auto suits_cpu = [&](const Target& target) {
+    return target.capability >= models::kOldestOnCpu && !is_too_new(target);
+  };
+  if (std::ranges::any_of(targets, is_too_new) && std::ranges::none_of(targets, suits_cpu))
+    targets.push_back({.capability = models::kNewestOnCpu, .is_stand_in = true});
   targets = sorted_and_merged(std::move(targets));
 
   Target for_cpu = cpu_target(options);
@@ -156,7 +162,14 @@ std::vector<Target> sorted_and_merged(std::vector<Target> named) {
 }
 
 const Target& cpu_target(const Options& options) {
-  return *std::ranges::max_element(options.targets, {}, image::cpu_preference);
+  return *std::ranges::max_element(
+      options.targets, {}, [](const Target& target) { return image::cpu_preference(target, models::kNewestOnCpu); });
+}
+
+const Target& required_target(const Options& options) {
+  auto found = std::ranges::find_if(options.targets,
+                                    [](const Target& target) { return target.capability >= models::kOldestOnCpu; });
+  return found == options.targets.end() ? options.targets.back() : *found;
 }
 
 int working_ptx_version(const Target& target) {

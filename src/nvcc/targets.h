@@ -18,7 +18,10 @@ Status settle_targets(Options& options);
 /// Oldest first, and each once.
 std::vector<image::Target> sorted_and_merged(std::vector<image::Target> named);
 
+/// The one that the CPU runs, unless `HEDDLE_CPU_ARCH` says otherwise.
 const image::Target& cpu_target(const Options& options);
+/// The one without which a build fails: the oldest that the CPU could report.
+const image::Target& required_target(const Options& options);
 
 /// The version of PTX in which the compiler may choose instructions: 85 for 8.5.
 int working_ptx_version(const image::Target& target);

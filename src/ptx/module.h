@@ -122,7 +122,9 @@ struct Function {
   std::array<uint32_t, 3> required_threads{};  ///< `.reqntid`
   uint32_t min_blocks_per_sm = 0;
   uint32_t max_registers = 0;
-  bool uses_clusters = false;
+  std::array<uint32_t, 3> required_cluster{};  ///< `.reqnctapercluster`
+  uint32_t max_cluster_blocks = 0;             ///< `.maxclusterrank`
+  bool needs_cluster = false;                  ///< `.explicitcluster`
   /// The shared variables that it can reach, padded so that dynamic shared memory starts at this offset.
   uint64_t static_shared_bytes = 0;
   uint64_t declared_shared_bytes = 0;  ///< The same with no padding at the end: CUDA's `sharedSizeBytes`.
@@ -142,8 +144,9 @@ struct Function {
 };
 
 struct Module {
-  uint32_t version = 0;  ///< 85 for `.version 8.5`.
-  uint32_t target = 0;   ///< 80 for `.target sm_80`.
+  uint32_t version = 0;                ///< 85 for `.version 8.5`.
+  uint32_t target = 0;                 ///< 80 for `.target sm_80`.
+  bool has_specific_features = false;  ///< As `sm_90a` has.
   /// Global and constant variables, those declared inside functions too.
   std::vector<Variable> variables;
   /// An `Extern` one is dynamic shared memory.

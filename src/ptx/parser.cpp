@@ -74,8 +74,9 @@ void Parser::header() {
   if (!lexer_.accept(".target")) lexer_.fail_expecting("`.target`");
   do {
     std::string_view target = lexer_.expect(Token::Kind::Name, "a target such as sm_80").text;
-    if (target.starts_with("sm_") || target.starts_with("compute_"))
-      module_.target = leading_number(target.substr(target.find('_') + 1));
+    if (!target.starts_with("sm_") && !target.starts_with("compute_")) continue;
+    module_.target = leading_number(target.substr(target.find('_') + 1));
+    module_.has_specific_features = target.ends_with('a') || target.ends_with('f');
   } while (lexer_.accept(','));
   uint32_t line = lexer_.peek().line;
   if (lexer_.accept(".address_size") && parse_count(lexer_, 64) != 64)
@@ -244,13 +245,16 @@ void Parser::function_directives() {
       function_.min_blocks_per_sm = parse_count(lexer_, UINT32_MAX);
     else if (lexer_.accept(".maxnreg"))
       function_.max_registers = parse_count(lexer_, UINT32_MAX);
-    else if (lexer_.accept(".maxclusterrank") || lexer_.accept(".abi_preserve") ||
-             lexer_.accept(".abi_preserve_control"))
+    else if (lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control"))
       parse_count(lexer_, UINT32_MAX);
+    else if (lexer_.accept(".maxclusterrank"))
+      function_.max_cluster_blocks = parse_count(lexer_, UINT32_MAX);
     else if (lexer_.accept(".reqnctapercluster"))
-      dimensions(), function_.uses_clusters = true;
-    else if (lexer_.accept(".explicitcluster") || lexer_.accept(".blocksareclusters"))
-      function_.uses_clusters = true;
+      function_.required_cluster = dimensions();
+    else if (lexer_.accept(".explicitcluster"))
+      function_.needs_cluster = true;
+    else if (lexer_.at(".blocksareclusters"))
+      return lexer_.fail_at(lexer_.peek().line, "`.blocksareclusters` is not supported");
     else if (!lexer_.accept(".noreturn") && !(lexer_.at(".pragma") && debug_or_pragma()))
       return;
   }

@@ -6,6 +6,7 @@
 #include "runtime/module.h"
 #include "runtime/stream.h"
 #include "runtime/tool.h"
+#include "support/gpu_models.h"
 
 namespace heddle::runtime {
 namespace {
@@ -18,6 +19,14 @@ void disown_runtime() {
   new (&Runtime::get().mutex) std::mutex;
 }
 
+/// The newest for which the program has registered code so far.
+int cpu_capability(const Runtime& runtime) {
+  int newest = models::kOldestOnCpu;
+  for (const auto& [start, program] : runtime.programs)
+    newest = std::max(newest, image::cpu_capability_for(image::targets_of(start)));
+  return newest;
+}
+
 }  // namespace
 
 Status Call::start() {
@@ -25,7 +34,8 @@ Status Call::start() {
     return refuse(cudaErrorInitializationError,
                   "a forked child cannot use CUDA once its parent has; fork before the first call, or exec");
   if (runtime.started) return *runtime.started;
-  Result<backend::Devices> found = tool ? backend::find_cpu_devices() : backend::find_devices();
+  int capability = cpu_capability(runtime);
+  Result<backend::Devices> found = tool ? backend::find_cpu_devices(capability) : backend::find_devices(capability);
   runtime.started = found.status();
   pthread_atfork(nullptr, nullptr, disown_runtime);
   const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
@@ -33,6 +43,8 @@ Status Call::start() {
   HEDDLE_TRY(found.status());
   for (std::unique_ptr<backend::Device>& backend : *found) {
     auto device = std::make_unique<Device>(Device{int(runtime.devices.size()), std::move(backend)});
+    Result<int> own = capability_of(*device->backend);
+    device->capability = own.ok() ? *own : 0;
     device->primary = std::make_shared<Context>(*device, true);
     runtime.contexts.add(device->primary, nullptr);
     device->current_pool = device->default_pool = create_pool(*this, *device, 0);

@@ -39,13 +39,18 @@ Result<image::Image> with_cuda_error(Result<image::Image> image) {
   return refuse(is_foreign ? cudaErrorNoKernelImageForDevice : cudaErrorInvalidKernelImage, image.status().message());
 }
 
+Result<int> capability_of(backend::Device& device) {
+  HEDDLE_ASSIGN(int major, device.attribute(cudaDevAttrComputeCapabilityMajor));
+  HEDDLE_ASSIGN(int minor, device.attribute(cudaDevAttrComputeCapabilityMinor));
+  return major * 10 + minor;
+}
+
 Result<const image::Code*> choose_code(const image::Image& image, backend::Device* device) {
   // With nothing to choose from, it is for the back end to say whether the code suits it.
   if (image.codes.size() == 1) return image.codes.data();
-  if (!device || device->is_cpu()) return &image::code_for_cpu(image.codes);
-  HEDDLE_ASSIGN(int major, device->attribute(cudaDevAttrComputeCapabilityMajor));
-  HEDDLE_ASSIGN(int minor, device->attribute(cudaDevAttrComputeCapabilityMinor));
-  return choose_for_gpu(image.codes, major * 10 + minor);
+  if (!device) return &image::code_for_cpu(image.codes, models::kNewestOnCpu);
+  HEDDLE_ASSIGN(int capability, capability_of(*device));
+  return device->is_cpu() ? &image::code_for_cpu(image.codes, capability) : choose_for_gpu(image.codes, capability);
 }
 
 Result<std::shared_ptr<backend::Image>> DeviceCode::image_for(backend::Device* device) {

@@ -11,6 +11,9 @@ namespace heddle::runtime {
 /// Gives a failure to read an image its CUDA error and its hint.
 Result<image::Image> with_cuda_error(Result<image::Image> image);
 
+/// 86 for 8.6.
+Result<int> capability_of(backend::Device& device);
+
 /// The code of an image that suits the device. With no device, the CPU's.
 Result<const image::Code*> choose_code(const image::Image& image, backend::Device* device);
 

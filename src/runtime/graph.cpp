@@ -25,6 +25,9 @@ cudaGraphNodeType type_of(const Operation& operation) {
 
 Operation deferred(Operation operation) {
   if (auto* copy = std::get_if<backend::Copy>(std::get_if<backend::Command>(&operation))) copy->deferred = true;
+  // What runs ahead of a node need not be what was ahead of it in its stream.
+  if (auto* launch = std::get_if<backend::Launch>(std::get_if<backend::Command>(&operation)))
+    launch->may_start_early = false;
   return operation;
 }
 
@@ -133,7 +136,15 @@ Status remove_node(Call& call, Node& node) {
 Result<Operation> fit_to(Node& node, Operation operation) {
   HEDDLE_TRY(require(node.type() == type_of(operation)));
   auto* launch = std::get_if<backend::Launch>(std::get_if<backend::Command>(&operation));
-  if (launch) launch->cooperative = node.get_if<backend::Launch>()->cooperative;
+  if (launch) {
+    const backend::Launch& before = *node.get_if<backend::Launch>();
+    launch->cooperative = before.cooperative;
+    if (before.is_cluster_explicit && !launch->is_cluster_explicit) {
+      HEDDLE_TRY(require(backend::divides(before.cluster, launch->grid), cudaErrorInvalidClusterSize));
+      launch->cluster = before.cluster;
+      launch->is_cluster_explicit = true;
+    }
+  }
   return deferred(std::move(operation));
 }
 

@@ -7,7 +7,7 @@
 namespace heddle::runtime {
 
 Result<Operation> kernel_operation(Call& call, const cudaKernelNodeParams* params) {
-  return params ? as_operation(make_launch(call, *params, false)) : fail(cudaErrorInvalidValue);
+  return params ? as_operation(make_launch(call, *params, {})) : fail(cudaErrorInvalidValue);
 }
 
 Result<Operation> copy_operation(Result<backend::Copy> copy) {

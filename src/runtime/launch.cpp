@@ -3,22 +3,16 @@
 
 #include <cstring>
 
+#include "runtime/clusters.h"
 #include "runtime/module.h"
 #include "runtime/texture.h"
+#include "support/gpu_models.h"
 
 namespace heddle::runtime {
 namespace {
 
 using backend::Dimensions;
 using std::to_string;
-
-std::string shape_text(const Dimensions& shape) {
-  return "(" + to_string(shape[0]) + ", " + to_string(shape[1]) + ", " + to_string(shape[2]) + ")";
-}
-
-Status refuse_launch(const Function& function, cudaError_t code, const std::string& reason) {
-  return refuse(code, "kernel " + quoted_name(function.declaration.name) + " was not launched: " + reason);
-}
 
 Status check_shape(Function& function, const backend::Launch& launch) {
   auto wrong = [&](const std::string& reason) { return refuse_launch(function, cudaErrorInvalidValue, reason); };
@@ -80,6 +74,14 @@ Status copy_arguments(const ptx::Function& kernel, void** arguments, void** extr
 
 }  // namespace
 
+std::string shape_text(const Dimensions& shape) {
+  return "(" + to_string(shape[0]) + ", " + to_string(shape[1]) + ", " + to_string(shape[2]) + ")";
+}
+
+Status refuse_launch(const Function& function, cudaError_t code, const std::string& reason) {
+  return refuse(code, "kernel " + quoted_name(function.declaration.name) + " was not launched: " + reason);
+}
+
 Status set_function_attribute(Function& function, cudaFuncAttribute attribute, int value) {
   int* setting = nullptr;
   if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
@@ -89,11 +91,8 @@ Status set_function_attribute(Function& function, cudaFuncAttribute attribute, i
   } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
     HEDDLE_TRY(require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared));
     setting = &function.attributes.preferredShmemCarveout;
-  } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
-    return {};  // It only allows what a launch may then ask for.
   } else {
-    HEDDLE_TRY(require(attribute >= cudaFuncAttributeClusterDimMustBeSet && attribute < cudaFuncAttributeMax));
-    return refuse(cudaErrorNotSupported, "thread block clusters are not supported");
+    return set_cluster_attribute(function, attribute, value);
   }
   HEDDLE_TRY(function.kernel->set_attribute(attribute, value));
   return store(setting, value);
@@ -117,31 +116,49 @@ Result<size_t> available_shared_bytes(Function& function, int blocks, int thread
   return fitting;
 }
 
-Result<bool> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes) {
-  bool cooperative = false;
+Result<LaunchOptions> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes) {
+  LaunchOptions options;
   for (const auto& [id, padding, value] : attributes) {
-    if (id == cudaLaunchAttributeCooperative) cooperative = value.cooperative;
-    if (id == cudaLaunchAttributeClusterDimension && value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
-      return refuse(cudaErrorNotSupported, "thread block clusters are not supported");
-    if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent ||
-        id == cudaLaunchAttributeDeviceUpdatableKernelNode)
-      return refuse(cudaErrorNotSupported,
-                    "launch attributes that record an event or expose a graph node are not supported");
+    switch (id) {
+      case cudaLaunchAttributeCooperative: options.cooperative = value.cooperative; break;
+      case cudaLaunchAttributeClusterDimension:
+        options.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+        break;
+      case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+        HEDDLE_TRY(
+            require(unsigned(value.clusterSchedulingPolicyPreference) <= cudaClusterSchedulingPolicyLoadBalancing));
+        options.cluster_policy = value.clusterSchedulingPolicyPreference;
+        break;
+      case cudaLaunchAttributeProgrammaticStreamSerialization:
+        options.may_start_early = value.programmaticStreamSerializationAllowed;
+        break;
+      case cudaLaunchAttributeProgrammaticEvent: options.events.push_back(value.programmaticEvent.event); break;
+      case cudaLaunchAttributeLaunchCompletionEvent: options.events.push_back(value.launchCompletionEvent.event); break;
+      case cudaLaunchAttributeDeviceUpdatableKernelNode:
+        return refuse(cudaErrorNotSupported, "a graph's node that kernels can update is not supported");
+      default: break;
+    }
   }
-  return cooperative;
+  return options;
 }
 
-Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, bool cooperative,
+Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, const LaunchOptions& options,
                                     const Stream* stream) {
   HEDDLE_ASSIGN(FunctionRef function, find_function(call, request.func));
   if (stream && &stream->context != &function->context)
     return refuse_launch(*function, cudaErrorInvalidResourceHandle,
                          "its stream belongs to another device; call cudaSetDevice first");
   const dim3 &grid = request.gridDim, &block = request.blockDim;
-  backend::Launch launch{
-      function->kernel, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, request.sharedMemBytes, cooperative, {},
-      request.func};
+  backend::Launch launch{function->kernel,
+                         {grid.x, grid.y, grid.z},
+                         {block.x, block.y, block.z},
+                         request.sharedMemBytes,
+                         options.cooperative,
+                         {},
+                         request.func};
+  launch.may_start_early = options.may_start_early && function->context.device.capability >= models::kFirstWithClusters;
   HEDDLE_TRY(check_shape(*function, launch));
+  HEDDLE_TRY(settle_cluster(*function, options, launch));
   HEDDLE_TRY(copy_arguments(function->declaration, request.kernelParams, request.extra, launch.parameters));
   if (auto module = function->module.lock(); module && !module->references.empty())
     HEDDLE_TRY(refresh_references(call, *module));
@@ -154,13 +171,20 @@ Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& requ
 }
 
 Status launch(Call& call, const void* function, const CallConfiguration& configuration, void** arguments, void** extra,
-              bool cooperative) {
+              const LaunchOptions& options) {
   HEDDLE_ASSIGN(StreamRef stream, use_stream(call, configuration.stream));
   auto shared_bytes = unsigned(std::min<size_t>(configuration.shared_bytes, UINT_MAX));
   cudaKernelNodeParams request{
       const_cast<void*>(function), configuration.grid, configuration.block, shared_bytes, arguments, extra};
-  HEDDLE_ASSIGN(backend::Launch command, make_launch(call, request, cooperative, stream.get()));
+  HEDDLE_ASSIGN(backend::Launch command, make_launch(call, request, options, stream.get()));
+  std::vector<EventRef> events;
+  for (cudaEvent_t handle : options.events) {
+    HEDDLE_ASSIGN(events.emplace_back(), call.runtime.events.find(handle));
+    if (!(events.back()->flags & cudaEventDisableTiming))
+      return refuse(cudaErrorInvalidValue, "an event in a launch's attributes must have cudaEventDisableTiming");
+  }
   HEDDLE_TRY(enqueue(call, *stream, std::move(command)));
+  for (const EventRef& event : events) HEDDLE_TRY(record_event(call, event, *stream, false));
   if (!call.runtime.launches_block || stream->capture) return {};
   return call.unlocked([&] { return stream->queue->synchronize(); });
 }

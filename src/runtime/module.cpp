@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/clusters.h"
 #include "runtime/memory.h"
 #include "runtime/tool.h"
 
@@ -117,6 +118,7 @@ Result<FunctionRef> module_function(Call& call, const std::shared_ptr<Module>& m
   HEDDLE_TRY(require(declaration && declaration->is_defined, cudaErrorSymbolNotFound));
   HEDDLE_ASSIGN(auto kernel, module->backend->kernel(*declaration));
   HEDDLE_ASSIGN(cudaFuncAttributes attributes, kernel->attributes());
+  describe_clusters(*declaration, attributes);
   auto function = std::make_shared<Function>(Function{module, module->context, *declaration, kernel, attributes});
   call.runtime.functions.add(function, &module->context);
   return module->functions[declaration->name] = function;
@@ -127,8 +129,9 @@ Status require_body(const Function& function) {
   if (!module || !std::ranges::count(module->image->hollow_kernels, function.declaration.name)) return {};
   return refuse(cudaErrorNoKernelImageForDevice,
                 "kernel " + quoted_name(function.declaration.name) +
-                    " was not launched: it does its work only where __CUDA_ARCH__ is 900 or more, and this device "
-                    "runs code for 800; give it a body for that too, or run it on a newer GPU");
+                    " was not launched: it does its work only where __CUDA_ARCH__ is more than " +
+                    std::to_string(module->image->declarations.target * 10) +
+                    ", which is what this device runs; give it a body for that too, or run it on a newer GPU");
 }
 
 Result<size_t> variable_index(const Module& module, std::string_view name) {

@@ -70,12 +70,24 @@ Status set_function_attribute(Function& function, cudaFuncAttribute attribute, i
 Result<int> resident_blocks(Function& function, int threads, size_t shared_bytes);
 Result<size_t> available_shared_bytes(Function& function, int blocks, int threads);
 
-/// Tells whether the launch is cooperative. Most attributes only tune a launch, and a GPU too may ignore them.
-Result<bool> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes);
+/// What a launch's attributes ask for. Most of them only tune a launch, and a GPU too may ignore those.
+struct LaunchOptions {
+  bool cooperative = false;
+  backend::Dimensions cluster{};  ///< All 0 if they give none.
+  cudaClusterSchedulingPolicy cluster_policy = cudaClusterSchedulingPolicyDefault;
+  bool may_start_early = false;
+  /// A GPU may record these before the kernel ends, but need not.
+  std::vector<cudaEvent_t> events;
+};
+
+Result<LaunchOptions> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes);
+/// Names the kernel and the reason.
+Status refuse_launch(const Function& function, cudaError_t code, const std::string& reason);
+std::string shape_text(const backend::Dimensions& shape);
 /// Checks a launch, copies its arguments, and has the kernel compiled if it is not yet.
-Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, bool cooperative,
+Result<backend::Launch> make_launch(Call& call, const cudaKernelNodeParams& request, const LaunchOptions& options,
                                     const Stream* stream = nullptr);
 Status launch(Call& call, const void* function, const CallConfiguration& configuration, void** arguments, void** extra,
-              bool cooperative);
+              const LaunchOptions& options);
 
 }  // namespace heddle::runtime

@@ -87,6 +87,7 @@ class Handles {
 struct Device {
   int ordinal = 0;
   std::unique_ptr<backend::Device> backend;
+  int capability = 0;  ///< 86 for 8.6.
   std::shared_ptr<Context> primary;
   int primary_references = 0;
   std::shared_ptr<Pool> default_pool, current_pool;

@@ -34,8 +34,12 @@ constexpr Architecture architecture(int capability) {
   return found;
 }
 
-/// What the CPU says that it is.
-inline constexpr Architecture kCpu = architecture(80);
+/// The capabilities that the CPU can take on.
+inline constexpr int kOldestOnCpu = 80, kNewestOnCpu = 90;
+
+inline constexpr int kFirstWithClusters = 90;
+/// A cluster's blocks: on any GPU that has clusters, and on those that a kernel may ask more of.
+inline constexpr int kPortableClusterBlocks = 8, kMostClusterBlocks = 16;
 
 struct Gpu : Architecture {
   std::string_view name;

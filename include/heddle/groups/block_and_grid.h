@@ -58,6 +58,19 @@ class grid_group : public thread_group {
             blockIdx.z * blockDim.z + threadIdx.z};
   }
 
+#if __HEDDLE_ARCH_AT_LEAST(900)
+  static __HEDDLE_DEVICE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static __HEDDLE_DEVICE dim3 cluster_index() { return __clusterIdx(); }
+  static __HEDDLE_DEVICE unsigned long long num_clusters() {
+    dim3 sizes = dim_clusters();
+    return 1ULL * sizes.x * (sizes.y * sizes.z);
+  }
+  static __HEDDLE_DEVICE unsigned long long cluster_rank() {
+    dim3 sizes = dim_clusters(), index = cluster_index();
+    return 1ULL * (index.z * sizes.y + index.y) * sizes.x + index.x;
+  }
+#endif
+
  private:
   friend struct details::Access;
   __HEDDLE_DEVICE grid_group() : thread_group(details::Kind::Grid) {}

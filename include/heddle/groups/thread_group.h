@@ -70,7 +70,18 @@ __HEDDLE_DEVICE void sync_wide_tile(unsigned size) {
   __syncwarp();
 }
 
-enum class Kind { Lanes, WideTile, Block, Grid };
+#if __HEDDLE_ARCH_AT_LEAST(900)
+__HEDDLE_DEVICE unsigned blocks_in_cluster() { return __clusterSizeInBlocks(); }
+__HEDDLE_DEVICE unsigned block_rank_in_cluster() { return __clusterRelativeBlockRank(); }
+__HEDDLE_DEVICE void sync_cluster() { __cluster_barrier_arrive(), __cluster_barrier_wait(); }
+#else
+// No group is a cluster here.
+__HEDDLE_DEVICE unsigned blocks_in_cluster() { __builtin_unreachable(); }
+__HEDDLE_DEVICE unsigned block_rank_in_cluster() { __builtin_unreachable(); }
+__HEDDLE_DEVICE void sync_cluster() { __builtin_unreachable(); }
+#endif
+
+enum class Kind { Lanes, WideTile, Block, Grid, Cluster };
 struct Access;
 
 }  // namespace details
@@ -80,6 +91,7 @@ class thread_group {
   __HEDDLE_DEVICE unsigned long long num_threads() const {
     if (kind_ == details::Kind::Lanes) return __popc(extent_);
     if (kind_ == details::Kind::WideTile) return extent_;
+    if (kind_ == details::Kind::Cluster) return details::blocks_in_cluster() * details::threads_in_block();
     return details::threads_in_block() * (kind_ == details::Kind::Grid ? details::blocks_in_grid() : 1);
   }
   __HEDDLE_DEVICE unsigned long long size() const { return num_threads(); }
@@ -88,6 +100,8 @@ class thread_group {
     if (kind_ == details::Kind::Lanes) return __popc(extent_ & details::lanes_below());
     if (kind_ == details::Kind::WideTile) return details::rank_in_block() & (extent_ - 1);
     if (kind_ == details::Kind::Block) return details::rank_in_block();
+    if (kind_ == details::Kind::Cluster)
+      return details::block_rank_in_cluster() * details::threads_in_block() + details::rank_in_block();
     return details::block_rank_in_grid() * details::threads_in_block() + details::rank_in_block();
   }
 
@@ -96,6 +110,7 @@ class thread_group {
       case details::Kind::Lanes: return __syncwarp(extent_);
       case details::Kind::WideTile: return details::sync_wide_tile(extent_);
       case details::Kind::Block: return __syncthreads();
+      case details::Kind::Cluster: return details::sync_cluster();
       case details::Kind::Grid: return details::wait_for_grid(details::arrive_in_grid());
     }
   }

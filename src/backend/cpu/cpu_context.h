@@ -14,18 +14,18 @@
 namespace heddle::cpu {
 
 inline constexpr int kSharedBytesPerBlock = models::kStaticSharedBytes;
-inline constexpr int kSharedBytesPerSm = models::kCpu.shared_bytes_per_sm;
-inline constexpr int kReservedSharedBytes = models::kCpu.reserved_shared_bytes;
-inline constexpr int kSharedBytesOptIn = kSharedBytesPerSm - kReservedSharedBytes;
-inline constexpr int kThreadsPerSm = models::kCpu.warps_per_sm * 32;
-/// Modest, since each block that waits for another holds a thread of the process.
-inline constexpr int kBlocksPerSm = 8;
 
 /// What the contexts of one device share.
 struct DeviceShare {
   /// Programs size cooperative grids for a real GPU, and the smallest that they are written for has about 20.
   uint32_t sm_count() const { return std::max(workers, 20U); }
+  /// Each block that waits for another holds a thread of the process, so 8.0, which most programs get, claims few.
+  int blocks_per_sm() const { return model.capability == models::kOldestOnCpu ? 8 : int(model.blocks_per_sm); }
+  int threads_per_sm() const { return int(model.warps_per_sm) * 32; }
+  int most_shared_bytes() const { return int(model.shared_bytes_per_sm - model.reserved_shared_bytes); }
+  bool has_clusters() const { return model.capability >= models::kFirstWithClusters; }
 
+  models::Architecture model = models::architecture(models::kOldestOnCpu);
   uint32_t workers = 1;
   size_t total_bytes = 0;
   std::atomic<size_t> used_bytes{0};

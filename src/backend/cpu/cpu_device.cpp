@@ -7,6 +7,7 @@
 #include "backend/cpu/cpu_context.h"
 #include "backend/cpu/cpu_virtual_memory.h"
 #include "backend/cpu/engine.h"
+#include "image/target.h"
 #include "os/machine.h"
 
 namespace heddle::cpu {
@@ -16,12 +17,15 @@ constexpr int kMaxDevices = 64;
 // Programs divide by the bandwidth that these give. They describe two channels of DDR4-3200, whatever is fitted.
 constexpr int kNominalMemoryClockKhz = 1'600'000;
 constexpr int kNominalBusBits = 128;
+/// Only the driver API has a name for it.
+constexpr int kTensorMapAccess = 127;
 
 int last_level_cache_bytes() { return int(std::clamp<size_t>(os::last_level_cache_bytes(), 1 << 20, 1 << 30)); }
 
 class CpuDevice final : public backend::Device {
  public:
-  CpuDevice(int index, uint32_t workers, size_t total_bytes) : index_(index), share_{workers, total_bytes} {}
+  CpuDevice(int index, int capability, uint32_t workers, size_t total_bytes)
+      : index_(index), share_{models::architecture(capability), workers, total_bytes} {}
 
   std::string name() override {
     std::string processor = os::processor_name();
@@ -38,6 +42,7 @@ class CpuDevice final : public backend::Device {
   size_t total_memory() override { return share_.total_bytes; }
 
   Result<int> attribute(cudaDeviceAttr attribute) override {
+    if (attribute == kTensorMapAccess) return int(share_.has_clusters());
     switch (attribute) {
       // clang-format off
 #define HEDDLE_CPU_ATTRIBUTE(name, value) case cudaDevAttr##name: return value;
@@ -89,7 +94,7 @@ std::vector<int> visible_devices(int count) {
   return indices;
 }
 
-Result<backend::Devices> make_devices() {
+Result<backend::Devices> make_devices(int capability) {
   const char* setting = std::getenv("HEDDLE_CPU_DEVICES");
   int count = setting && *setting ? parse_number(setting).value_or(0) : 1;
   if (count < 1 || count > kMaxDevices) {
@@ -97,11 +102,14 @@ Result<backend::Devices> make_devices() {
                                          "`; it must be a number from 1 to " + std::to_string(kMaxDevices));
   }
   if (Result<std::string> isa = vector_isa_name(); !isa.ok()) return refuse(cudaErrorNoDevice, isa.status().message());
+  Result<int> chosen = image::chosen_cpu_capability();
+  if (!chosen.ok()) return refuse(cudaErrorNoDevice, chosen.status().message());
   HEDDLE_TRY(AddressSpace::reserve().status());
 
   backend::Devices devices;
   for (int index : visible_devices(count))
-    devices.push_back(std::make_unique<CpuDevice>(index, std::max(worker_count() / count, 1U),
+    devices.push_back(std::make_unique<CpuDevice>(index, *chosen ? *chosen : capability,
+                                                  std::max(worker_count() / count, 1U),
                                                   AddressSpace::get().capacity() / count));
   if (devices.empty())
     return refuse(cudaErrorNoDevice, "CUDA_VISIBLE_DEVICES hides every device; unset it, or set it to 0");
@@ -111,4 +119,6 @@ Result<backend::Devices> make_devices() {
 }  // namespace
 }  // namespace heddle::cpu
 
-heddle::Result<heddle::backend::Devices> heddle::backend::find_cpu_devices() { return cpu::make_devices(); }
+heddle::Result<heddle::backend::Devices> heddle::backend::find_cpu_devices(int capability) {
+  return cpu::make_devices(capability);
+}

@@ -34,7 +34,7 @@ Result<std::shared_ptr<backend::Module>> CpuModule::load(DeviceShare& device,
     image->loaded =
         std::make_shared<SharedByContexts>(SharedByContexts{load_code(image->ptx, image->home, image->debug)});
   SharedByContexts& shared = shared_part(*image);
-  auto module = std::make_shared<CpuModule>();
+  auto module = std::make_shared<CpuModule>(device);
   module->image_ = image;
 
   const std::vector<ptx::Variable>& variables = image->declarations.variables;
@@ -108,17 +108,30 @@ Result<cudaFuncAttributes> CpuKernel::attributes() {
   attributes.maxThreadsPerBlock = max_threads();
   attributes.numRegs = kNominalRegisters;
   attributes.ptxVersion = int(module->declarations().target);
-  attributes.binaryVersion = models::kCpu.capability;
+  attributes.binaryVersion = module->device.model.capability;
   attributes.maxDynamicSharedSizeBytes = kSharedBytesPerBlock - int(function.declared_shared_bytes);
   attributes.preferredShmemCarveout = cudaSharedmemCarveoutDefault;
   return attributes;
 }
 
 Result<int> CpuKernel::resident_blocks(int threads, size_t dynamic_shared_bytes) {
-  if (threads > max_threads() || dynamic_shared_bytes > kSharedBytesOptIn) return 0;
-  size_t shared_bytes = round_up(function.static_shared_bytes + dynamic_shared_bytes + kReservedSharedBytes, 128);
-  return std::min(
-      {kBlocksPerSm, int(kThreadsPerSm / round_up(threads, abi::kWarpSize)), int(kSharedBytesPerSm / shared_bytes)});
+  const DeviceShare& device = module->device;
+  if (threads > max_threads() || dynamic_shared_bytes > size_t(device.most_shared_bytes())) return 0;
+  size_t shared_bytes =
+      round_up(function.static_shared_bytes + dynamic_shared_bytes + device.model.reserved_shared_bytes,
+               device.model.shared_granule);
+  return std::min({device.blocks_per_sm(), int(device.threads_per_sm() / round_up(threads, abi::kWarpSize)),
+                   int(device.model.shared_bytes_per_sm / shared_bytes)});
+}
+
+Result<int> CpuKernel::resident_clusters(const backend::Launch& launch) {
+  HEDDLE_ASSIGN(int per_sm, resident_blocks(int(backend::volume(launch.block)), launch.dynamic_shared_bytes));
+  return per_sm * int(module->device.sm_count()) / int(backend::volume(launch.cluster));
+}
+
+Result<int> CpuKernel::largest_cluster(const backend::Launch& launch) {
+  HEDDLE_ASSIGN(int per_sm, resident_blocks(int(backend::volume(launch.block)), launch.dynamic_shared_bytes));
+  return per_sm ? models::kMostClusterBlocks : 0;
 }
 
 Status CpuKernel::prepare(const backend::Dimensions& block) {

@@ -8,6 +8,8 @@ namespace heddle::cpu {
 
 class CpuModule final : public backend::Module, public std::enable_shared_from_this<CpuModule> {
  public:
+  explicit CpuModule(const DeviceShare& device) : device(device) {}
+
   static Result<std::shared_ptr<backend::Module>> load(DeviceShare& device,
                                                        const std::shared_ptr<backend::Image>& image);
 
@@ -19,6 +21,8 @@ class CpuModule final : public backend::Module, public std::enable_shared_from_t
   const ptx::Module& declarations() const { return image_->declarations; }
   const std::vector<uint64_t>& addresses() const { return addresses_; }
   ModuleCode& code() const;
+
+  const DeviceShare& device;
 
  private:
   std::shared_ptr<backend::Image> image_;
@@ -37,6 +41,8 @@ class CpuKernel final : public backend::Kernel {
   Status set_attribute(cudaFuncAttribute, int) override { return {}; }
   Status set_cache_preference(cudaFuncCache) override { return {}; }
   Result<int> resident_blocks(int threads, size_t dynamic_shared_bytes) override;
+  Result<int> resident_clusters(const backend::Launch& launch) override;
+  Result<int> largest_cluster(const backend::Launch& launch) override;
   Status prepare(const backend::Dimensions& block) override;
 
   int max_threads() const;

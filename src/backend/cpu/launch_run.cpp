@@ -126,6 +126,9 @@ class GridHost final : public DeviceHost {
                         quoted_name(function->name) +
                         ": its grid, block or shared memory is outside the device's limits");
     }
+    child.is_cluster_explicit = function->required_cluster[0] != 0;
+    if (child.is_cluster_explicit) child.cluster = function->required_cluster;
+    HEDDLE_TRY(require(backend::divides(child.cluster, child.grid), cudaErrorInvalidClusterSize));
     if (buffer) child.parameters = std::move(buffer.mapped());
     child.parameters.resize(function->parameter_bytes);
     return Command(std::move(child));

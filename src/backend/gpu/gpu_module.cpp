@@ -6,6 +6,7 @@
 #include "backend/driver_formats.h"
 #include "backend/gpu/full_blocks.h"
 #include "backend/gpu/gpu_context.h"
+#include "backend/gpu/launch_config.h"
 
 namespace heddle::gpu {
 namespace {
@@ -122,6 +123,13 @@ class GpuKernel final : public backend::Kernel {
     return blocks;
   }
 
+  Result<int> resident_clusters(const backend::Launch& launch) override {
+    return ask_about_clusters("cuOccupancyMaxActiveClusters", launch);
+  }
+  Result<int> largest_cluster(const backend::Launch& launch) override {
+    return ask_about_clusters("cuOccupancyMaxPotentialClusterSize", launch);
+  }
+
   bool takes_any_block() override { return twin_; }
 
   // The driver compiled it with its module.
@@ -138,12 +146,29 @@ class GpuKernel final : public backend::Kernel {
                            block[0], block[1], block[2], launch.dynamic_shared_bytes, stream, arguments.data(),
                            rest...);
     };
-    HEDDLE_TRY(launch.cooperative ? start(driver.cuLaunchCooperativeKernel) : start(driver.cuLaunchKernel, nullptr));
+    // Only a GPU of 9.0 gets either, and its driver has the function.
+    if (launch.is_cluster_explicit || launch.may_start_early) {
+      static auto* extended =
+          reinterpret_cast<decltype(&cuLaunchKernelEx)>(context_.driver_function("cuLaunchKernelEx"));
+      LaunchConfig config(launch, stream);
+      HEDDLE_TRY(
+          context_.call(extended, &config, handle_for(int(backend::volume(launch.block))), arguments.data(), nullptr));
+    } else {
+      HEDDLE_TRY(launch.cooperative ? start(driver.cuLaunchCooperativeKernel) : start(driver.cuLaunchKernel, nullptr));
+    }
     context_.note_launch(declaration_.name);
     return {};
   }
 
  private:
+  Result<int> ask_about_clusters(const char* symbol, const backend::Launch& launch) {
+    auto* ask = reinterpret_cast<decltype(&cuOccupancyMaxActiveClusters)>(context_.driver_function(symbol));
+    LaunchConfig config(launch, nullptr);
+    int answer = 0;
+    HEDDLE_TRY(context_.call(ask, &answer, handle_for(int(backend::volume(launch.block))), &config));
+    return answer;
+  }
+
   CUfunction handle_for(int threads) const {
     return twin_ && threads > module_->twinned.at(&declaration_) ? twin_ : handle_;
   }

@@ -129,9 +129,6 @@ Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, co
                                                    llvm::LLVMContext& context) {
   const ptx::Function* kernel = module.find_kernel(options.kernel);
   if (!kernel) return Status::error("the module has no kernel named " + ptx::backquoted(options.kernel));
-  if (kernel->uses_clusters)
-    return lower::error_at(kernel->line, kernel->name,
-                           "clusters are not supported on the CPU, which runs PTX for sm_80");
 
   auto result = std::make_unique<llvm::Module>(kernel->name, context);
   lower::Program program{module, *kernel, options};

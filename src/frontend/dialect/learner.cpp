@@ -50,6 +50,9 @@ Learner::Learner(Sema& sema, const nvcc::Options& options, const ExecutionSpaces
   sema.Diags.setErrorLimit(kErrorsToLearnFrom);
   // Only the notes of this warning say why the length of an array is no constant. As a remark, it outlives -w.
   sema.Diags.setSeverity(diag::ext_vla_cxx_in_gnu_mode, diag::Severity::Remark, SourceLocation());
+  // The host pass has no GPU, so it would warn of every `__launch_bounds__` that limits a cluster.
+  if (!sema.getLangOpts().CUDAIsDevice)
+    sema.Diags.setSeverity(diag::warn_cuda_maxclusterrank_sm_90, diag::Severity::Ignored, SourceLocation());
 }
 
 Learner::~Learner() { sema_.Diags.setClient(owned_client_.release()); }

@@ -13,12 +13,14 @@ namespace heddle::runtime::calls {
 namespace {
 
 /// A GPU may have these, but a program cannot reach them through Heddle.
-constexpr cudaDeviceAttr kMissingFeatures[] = {
-    cudaDevAttrCooperativeMultiDeviceLaunch,      cudaDevAttrSparseCudaArraySupported,
-    cudaDevAttrTimelineSemaphoreInteropSupported, cudaDevAttrClusterLaunch,
-    cudaDevAttrDeferredMappingCudaArraySupported, cudaDevAttrCanFlushRemoteWrites,
-    cudaDevAttrUnifiedFunctionPointers,           cudaDevAttrHostNumaMemoryPoolsSupported,
-    cudaDevAttrHostMemoryPoolsSupported};
+constexpr cudaDeviceAttr kMissingFeatures[] = {cudaDevAttrCooperativeMultiDeviceLaunch,
+                                               cudaDevAttrSparseCudaArraySupported,
+                                               cudaDevAttrTimelineSemaphoreInteropSupported,
+                                               cudaDevAttrDeferredMappingCudaArraySupported,
+                                               cudaDevAttrCanFlushRemoteWrites,
+                                               cudaDevAttrUnifiedFunctionPointers,
+                                               cudaDevAttrHostNumaMemoryPoolsSupported,
+                                               cudaDevAttrHostMemoryPoolsSupported};
 
 int attribute_or_zero(Device& device, cudaDeviceAttr attribute) {
   Result<int> value = device.backend->attribute(attribute);

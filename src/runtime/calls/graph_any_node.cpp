@@ -116,8 +116,10 @@ Status GraphConditionalHandleCreate(Call& call, cudaGraphConditionalHandle* hand
 Status GraphKernelNodeGetAttribute(Call& call, cudaGraphNode_t node, cudaKernelNodeAttrID attr,
                                    cudaKernelNodeAttrValue* value) {
   HEDDLE_ASSIGN(Node * found, find_kernel_node(call, node));
-  if (attr == cudaLaunchAttributeCooperative)
-    found->attributes[attr].cooperative = found->get_if<backend::Launch>()->cooperative;
+  const backend::Launch& launch = *found->get_if<backend::Launch>();
+  if (attr == cudaLaunchAttributeCooperative) found->attributes[attr].cooperative = launch.cooperative;
+  if (attr == cudaLaunchAttributeClusterDimension && launch.is_cluster_explicit)
+    found->attributes[attr].clusterDim = {launch.cluster[0], launch.cluster[1], launch.cluster[2]};
   return store(value, found->attributes[attr]);
 }
 
@@ -126,19 +128,28 @@ Status GraphKernelNodeSetAttribute(Call& call, cudaGraphNode_t node, cudaKernelN
   HEDDLE_ASSIGN(Node * found, find_kernel_node(call, node));
   HEDDLE_TRY(require(value));
   cudaLaunchAttribute attribute{attr, {}, *value};
-  HEDDLE_ASSIGN(bool cooperative, read_launch_attributes({&attribute, 1}));
-  if (attr == cudaLaunchAttributeCooperative) {
+  HEDDLE_ASSIGN(LaunchOptions options, read_launch_attributes({&attribute, 1}));
+  HEDDLE_TRY(require(options.events.empty()));
+  if (attr == cudaLaunchAttributeCooperative || attr == cudaLaunchAttributeClusterDimension) {
+    backend::Launch& launch = *found->get_if<backend::Launch>();
+    if (attr != cudaLaunchAttributeCooperative) options.cooperative = launch.cooperative;
+    if (attr != cudaLaunchAttributeClusterDimension && launch.is_cluster_explicit) options.cluster = launch.cluster;
     HEDDLE_ASSIGN(cudaKernelNodeParams params, describe_launch(call, *found));
-    HEDDLE_TRY(make_launch(call, params, cooperative).status());
-    found->get_if<backend::Launch>()->cooperative = cooperative;
+    HEDDLE_ASSIGN(backend::Launch changed, make_launch(call, params, options));
+    // The program may hold pointers into the parameters.
+    launch.cooperative = changed.cooperative;
+    launch.cluster = changed.cluster;
+    launch.is_cluster_explicit = changed.is_cluster_explicit;
   }
   return store(&found->attributes[attr], *value);
 }
 
 Status GraphKernelNodeCopyAttributes(Call& call, cudaGraphNode_t dst, cudaGraphNode_t src) {
-  cudaKernelNodeAttrValue cooperative{};
-  HEDDLE_TRY(GraphKernelNodeGetAttribute(call, src, cudaLaunchAttributeCooperative, &cooperative));
-  HEDDLE_TRY(GraphKernelNodeSetAttribute(call, dst, cudaLaunchAttributeCooperative, &cooperative));
+  for (cudaKernelNodeAttrID attr : {cudaLaunchAttributeCooperative, cudaLaunchAttributeClusterDimension}) {
+    cudaKernelNodeAttrValue value{};
+    HEDDLE_TRY(GraphKernelNodeGetAttribute(call, src, attr, &value));
+    HEDDLE_TRY(GraphKernelNodeSetAttribute(call, dst, attr, &value));
+  }
   HEDDLE_ASSIGN(Node * to, find_node(call, dst));
   HEDDLE_ASSIGN(Node * from, find_node(call, src));
   return store(&to->attributes, from->attributes);

@@ -1,24 +1,25 @@
 // The calls on kernels and their launches.
 #include "runtime/calls/calls.h"
+#include "runtime/clusters.h"
 #include "runtime/module.h"
 
 namespace heddle::runtime::calls {
 
 Status LaunchKernel(Call& call, const void* func, dim3 gridDim, dim3 blockDim, void** args, size_t sharedMem,
                     cudaStream_t stream) {
-  return launch(call, func, {gridDim, blockDim, sharedMem, stream}, args, nullptr, false);
+  return launch(call, func, {gridDim, blockDim, sharedMem, stream}, args, nullptr, {});
 }
 
 Status LaunchCooperativeKernel(Call& call, const void* func, dim3 gridDim, dim3 blockDim, void** args, size_t sharedMem,
                                cudaStream_t stream) {
-  return launch(call, func, {gridDim, blockDim, sharedMem, stream}, args, nullptr, true);
+  return launch(call, func, {gridDim, blockDim, sharedMem, stream}, args, nullptr, {.cooperative = true});
 }
 
 Status LaunchKernelExC(Call& call, const cudaLaunchConfig_t* config, const void* func, void** args) {
   HEDDLE_TRY(require(config && (config->attrs || config->numAttrs == 0)));
-  HEDDLE_ASSIGN(bool cooperative, read_launch_attributes({config->attrs, config->numAttrs}));
+  HEDDLE_ASSIGN(LaunchOptions options, read_launch_attributes({config->attrs, config->numAttrs}));
   return launch(call, func, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream}, args,
-                nullptr, cooperative);
+                nullptr, options);
 }
 
 Status FuncGetAttributes(Call& call, cudaFuncAttributes* attr, const void* func) {
@@ -82,6 +83,19 @@ Status OccupancyAvailableDynamicSMemPerBlock(Call& call, size_t* dynamicSmemSize
                                              int blockSize) {
   HEDDLE_ASSIGN(FunctionRef kernel, find_function(call, func));
   return store(dynamicSmemSize, available_shared_bytes(*kernel, numBlocks, blockSize));
+}
+
+Status OccupancyMaxActiveClusters(Call& call, int* numClusters, const void* func, const cudaLaunchConfig_t* config) {
+  HEDDLE_ASSIGN(FunctionRef kernel, find_function(call, func));
+  HEDDLE_TRY(require(numClusters && config));
+  return store(numClusters, resident_clusters(*kernel, *config));
+}
+
+Status OccupancyMaxPotentialClusterSize(Call& call, int* clusterSize, const void* func,
+                                        const cudaLaunchConfig_t* config) {
+  HEDDLE_ASSIGN(FunctionRef kernel, find_function(call, func));
+  HEDDLE_TRY(require(clusterSize && config));
+  return store(clusterSize, largest_cluster(*kernel, *config));
 }
 
 }  // namespace heddle::runtime::calls

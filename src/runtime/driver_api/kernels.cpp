@@ -48,15 +48,30 @@ Result<int> attribute_of(const Function& function, CUfunction_attribute attribut
                                              all.binaryVersion,
                                              all.cacheModeCA,
                                              all.maxDynamicSharedSizeBytes,
-                                             all.preferredShmemCarveout};
+                                             all.preferredShmemCarveout,
+                                             all.clusterDimMustBeSet,
+                                             all.requiredClusterWidth,
+                                             all.requiredClusterHeight,
+                                             all.requiredClusterDepth,
+                                             all.nonPortableClusterSizeAllowed,
+                                             all.clusterSchedulingPolicyPreference};
   HEDDLE_TRY(require(unsigned(attribute) < CU_FUNC_ATTRIBUTE_MAX));
   return values[attribute];
 }
 
 Status launch_function(Call& call, CUfunction function, const CallConfiguration& configuration, void** arguments,
-                       void** extra, bool cooperative) {
+                       void** extra, const LaunchOptions& options) {
   HEDDLE_TRY(apply_references(call));
-  return launch(call, function, configuration, arguments, extra, cooperative);
+  return launch(call, function, configuration, arguments, extra, options);
+}
+
+cudaLaunchConfig_t runtime_config(const CUlaunchConfig& c) {
+  return {{c.gridDimX, c.gridDimY, c.gridDimZ},
+          {c.blockDimX, c.blockDimY, c.blockDimZ},
+          c.sharedMemBytes,
+          c.hStream,
+          reinterpret_cast<cudaLaunchAttribute*>(c.attrs),
+          c.numAttrs};
 }
 
 template <class Lambda>
@@ -141,6 +156,16 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* blockS
   });
 }
 
+CUresult cuOccupancyMaxActiveClusters(int* numClusters, CUfunction function, const CUlaunchConfig* config) {
+  cudaLaunchConfig_t converted = config ? runtime_config(*config) : cudaLaunchConfig_t{};
+  return CoreCall(calls::OccupancyMaxActiveClusters)(numClusters, function, config ? &converted : nullptr);
+}
+
+CUresult cuOccupancyMaxPotentialClusterSize(int* clusterSize, CUfunction function, const CUlaunchConfig* config) {
+  cudaLaunchConfig_t converted = config ? runtime_config(*config) : cudaLaunchConfig_t{};
+  return CoreCall(calls::OccupancyMaxPotentialClusterSize)(clusterSize, function, config ? &converted : nullptr);
+}
+
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
                         unsigned blockY, unsigned blockZ, unsigned sharedMemBytes, CUstream stream, void** kernelParams,
                         void** extra) {
@@ -158,16 +183,14 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridX, unsigned
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** kernelParams, void** extra) {
   if (!config || (config->numAttrs && !config->attrs)) return CUDA_ERROR_INVALID_VALUE;
-  const CUlaunchConfig& c = *config;
+  cudaLaunchConfig_t c = runtime_config(*config);
   return in_context(
       [&](Call& call) {
-        HEDDLE_ASSIGN(bool cooperative,
-                      read_launch_attributes({reinterpret_cast<const cudaLaunchAttribute*>(c.attrs), c.numAttrs}));
-        dim3 grid(c.gridDimX, c.gridDimY, c.gridDimZ), block(c.blockDimX, c.blockDimY, c.blockDimZ);
-        return launch_function(call, function, {grid, block, c.sharedMemBytes, c.hStream}, kernelParams, extra,
-                               cooperative);
+        HEDDLE_ASSIGN(LaunchOptions options, read_launch_attributes({c.attrs, c.numAttrs}));
+        return launch_function(call, function, {c.gridDim, c.blockDim, c.dynamicSmemBytes, c.stream}, kernelParams,
+                               extra, options);
       },
-      c.hStream);
+      c.stream);
 }
 
 CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z) {
@@ -223,7 +246,7 @@ CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream 
     void* extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, staged.parameters.data(), CU_LAUNCH_PARAM_BUFFER_SIZE, &bytes,
                      CU_LAUNCH_PARAM_END};
     return launch_function(call, function, {dim3(width, height), staged.block, staged.shared_bytes, stream}, nullptr,
-                           extra, false);
+                           extra, {});
   });
 }
 

@@ -49,13 +49,26 @@ TEST(Choice, StandInAndMissingCodeComeLast) {
   codes[2].text.clear();
   EXPECT_EQ(on_gpu(codes, 90), "compute_75");
   EXPECT_EQ(code_for_gpu(codes, 90, true), &codes[2]);
-  EXPECT_EQ(code_for_cpu(codes).text, "compute_80");
+  EXPECT_EQ(code_for_cpu(codes, 90).text, "compute_80");
 }
 
-TEST(Choice, CpuTakesOldestOfItsGeneration) {
-  EXPECT_EQ(code_for_cpu({code("sm_75"), code("sm_86"), code("sm_89"), code("sm_90")}).text, "sm_86");
-  EXPECT_EQ(code_for_cpu({code("sm_75"), code("sm_90")}).text, "sm_75");
-  EXPECT_EQ(code_for_cpu({code("sm_90"), code("sm_90a"), code("sm_100")}).text, "sm_90");
+TEST(Choice, CpuTakesNewestThatItIsAndElseOldest) {
+  std::vector<Code> codes = {code("sm_86"), code("sm_89"), code("sm_90"), code("sm_90a"), code("sm_100")};
+  EXPECT_EQ(code_for_cpu(codes, 90).text, "sm_90a");
+  EXPECT_EQ(code_for_cpu(codes, 89).text, "sm_89");
+  EXPECT_EQ(code_for_cpu(codes, 80).text, "sm_86");
+  EXPECT_EQ(code_for_cpu({code("sm_75"), code("sm_90")}, 80).text, "sm_75");
+}
+
+TEST(Choice, CpuTakesOnCapabilityOfItsCode) {
+  auto capability = [](std::vector<Code> codes) {
+    return cpu_capability_for(targets_of(write_image({std::move(codes)}).c_str()));
+  };
+  EXPECT_EQ(capability({code("sm_75"), code("sm_86")}), 86);
+  EXPECT_EQ(capability({code("sm_80"), code("sm_100")}), 80);
+  EXPECT_EQ(capability({code("sm_100"), code("sm_120")}), 90);
+  EXPECT_EQ(capability(image_of_ptx(".version 8.0\n.target sm_90a\n").codes), 90);
+  EXPECT_EQ(capability(image_of_ptx(".version 8.0\n.target sm_75\n").codes), 80);
 }
 
 Image two_targets() {
@@ -94,7 +107,7 @@ TEST(Image, AnyCutOrChangedByteIsAnErrorOrAnImage) {
   for (char& byte : bytes) {
     byte = char(~byte);
     Result<Image> image = read_image(bytes);
-    EXPECT_TRUE(image.ok() ? !code_for_cpu(image->codes).text.empty() : !image.status().message().empty());
+    EXPECT_TRUE(image.ok() ? !code_for_cpu(image->codes, 80).text.empty() : !image.status().message().empty());
     byte = char(~byte);
   }
 }

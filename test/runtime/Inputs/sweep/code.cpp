@@ -71,6 +71,22 @@ void sweep_attributes(CUkernel of_library) {
   CUoccupancyB2DSize no_bytes = [](int) { return size_t{0}; };
   CALL(cuOccupancyMaxPotentialBlockSize, out, out, function, may(no_bytes), 0, 0);
   CALL(cuOccupancyMaxPotentialBlockSizeWithFlags, out, out, function, may(no_bytes), 0, 0, 0);
+  CUlaunchAttribute pair{CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
+  pair.value.clusterDim = {2, 1, 1};
+  CUlaunchConfig driver_config{2, 1, 1, 32, 1, 1, 0, nullptr, &pair, 1};
+  cudaLaunchConfig_t config{2, 32, 0, nullptr, reinterpret_cast<cudaLaunchAttribute*>(&pair), 1};
+  CALL(cudaOccupancyMaxActiveClusters, out, kernel(), &config);
+  CALL(cudaOccupancyMaxPotentialClusterSize, out, kernel(), &config);
+  CALL(cuOccupancyMaxActiveClusters, out, function, &driver_config);
+  CALL(cuOccupancyMaxPotentialClusterSize, out, function, &driver_config);
+
+  CUtensorMap map;
+  cuuint64_t sizes[] = {16, 4, 4}, strides[] = {16, 64};
+  cuuint32_t box[] = {16, 1, 1}, steps[] = {1, 1, 1};
+  int corner[] = {0};
+  CALL(cuTensorMapEncodeTiled, &map, 0, 3, 256, +sizes, +strides, +box, +steps, 0, 0, 0, 0);
+  CALL(cuTensorMapEncodeIm2col, &map, 0, 3, 256, +sizes, +strides, +corner, +corner, 16, 1, +steps, 0, 0, 0, 0);
+  CALL(cuTensorMapReplaceAddress, &map, 512);
 }
 
 void sweep_launches() {
