@@ -46,6 +46,7 @@ struct Gpu : Architecture {
   uint32_t sms;
   double clock, memory_bytes, link_bytes;
   double fp16, fp32, fp64, tensor;
+  uint32_t l1_kilobytes, l2_kilobytes;
 };
 
 inline constexpr Gpu kGpus[] = {
