@@ -76,7 +76,17 @@ typedef __nv_bfloat162 nv_bfloat162;
 #define CUDART_ZERO_BF16 __ushort_as_bfloat16(0x0000)
 #define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3f80)
 
-#if defined(__CUDA__) && __HEDDLE_ARCH_AT_LEAST(700)
+#if defined(__CUDA__) && __HEDDLE_ARCH_AT_LEAST(900)
+#define __HEDDLE_ATOMIC_ADD(Type, type, constraint)                                                         \
+  __HEDDLE_DEVICE Type atomicAdd(Type* address, Type value) {                                               \
+    auto bits = __heddle::bits_of(value);                                                                   \
+    asm volatile("atom.add.noftz." type " %0, [%1], %0;" : "+" constraint(bits) : "l"(address) : "memory"); \
+    return __heddle::same_bits<Type>(bits);                                                                 \
+  }
+__HEDDLE_ATOMIC_ADD(__nv_bfloat16, "bf16", "h")
+__HEDDLE_ATOMIC_ADD(__nv_bfloat162, "bf16x2", "r")
+#undef __HEDDLE_ATOMIC_ADD
+#elif defined(__CUDA__) && __HEDDLE_ARCH_AT_LEAST(700)
 #define __HEDDLE_ATOMIC_ADD(Type, Bits, add)                                                                  \
   __HEDDLE_DEVICE Type atomicAdd(Type* address, Type value) {                                                 \
     Bits* word = reinterpret_cast<Bits*>(address);                                                            \

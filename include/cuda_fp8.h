@@ -25,14 +25,41 @@ __HEDDLE_HOST_DEVICE __nv_fp8_storage_t round_to_byte(float x, __nv_saturation_t
   return x != x ? 0x7f : Format::sign_of(x) | (size < limit ? size : limit);
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 890
+__HEDDLE_HOST_DEVICE __nv_fp8x2_storage_t saturate_to_bytes(float low, float high, __nv_fp8_interpretation_t format) {
+  __nv_fp8x2_storage_t bytes;
+  if (format == __NV_E4M3) {
+    asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(bytes) : "f"(high), "f"(low));
+  } else {
+    asm("cvt.rn.satfinite.e5m2x2.f32 %0, %1, %2;" : "=h"(bytes) : "f"(high), "f"(low));
+  }
+  return bytes;
+}
+__HEDDLE_HOST_DEVICE __half2_raw widen_bytes(__nv_fp8x2_storage_t bytes, __nv_fp8_interpretation_t format) {
+  unsigned halves;
+  if (format == __NV_E4M3) {
+    asm("cvt.rn.f16x2.e4m3x2 %0, %1;" : "=r"(halves) : "h"(bytes));
+  } else {
+    asm("cvt.rn.f16x2.e5m2x2 %0, %1;" : "=r"(halves) : "h"(bytes));
+  }
+  return same_bits<__half2_raw>(halves);
+}
+#define __HEDDLE_IF_NATIVE(statement) statement
+#else
+#define __HEDDLE_IF_NATIVE(statement)
+#endif
+
 struct E4m3 {
   enum : int { slot = 8 };
   typedef NarrowFormat<4, 3> Format;
   static __HEDDLE_HOST_DEVICE __nv_fp8_storage_t encode(float x, __nv_saturation_t saturation = __NV_SATFINITE) {
+    __HEDDLE_IF_NATIVE(if (saturation == __NV_SATFINITE) return saturate_to_bytes(x, 0, __NV_E4M3));
     return round_to_byte<Format, 0x7e>(x, saturation);
   }
   static __HEDDLE_HOST_DEVICE float decode(__nv_fp8_storage_t bits) {
-    return (bits & 0x7f) == 0x7f ? same_bits<float>(0x7fffffff) : Format::finite_to_float(bits);
+    if ((bits & 0x7f) == 0x7f) return same_bits<float>(0x7fffffff);
+    __HEDDLE_IF_NATIVE(return widen(__half(__half_raw{widen_bytes(bits, __NV_E4M3).x})));
+    return Format::finite_to_float(bits);
   }
 };
 
@@ -40,6 +67,7 @@ struct E5m2 {
   enum : int { slot = 8 };
   typedef NarrowFormat<5, 2> Format;
   static __HEDDLE_HOST_DEVICE __nv_fp8_storage_t encode(float x, __nv_saturation_t saturation = __NV_SATFINITE) {
+    __HEDDLE_IF_NATIVE(if (saturation == __NV_SATFINITE) return saturate_to_bytes(x, 0, __NV_E5M2));
     return round_to_byte<Format, 0x7b>(x, saturation);
   }
   static __HEDDLE_HOST_DEVICE float decode(__nv_fp8_storage_t bits) { return Format::to_float(bits); }
@@ -67,6 +95,8 @@ struct E8m0 {
   }                                                                                                                   \
   __HEDDLE_HOST_DEVICE __nv_fp8x2_storage_t __nv_cvt_##two##_to_fp8x2(Two x, __nv_saturation_t saturation,            \
                                                                       __nv_fp8_interpretation_t format) {             \
+    __HEDDLE_IF_NATIVE(if (saturation == __NV_SATFINITE) return __heddle::saturate_to_bytes(                          \
+        __heddle::to_odd_float(One{x.x}), __heddle::to_odd_float(One{x.y}), format));                                 \
     return __nv_cvt_##one##_to_fp8(One{x.x}, saturation, format) |                                                    \
            __nv_cvt_##one##_to_fp8(One{x.y}, saturation, format) << 8;                                                \
   }
@@ -94,6 +124,7 @@ __HEDDLE_HOST_DEVICE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t x, __
   return __float2half(format == __NV_E4M3 ? __heddle::E4m3::decode(x) : __heddle::E5m2::decode(x));
 }
 __HEDDLE_HOST_DEVICE __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_t x, __nv_fp8_interpretation_t format) {
+  __HEDDLE_IF_NATIVE(return __heddle::widen_bytes(x, format));
   return {__nv_cvt_fp8_to_halfraw(x & 0xff, format).x, __nv_cvt_fp8_to_halfraw(x >> 8, format).x};
 }
 __HEDDLE_HOST_DEVICE __nv_bfloat16_raw __nv_cvt_e8m0_to_bf16raw(__nv_fp8_storage_t x) {
@@ -114,4 +145,5 @@ __HEDDLE_SMALL_TYPES(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, fp8, E4m3,
 __HEDDLE_SMALL_TYPES(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, fp8, E5m2, __HEDDLE_CONVERTING)
 __HEDDLE_SMALL_TYPES(__nv_fp8_e8m0, __nv_fp8x2_e8m0, __nv_fp8x4_e8m0, fp8, E8m0, __HEDDLE_CONVERTING)
 #undef __HEDDLE_CONVERTING
+#undef __HEDDLE_IF_NATIVE
 #endif

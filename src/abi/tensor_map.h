@@ -9,6 +9,8 @@
 namespace heddle::abi {
 
 inline constexpr int kMaxTensorRank = 5;
+/// Each 16 bits of an element that is out of bounds, where the map asks for NaN.
+inline constexpr uint16_t kNanFill = 0x7FF7;
 
 /// The numbers are those of `tensormap.replace`, which are not the driver API's.
 enum class TensorElement : uint8_t { U8, U16, U32, S32, U64, S64, F16, F32, F32Ftz, F64, Bf16, Tf32, Tf32Ftz, Count };
@@ -17,6 +19,9 @@ constexpr uint32_t element_bytes(TensorElement element) {
   constexpr uint8_t kBytes[] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2, 4, 4};
   return kBytes[size_t(element)];
 }
+
+/// From `Add` on, a store that is combined with what is there.
+enum class CopyKind : uint8_t { Load, Store, Add, Min, Max, Inc, Dec, And, Or, Xor };
 
 struct TensorMap {
   uint64_t address;

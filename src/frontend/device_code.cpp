@@ -30,7 +30,7 @@
 #include "frontend/wrapping_indices.h"
 #include "nvcc/targets.h"
 #include "nvcc/toolkit.h"
-#include "ptx/parser.h"
+#include "ptx/targets.h"
 
 namespace heddle::frontend {
 namespace {
@@ -119,7 +119,8 @@ void move_to_global_memory(GlobalVariable& variable) {
 
 /// LLVM copies inline assembly unread, so its faults would otherwise wait for the first launch.
 Status check_inline_assembly(const std::string& ptx) {
-  Result<ptx::Module> parsed = ptx.find("// begin inline asm") == std::string::npos ? ptx::Module() : ptx::parse(ptx);
+  Result<ptx::Module> parsed =
+      ptx.find("// begin inline asm") == std::string::npos ? ptx::Module() : ptx::parse_for_own_target(ptx);
   if (parsed.ok()) return {};
   std::string message = parsed.status().message();
   SmallVector<StringRef> lines;

@@ -7,6 +7,7 @@
 #include "nvcc/targets.h"
 #include "ptx/instructions.h"
 #include "ptx/parser.h"
+#include "ptx/targets.h"
 #include "support/gpu_models.h"
 
 namespace heddle::frontend {
@@ -17,6 +18,8 @@ using namespace llvm;
 /// That of CUDA 11.0. Heddle's runtime needs a later driver than that anyway.
 constexpr int kOldestVersion = 70;
 constexpr int kSpecificFeaturesVersion = 80, kFamilyFeaturesVersion = 88, kNewestVersion = 90;
+/// It has all that the table has for 8.6 to 9.0a, but for the combinations that ptx_versions.def lists.
+constexpr int kHopperVersion = 85;
 constexpr int kLargeParametersVersion = 81;
 constexpr uint64_t kSmallParameterBytes = 4096;
 
@@ -46,7 +49,10 @@ int version_of_opcode(StringRef opcode, int if_unknown) {
     return map;
   }();
   // Old words in a new arrangement are no row of the instruction table.
-  int version = ptx::decode(opcode).ok() ? 0 : if_unknown;
+  bool is_known = ptx::decode(opcode).ok(),
+       is_after_ampere = ptx::requirement_of(opcode).capability > models::kOldestOnCpu;
+  if (is_known && is_after_ampere) if_unknown = kHopperVersion;
+  int version = is_known && !is_after_ampere ? 0 : if_unknown;
   SmallVector<StringRef> words(split(opcode, '.'));
   for (StringRef word : words) version = std::max(version, versions.contains(word) ? versions.at(word) : if_unknown);
   for (const Row& row : kCombinations)

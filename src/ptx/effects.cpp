@@ -39,7 +39,7 @@ constexpr Meaning<bool Effect::*> kFlags[] = {{"cta", &Effect::is_block_scoped},
                                               {"arrive", &Effect::only_arrives}, {"aligned", &Effect::is_aligned}};
 constexpr Meaning<OperandRole Effect::*> kRoles[] = {
     {"value", &Effect::value}, {"size", &Effect::size}, {"limit", &Effect::limit}};
-constexpr Meaning<uint32_t> kVectorLengths[] = {{"v2", 2}, {"v4", 4}};
+constexpr Meaning<uint32_t> kVectorLengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}};
 constexpr Meaning<uint32_t> kRowLanes[] = {{"x1", 8}, {"x2", 16}};
 constexpr uint32_t kRowElements = 8;
 

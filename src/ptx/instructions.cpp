@@ -86,16 +86,16 @@ OperandRule operand_rule(std::string_view text, const Form& form) {
 }
 
 Status explain_mismatch(const std::vector<uint32_t>& rows, const std::vector<std::string_view>& words) {
-  if (rows.empty()) return Status::error("this instruction is not supported on the CPU, which runs PTX for sm_80");
+  if (rows.empty()) return Status::error("this instruction is not supported on the CPU, which runs PTX up to sm_90a");
   for (size_t i = 1; i < words.size(); ++i) {
     auto knows = [&](uint32_t row) {
       return offers(kRows[row].modifiers, words[i]) || offers(kRows[row].types, words[i]);
     };
     if (std::none_of(rows.begin(), rows.end(), knows))
       return Status::error(backquoted("." + std::string(words[i])) +
-                           " is not supported here; the CPU runs PTX for sm_80");
+                           " is not supported here; the CPU runs PTX up to sm_90a");
   }
-  return Status::error("this combination of modifiers and types is not supported; the CPU runs PTX for sm_80");
+  return Status::error("this combination of modifiers and types is not supported; the CPU runs PTX up to sm_90a");
 }
 
 }  // namespace

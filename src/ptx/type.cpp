@@ -28,4 +28,9 @@ std::string_view name_of(Type type) { return kTypes[static_cast<int>(type)].spel
 TypeKind kind_of(Type type) { return kTypes[static_cast<int>(type)].kind; }
 unsigned bits_of(Type type) { return kTypes[static_cast<int>(type)].bits; }
 
+Type element_of(Type type) {
+  std::string_view name = name_of(type);
+  return name.ends_with("x2") ? *type_named(name.substr(0, name.size() - 2)) : type;
+}
+
 }  // namespace heddle::ptx

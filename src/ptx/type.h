@@ -24,9 +24,9 @@ unsigned bits_of(Type type);
 
 inline bool is_signed(Type type) { return kind_of(type) == TypeKind::Signed; }
 inline bool is_float(Type type) { return kind_of(type) == TypeKind::Float; }
-inline bool is_pair(Type type) { return type == Type::F16x2 || type == Type::BF16x2; }
 
 /// The type of one half of a packed pair, or else `type`.
-inline Type element_of(Type type) { return type == Type::F16x2 ? Type::F16 : type == Type::BF16x2 ? Type::BF16 : type; }
+Type element_of(Type type);
+inline bool is_pair(Type type) { return element_of(type) != type; }
 
 }  // namespace heddle::ptx

@@ -4,7 +4,7 @@
 #include "nvcc/toolkit.h"
 #include "ptx/instructions.h"
 #include "ptx/link.h"
-#include "ptx/parser.h"
+#include "ptx/targets.h"
 #include "support/gpu_models.h"
 #include "toolkit/programs.h"
 
@@ -32,7 +32,7 @@ Status run(const CommandLine& line) {
   if (line.inputs.size() + texts.size() != 1) return Status::error("give one PTX file; nvlink joins several");
   std::string path = texts.empty() ? line.inputs[0] : "--input-as-string";
   HEDDLE_ASSIGN(image::Image image, texts.empty() ? read_image_file(path) : image::image_of_ptx(texts[0]));
-  Result<ptx::Module> module = ptx::parse(image.codes[0].text);
+  Result<ptx::Module> module = ptx::parse_for_own_target(image.codes[0].text);
   if (!module.ok()) return Status::error("`" + path + "`: " + module.status().message());
   HEDDLE_ASSIGN(image::Target target,
                 line.has("gpu-name") ? read_target(line.value("gpu-name")) : image.codes[0].target);

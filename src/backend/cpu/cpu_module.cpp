@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "backend/cpu/texture.h"
-#include "ptx/parser.h"
+#include "ptx/targets.h"
 
 namespace heddle::cpu {
 namespace {
@@ -28,7 +28,8 @@ constexpr uint64_t kLocalBytesPerThread = 512 << 10;
 
 Result<std::shared_ptr<backend::Module>> CpuModule::load(DeviceShare& device,
                                                          const std::shared_ptr<backend::Image>& image) {
-  if (Status parsed = image->is_unchecked && !image->loaded ? ptx::parse(image->ptx).status() : Status(); !parsed.ok())
+  if (Status parsed = image->is_unchecked && !image->loaded ? ptx::parse_for_own_target(image->ptx).status() : Status();
+      !parsed.ok())
     return refuse(cudaErrorInvalidPtx, "cannot load PTX: " + parsed.message());
   if (!image->loaded)
     image->loaded =

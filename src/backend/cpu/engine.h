@@ -27,7 +27,9 @@ enum class Fault : int {
   Deadlock,
   OutOfMemory,
   Compile,
-  MisalignedAddress
+  MisalignedAddress,
+  IllegalInstruction,
+  MissingPeer,
 };
 
 /// A module's PTX, with the machine code made from it so far. Safe to use from many threads.

@@ -60,7 +60,7 @@ void set_predicate(LoweringSite& site) {
 
 void set_value(LoweringSite& site) {
   Type type = ptx::element_of(site.type());
-  int64_t if_true = type == Type::F32 ? 0x3F800000 : type == Type::F16 ? 0x3C00 : -1;
+  int64_t if_true = type == Type::F32 ? 0x3F800000 : type == Type::F16 ? 0x3C00 : type == Type::BF16 ? 0x3F80 : -1;
   bool is_pair = ptx::is_pair(site.type(1));
   if (is_pair ? site.width() != 32 || type == Type::F32 : ptx::is_pair(site.type()))
     return site.fail("the result's type does not suit the operands'");

@@ -34,7 +34,7 @@ Val source_float(LoweringSite& site, size_t index) {
 Val result_float(LoweringSite& site, Val value) {
   Type type = ptx::element_of(site.type());
   Val bits = flush_single(site, pack_float(site, clamp_result(site, value), type, rounding_of(site)), type);
-  if (!site.has("satfinite")) return bits;
+  if (!site.has("satfinite") || bits.bits() == 8) return bits;
   return select(equal(bits.as_integer() & 0x7FFF, type == Type::F16 ? 0x7C00 : 0x7F80), bits - 1, bits);
 }
 
@@ -120,10 +120,19 @@ void convert_to_pair(LoweringSite& site) {
   site.out(concatenate(result_float(site, source_float(site, 2)), high));
 }
 
+void convert_pair(LoweringSite& site) {
+  Type from = ptx::element_of(site.type(1));
+  unsigned width = ptx::bits_of(from);
+  auto half = [&](unsigned at) { return result_float(site, unpack_float(site, site.in(1).field(at, width), from)); };
+  Val low = half(0);
+  site.out(concatenate(low, half(width)));
+}
+
 void convert_to_tf32(LoweringSite& site) {
   constexpr uint32_t kUnit = 1 << 13, kExponent = 0x7F800000;
-  Val value = site.in(1), bits = value.as_integer();
-  Val result = select(is_nan(value), bits, bits + kUnit / 2) & ~(kUnit - 1);
+  Val value = site.in(1), bits = clamp_result(site, value).as_integer();
+  Val rounded = site.has("rz") ? bits : site.has("rn") ? bits + (kUnit / 2 - 1) + ((bits >> 13) & 1) : bits + kUnit / 2;
+  Val result = select(is_nan(value), site.has("rna") ? bits : bits.constant(0x7FFFFFFF), rounded) & ~(kUnit - 1);
   site.out(site.has("satfinite") ? select(equal(result & kExponent, kExponent), result - kUnit, result) : result);
 }
 

@@ -1,6 +1,7 @@
 // Floating-point arithmetic. A NaN result is a NaN, but its payload and sign are the CPU's.
 #include <limits>
 
+#include "abi/tensor_map.h"
 #include "compiler/lower/float_formats.h"
 
 namespace heddle::compiler::lower {
@@ -25,6 +26,20 @@ Val flush_before_rounding_up(LoweringSite& site, const std::function<Val(int)>& 
   return result;
 }
 
+/// Whether a factor is the NaN with which a tensor copy fills what is out of bounds.
+Val has_filled_factor(LoweringSite& site, unsigned half) {
+  auto is_filled = [&](size_t index) { return equal(site.in(index).field(16 * half, 16) & 0x7FFF, abi::kNanFill); };
+  Val first = is_filled(1);
+  return first | is_filled(2);
+}
+
+/// `.xorsign.abs`: the lesser or greater size, with the sign of the product.
+Val extreme_size(LoweringSite& site, Val a, Val b) {
+  Val size = site.is("min") ? min(abs(a), abs(b)) : max(abs(a), abs(b));
+  Val bits = size.as_integer() | ((a.as_integer() ^ b.as_integer()) & 0x80000000);
+  return select(site.has("NaN") ? is_nan(a) | is_nan(b) : is_nan(size), 0x7FFFFFFF, bits).as_float();
+}
+
 Val times(Val value, int factor) { return factor == 1 ? value : value * factor; }
 
 }  // namespace
@@ -47,11 +62,13 @@ void float_multiply(LoweringSite& site) {
 
 void float_fma(LoweringSite& site) {
   Type type = ptx::element_of(site.type());
+  unsigned half = 0;
   map_floats(site, [&](auto x) {
-    return flush_before_rounding_up(site, [&](int k) {
+    Val result = flush_before_rounding_up(site, [&](int k) {
       if (type == Type::F16) return rounded_sum(x[0] * x[1], x[2], Rounding::Odd);  // The product is exact.
       return rounded_fma(times(x[0], k), x[1], times(x[2], k), type == Type::BF16 ? Rounding::Odd : rounding_of(site));
     });
+    return site.has("oob") ? select(has_filled_factor(site, half++), 0, result) : result;
   });
 }
 
@@ -89,6 +106,7 @@ void float_negate(LoweringSite& site) {
 
 void float_min_max(LoweringSite& site) {
   map_floats(site, [&](auto x) {
+    if (site.has("xorsign")) return extreme_size(site, x[0], x[1]);
     Val number = site.is("min") ? min(x[0], x[1]) : max(x[0], x[1]);
     if (!site.has("NaN")) return number;
     return select(is_nan(x[0]) | is_nan(x[1]), std::numeric_limits<double>::quiet_NaN(), number);

@@ -1,5 +1,7 @@
 #include "compiler/lower/float_formats.h"
 
+#include <cmath>
+
 namespace heddle::compiler::lower {
 namespace {
 
@@ -29,6 +31,25 @@ Val float_to_bfloat(Val value) {
   return (bits + 0x7FFF + ((bits >> 16) & 1)).field(16, 16);
 }
 
+/// It has no infinity, so its highest exponent is an ordinary one, but for one NaN.
+Val e4m3_to_float(Val byte) {
+  Val bits = byte.resize(32), size = bits & 0x7F;
+  Val finite = select(size < 8, (size.to_float(32, true) * 0x1p-9).as_integer(), (size << 20) + (120 << 23));
+  return (select(equal(size, 0x7F), 0x7FFFFFFF, finite) | (bits & 0x80) << 24).as_float();
+}
+
+/// To nearest, and no further than the largest finite value: PTX has no other way into 8 bits.
+Val float_to_byte(Val value, Type type) {
+  bool is_e4m3 = type == Type::E4M3;
+  int fraction_bits = is_e4m3 ? 3 : 2, bias = is_e4m3 ? 7 : 15, dropped = 23 - fraction_bits;
+  Val size = min(abs(value), is_e4m3 ? 448 : 57344), bits = size.as_integer();
+  Val rounder = size.real_constant(std::ldexp(1.0, 1 - bias + dropped));  // Its last bit is worth that of a subnormal.
+  Val subnormal = (size + rounder).as_integer() - rounder.as_integer();
+  Val normal = (bits - ((127 - bias) << 23) + ((1 << (dropped - 1)) - 1) + ((bits >> dropped) & 1)) >> dropped;
+  Val result = select(size < std::ldexp(1.0, 1 - bias), subnormal, normal) | ((value.as_integer() >> 24) & 0x80);
+  return select(is_nan(value), 0x7F, result).resize(8);
+}
+
 }  // namespace
 
 Rounding rounding_of(const LoweringSite& site) {
@@ -39,6 +60,8 @@ Rounding rounding_of(const LoweringSite& site) {
 Val unpack_float(LoweringSite& site, Val bits, Type type) {
   if (type == Type::F16) return half_to_float(site, bits);
   if (type == Type::BF16) return (bits.resize(32) << 16).as_float();
+  if (type == Type::E4M3) return e4m3_to_float(bits);
+  if (type == Type::E5M2) return half_to_float(site, bits.resize(16) << 8);
   return bits.as_float();
 }
 
@@ -46,6 +69,7 @@ Val pack_float(LoweringSite& site, Val value, Type type, Rounding mode) {
   if (type == Type::F64) return value.resize_float(64);
   if (value.bits() == 64) value = rounded_single(value, type == Type::F32 ? mode : Rounding::Odd);
   if (type == Type::F32) return value;
+  if (ptx::bits_of(type) == 8) return float_to_byte(value, type);
   Val bits = type == Type::F16 ? float_to_half(site, value) : float_to_bfloat(value);
   if (mode != Rounding::Nearest) {
     Val nearest = unpack_float(site, bits, type);
@@ -56,7 +80,10 @@ Val pack_float(LoweringSite& site, Val value, Type type, Rounding mode) {
 
 Val flush_subnormal(LoweringSite& site, Val bits, Type type) {
   if (site.frame.flushed.contains(bits.get())) return bits;
-  uint64_t exponent = type == Type::F16 ? 0x7C00 : type == Type::F32 ? 0x7F800000 : uint64_t{0x7FF} << 52;
+  uint64_t exponent = type == Type::F16    ? 0x7C00
+                      : type == Type::BF16 ? 0x7F80
+                      : type == Type::F32  ? 0x7F800000
+                                           : uint64_t{0x7FF} << 52;
   Val integer = bits.as_integer();
   Val result = select(equal(integer & exponent, 0), integer & (uint64_t{1} << (bits.bits() - 1)), integer);
   if (bits.is_float()) result = result.as_float();

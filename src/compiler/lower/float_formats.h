@@ -1,5 +1,5 @@
 // PTX's floating-point formats and the modifiers that all its floating-point instructions share.
-// The 16-bit formats are computed on as floats.
+// The 8- and 16-bit formats are computed on as floats.
 #pragma once
 
 #include <functional>

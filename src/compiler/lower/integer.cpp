@@ -76,6 +76,19 @@ void integer_min_max(LoweringSite& site) {
   site.out(site.is("min") ? min(a, b, site.is_signed()) : max(a, b, site.is_signed()));
 }
 
+/// The forms for dynamic programming: on each half of a word, or with `.relu`.
+void packed_integers(LoweringSite& site) {
+  unsigned width = ptx::bits_of(ptx::element_of(site.type()));
+  Val first = site.in(1), second = site.in(2);
+  auto part = [&](unsigned at) {
+    Val a = first.field(at, width), b = second.field(at, width);
+    Val result = site.is("add") ? a + b : site.is("min") ? min(a, b, site.is_signed()) : max(a, b, site.is_signed());
+    return site.has("relu") ? max(result, 0, true) : result;
+  };
+  Val low = part(0);
+  site.out(ptx::is_pair(site.type()) ? concatenate(low, part(width)) : low);
+}
+
 void dot_product(LoweringSite& site) {
   Val a = site.in(1), b = site.in(2), sum = site.in(3);
   bool a_is_signed = site.is_signed(), b_is_signed = ptx::is_signed(site.type(1));

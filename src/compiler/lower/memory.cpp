@@ -1,7 +1,7 @@
 // Loads, stores, atomics, fences and addresses.
 #include <bit>
 
-#include "compiler/lower/site.h"
+#include "compiler/lower/float_formats.h"
 
 namespace heddle::compiler::lower {
 namespace {
@@ -16,7 +16,7 @@ struct Transfer {
 Transfer transfer_of(LoweringSite& site) {
   MemoryRef access = site.access();
   unsigned total = 8 * site.effect().bytes;
-  if (total > 128) site.fail("an access of more than 16 bytes is not supported; the CPU runs PTX for sm_80");
+  if (total > 128) site.fail("an access of more than 16 bytes is not supported; the CPU runs PTX up to sm_90a");
   if (access.slot) {
     const Operand& variable = site.operand(*site.effect().subject).elements[0];
     uint64_t size = padded_size(site.frame.function.privates[variable.index]), offset = variable.value;
@@ -94,6 +94,24 @@ Val add_float_anywhere(LoweringSite& site, MemoryRef access, Val value) {
   return emitter.load(old, 32, /*is_float=*/true);
 }
 
+/// Thread IR has no such update, so it is a loop around a compare-and-swap.
+Val update_short_float(LoweringSite& site, const MemoryRef& access, Val value) {
+  Emitter& emitter = site.emitter;
+  Type type = ptx::element_of(site.type());
+  MemoryRef guess{Space::Local, emitter.integer(64, 0), emitter.slot(sizeof(uint16_t))}, peek = access;
+  peek.order = Order::Relaxed;
+  emitter.store(guess, emitter.load(peek, 16));
+  Block attempt = emitter.new_block(), done = emitter.new_block();
+  emitter.continue_in(attempt);
+  Val old = emitter.load(guess, 16), a = unpack_float(site, old, type), b = unpack_float(site, value, type);
+  Val result = site.has("add") ? a + b : site.has("min") ? min(a, b) : max(a, b);
+  Val found = emitter.compare_and_swap(access, old, pack_float(site, result, type, Rounding::Nearest));
+  emitter.store(guess, found);
+  emitter.branch(equal(found, old), done, attempt);
+  emitter.continue_in(done);
+  return old;
+}
+
 Val is_constant_address(LoweringSite& site, Val address) {
   Val found = site.emitter.integer(1, 0);
   const std::vector<ptx::Variable>& variables = site.frame.program.module.variables;
@@ -137,20 +155,26 @@ void store(LoweringSite& site) {
 
 void atomic(LoweringSite& site) {
   MemoryRef access = site.access();
-  Val value = site.in(*site.effect().value), old;
-  auto add_half = [&](unsigned half) {
-    MemoryRef place = access.part(2 * half, site.effect().bytes);
-    return site.emitter.update(place, Update::Add, value.field(16 * half, 16).as_float()).as_integer();
+  Type type = site.type(), element = ptx::element_of(type);
+  // Only global memory has vector atomics.
+  if (site.vector_length() > 1) access.space = Space::Global;
+  // PTX makes each element atomic, not the vector or the pair.
+  uint32_t offset = 0;
+  auto update_next = [&](Val value) {
+    MemoryRef place = access.part(offset, site.effect().bytes);
+    offset += value.bits() / 8;
+    if (element == Type::F16 && site.has("add"))
+      return site.emitter.update(place, Update::Add, value.as_float()).as_integer();
+    if (element == Type::F16 || element == Type::BF16) return update_short_float(site, place, value);
+    if (element == Type::F32 && place.space == Space::Generic) return add_float_anywhere(site, place, value);
+    return site.emitter.update(place, update_of(site), value);
   };
-  if (ptx::element_of(site.type()) == Type::F16) {
-    old = add_half(0);
-    if (ptx::is_pair(site.type())) old = concatenate(old, add_half(1));  // PTX makes each half atomic, not the pair.
-  } else if (site.type() == Type::F32 && access.space == Space::Generic) {
-    old = add_float_anywhere(site, access, value);
-  } else {
-    old = site.emitter.update(access, update_of(site), value);
+  std::vector<Val> old;
+  for (Val value : site.read_vector(site.operand(*site.effect().value), site.vector_length(), type)) {
+    old.push_back(update_next(ptx::is_pair(type) ? value.field(0, 16) : value));
+    if (ptx::is_pair(type)) old.back() = concatenate(old.back(), update_next(value.field(16, 16)));
   }
-  if (site.is("atom")) site.out(old);
+  if (site.is("atom")) site.write_vector(site.operand(0), old, type);
 }
 
 void compare_and_swap(LoweringSite& site) {

@@ -34,7 +34,7 @@ class LoweringSite {
   Type type(size_t position = 0) const { return form.types[position]; }
   unsigned width() const { return ptx::bits_of(type()); }
   bool is_signed() const { return ptx::is_signed(type()); }
-  unsigned vector_length() const { return has("v4") ? 4 : has("v2") ? 2 : 1; }
+  unsigned vector_length() const { return has("v8") ? 8 : has("v4") ? 4 : has("v2") ? 2 : 1; }
 
   size_t count() const { return instruction.operands.size(); }
   const Operand& operand(size_t index);

@@ -36,6 +36,19 @@ void vote(LoweringSite& site) {
   site.out(site.has("all") ? all : all | equal(ballot(predicate), 0));
 }
 
+/// An H100 elects the lowest lane.
+void elect(LoweringSite& site) {
+  Val present = site.emitter.primitive(Primitive::Ballot, {site.emitter.integer(1, 1), members_of(site)});
+  Val leader = count_ones(~present & (present - 1));
+  if (site.operand(0).kind != Operand::Kind::Pair) return site.fail("the result must be `d|p` or `_|p`");
+  site.out(leader, equal(leader, site.emitter.special(Special::Lane)));
+}
+
+void set_register_count(LoweringSite& site) {
+  uint64_t count = site.immediate(0);
+  if (count < 24 || count > 256 || count % 8) site.fail("the count must be a multiple of 8, from 24 to 256");
+}
+
 void match(LoweringSite& site) {
   Val members = members_of(site), same = site.emitter.primitive(Primitive::Match, {site.in(1).resize(64), members});
   if (site.has("any")) return site.out(same);

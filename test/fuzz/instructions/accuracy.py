@@ -7,7 +7,7 @@ from collections.abc import Callable
 from operands import THREADS, column, float_bits, float_value
 from table import Form
 
-LEAST_NORMAL = {"f16": 2.0**-14, "f32": 2.0**-126, "f64": 2.0**-1022}
+LEAST_NORMAL = {"f16": 2.0**-14, "bf16": 2.0**-126, "f32": 2.0**-126, "f64": 2.0**-1022}
 
 
 def divide(a: float, b: float) -> float:
@@ -43,6 +43,8 @@ def allowed_error(form: Form, kind: str, operands: list[float], exact: float) ->
         return 2**-22 * max(1, abs(exact))
     if kind == "f16":
         return 2**-10.987 if name == "tanh" else 2**-9.9 * abs(exact)
+    if kind == "bf16":
+        return 2**-8 if name == "tanh" else 2**-7 * abs(exact)
     if kind == "f64":
         return (2**-19 if form.has("ftz") else 2**-51) * abs(exact)
     return (2**-11 if name == "tanh" else 2**-22) * abs(exact)

@@ -14,7 +14,7 @@ def plain(form: Form, variant: str = "", decorations: tuple[str, ...] = (), opti
     case = Case(form, variant)
     (name, kind), *sources = form.operands()
     results = [(case.register(kind), kind)]
-    if "|" in name and form.types[0] != "f16":
+    if "|" in name and form.types[0] not in ("f16", "bf16"):
         results.append((case.register("pred"), "pred"))
     operands = ["|".join(register for register, _ in results)]
     for position, (name, kind) in enumerate(sources):
@@ -113,6 +113,27 @@ def video(form: Form) -> Iterator[Case]:
             yield decorated("{}." + part(), "{}." + part(), "{}")
 
 
+def near_least_byte(form: Form) -> Case:
+    """Few operands of a wider format lie among the subnormals of an 8-bit one."""
+    case = Case(form, "scaled")
+    scale = 2.0**-8 if form.types[0] == "e4m3x2" else 2.0**-15
+    operands = [case.compute("f32", "mul.f32", case.input("f32", position), scale) for position in (0, 1)]
+    case.output(case.compute("b16", form.opcode, *operands), "b16")
+    return case
+
+
+def with_fill(form: Form) -> Iterator[Case]:
+    """Some threads have, as one operand, the NaN of a tensor copy's fill or a NaN like it."""
+    kind = form.types[0]
+    for position in range(3):
+        for nan in (0x7FF7, 0xFFF7, 0x7FF6):
+            case = Case(form, f"{nan:#x} at {position}")
+            operands = [case.input(kind, each) for each in range(3)]
+            case.add(f"@{case.input('pred', 0)} mov.b{bits_of(kind)} {operands[position]}, {nan}")
+            case.output(case.compute(kind, form.opcode, *operands), kind)
+            yield case
+
+
 def arithmetic(form: Form) -> Iterator[Case]:
     if form.row.mnemonic == "lop3":
         yield from (plain(form, hex(table)) for table in (0x1A, 0, 0x01, 0x80, 0x96, 0xCA, 0xE8, 0x6D, 0xFF))
@@ -120,3 +141,7 @@ def arithmetic(form: Form) -> Iterator[Case]:
         yield plain(form, decorations=("{}", "{}", "{}", "!{}" if form.has("or") else "{}"))
     else:
         yield plain(form, optional=form.has("and", "or", "xor"))
+    if form.has("oob"):
+        yield from with_fill(form)
+    if form.types[0].startswith("e") and form.types[1] == "f32":
+        yield near_least_byte(form)

@@ -30,6 +30,8 @@ GENERATORS: dict[str, Callable[[Form], Iterator[Case]]] = {
         "no_effect fence create_policy sleep": memory_cases.leaves_memory_alone,
         "shuffle": thread_cases.shuffle,
         "vote match reduce": thread_cases.collective,
+        "elect": thread_cases.elect,
+        "set_register_count": thread_cases.set_register_count,
         "active_mask": thread_cases.active_mask,
         "barrier sync_warp": thread_cases.barrier,
         "barrier_reduce": thread_cases.barrier_reduce,
@@ -43,12 +45,14 @@ GENERATORS: dict[str, Callable[[Form], Iterator[Case]]] = {
     for lowering in lowerings.split()
 }
 
-# These end the thread or need a texture from the runtime, so the named test has them instead.
+# These end the thread, need a texture from the runtime or write opaque bytes, so the named test has them instead.
 TESTED_ELSEWHERE = {
     "texture_fetch": "passes/lower/images.ptx",
     "image_query": "passes/lower/images.ptx",
     "surface_load": "passes/lower/images.ptx",
     "surface_store": "passes/lower/images.ptx",
+    "replace_in_map": "passes/lower/tensor_maps.ptx",
+    "copy_map": "passes/lower/tensor_maps.ptx",
     "exit_thread": "passes/lower/control.ptx",
     "trap": "passes/lower/control.ptx",
 }

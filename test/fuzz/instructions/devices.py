@@ -75,7 +75,7 @@ def accepted_by_ptxas(batch: list[Case]) -> list[Case]:
     while batch:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "cases.ptx").write_text(module_of(batch))
-            command = ["ptxas", "-O0", "-arch=sm_90", "cases.ptx", "-o", "cases.cubin"]
+            command = ["ptxas", "-O0", "-arch=sm_90a", "cases.ptx", "-o", "cases.cubin"]
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if not done.returncode:
             break

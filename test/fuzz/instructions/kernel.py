@@ -43,7 +43,7 @@ class Case:
     @property
     def header(self) -> str:
         predates_sync = self.form.row.mnemonic in ("shfl", "vote") and not self.form.has("sync")
-        return ".version 6.0 .target sm_60" if predates_sync else ".version 8.5 .target sm_80"
+        return ".version 6.0 .target sm_60" if predates_sync else ".version 8.7 .target sm_90a"
 
     def add(self, *lines: str) -> None:
         self.lines += [line + ";" for line in lines]
@@ -74,7 +74,7 @@ class Case:
         if kind == "pred":
             register, kind = self.compute("b32", "selp.b32", 1, 0, register), "b32"
         width = max(bits_of(kind), 16)
-        if kind == "b128" or kind.endswith("x2"):
+        if kind == "b128" or kind.endswith("16x2"):
             half = "b64" if kind == "b128" else kind[:-2]
             halves = [self.register(half), self.register(half)]
             self.add(f"mov.b{width} {vector(halves)}, {register}")

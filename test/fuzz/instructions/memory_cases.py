@@ -39,7 +39,7 @@ def policy(case: Case) -> list[str]:
 
 
 def length_of(form: Form) -> int:
-    return 4 if form.has("v4") else 2 if form.has("v2") else 1
+    return 8 if form.has("v8") else 4 if form.has("v4") else 2 if form.has("v2") else 1
 
 
 def group(registers: list[str]) -> str:
@@ -78,7 +78,38 @@ def store(form: Form) -> Iterator[Case]:
     yield case
 
 
+def vector_atomic(form: Form) -> Case:
+    case = Case(form)
+    kind, length = form.types[0], length_of(form)
+    places = [f"[global_cell+{index * bits_of(kind) // 8}]" for index in range(length)]
+    for index, place in enumerate(places):
+        case.add(f"st.global.b{bits_of(kind)} {place}, {case.input(kind, index)}")
+    old = [case.register(kind) for _ in places] if form.row.mnemonic == "atom" else []
+    values = [case.input(kind, index + 1) for index in range(length)]
+    case.run(*[vector(old)] * bool(old), "[global_cell]", vector(values), *policy(case))
+    for result in [*old, *(case.compute(kind, f"ld.volatile.global.b{bits_of(kind)}", place) for place in places)]:
+        case.output(result, kind)
+    return case
+
+
+def wide_atomic(form: Form) -> Case:
+    """Each half of what a compare-and-swap expects is right in half of the threads."""
+    case = Case(form)
+    space, address = cell(case)
+    fill(case, space)
+    halves = [case.input("b64", 2 + half, "noise") for half in (0, 1)]
+    halves = [case.compute("b64", "selp.b64", half, 0, case.input("pred", at)) for at, half in enumerate(halves)]
+    expected = [case.compute("b128", "mov.b128", vector(halves))] * form.has("cas")
+    old = case.compute("b128", form.opcode, f"[{address}]", *expected, case.input("b128", 0), *policy(case))
+    case.output(old, "b128")
+    dump(case, space)
+    return case
+
+
 def atomic(form: Form) -> Iterator[Case]:
+    if length_of(form) > 1 or form.types[0] == "b128":
+        yield vector_atomic(form) if length_of(form) > 1 else wide_atomic(form)
+        return
     case = Case(form)
     kind = form.types[0]
     column = "whole_f32" if kind == "f32" else ""  # A GPU flushes subnormals here in some state spaces.
@@ -158,6 +189,8 @@ def leaves_memory_alone(form: Form) -> Iterator[Case]:
     elif form.row.mnemonic == "mbarrier":
         case.add("mbarrier.init.shared.b64 [shared_cell], 1")
         case.run(f"[{cell(case)[1]}]")
+    elif form.has("tensormap") and form.row.mnemonic == "prefetch":
+        case.run({"const": "[table]", "param": "[pointers]"}.get(space, "[columns]"))
     elif form.row.operands == "[a]":
         case.run(f"[{space}_cell]")
     else:

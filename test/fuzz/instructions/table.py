@@ -52,6 +52,7 @@ class Form:
 
 
 def bits_of(kind: str) -> int:
+    kind = re.sub(r"^e\dm\d", "b8", kind)
     return 1 if kind == "pred" else math.prod(map(int, re.findall(r"\d+", kind)))
 
 

@@ -39,6 +39,26 @@ def collective(form: Form) -> Iterator[Case]:
         yield case
 
 
+def elect(form: Form) -> Iterator[Case]:
+    for members in ("-1", "halves", "odd and even"):
+        case = Case(form, members)
+        odd_and_even = case.compute("b32", "shl.b32", 0x55555555, case.compute("b32", "and.b32", "lane", 1))
+        mask = {"halves": half_warp(case), "odd and even": odd_and_even}.get(members, members)
+        leader, is_leader = case.register("b32"), case.register("pred")
+        case.run(f"{leader}|{is_leader}", mask)
+        case.output(leader, "b32")
+        case.output(is_leader, "pred")
+        yield case
+
+
+def set_register_count(form: Form) -> Iterator[Case]:
+    case = Case(form)
+    value = case.input("b32", 0, "noise")
+    case.run("24" if form.has("dec") else "64")
+    case.output(value, "b32")
+    yield case
+
+
 def active_mask(form: Form) -> Iterator[Case]:
     case = Case(form)
     case.add("bar.warp.sync -1")

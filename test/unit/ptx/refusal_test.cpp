@@ -23,10 +23,11 @@ std::string refusal_of(const std::string& statement) {
 }
 
 TEST(Lowering, RefusesNewerPtxByName) {
-  EXPECT_EQ(refusal_of("elect.sync r|p, -1;"),
-            "line 9: `elect.sync`: this instruction is not supported on the CPU, which runs PTX for sm_80");
-  EXPECT_EQ(refusal_of("cvt.rn.satfinite.e4m3x2.f32 r, r, r;"),
-            "line 9: `cvt.rn.satfinite.e4m3x2.f32`: `.e4m3x2` is not supported here; the CPU runs PTX for sm_80");
+  EXPECT_EQ(refusal_of("tcgen05.fence::before_thread_sync;"),
+            "line 9: `tcgen05.fence::before_thread_sync`: this instruction is not supported on the CPU, which runs PTX "
+            "up to sm_90a");
+  EXPECT_EQ(refusal_of("cvt.rn.satfinite.e2m1x2.f32 r, r, r;"),
+            "line 9: `cvt.rn.satfinite.e2m1x2.f32`: `.e2m1x2` is not supported here; the CPU runs PTX up to sm_90a");
   EXPECT_EQ(refusal_of("mov.u32 r, %clusterid.x;"), "line 9: `mov.u32`: `%clusterid.x` is not supported on the CPU");
 }
 

@@ -1,0 +1,103 @@
+#include "backend/cpu/engine/tensor_rows.h"
+
+#include <cstring>
+
+#include "backend/cpu/engine.h"
+
+namespace heddle::cpu {
+namespace {
+
+using std::to_string;
+
+constexpr uint32_t kTileAlignment = 128, kMapAlignment = 64, kChunkBytes = 16;
+
+Status fault(const std::string& cause, Fault code = Fault::IllegalInstruction) {
+  return Status::error("a tensor copy " + cause, int(code));
+}
+
+/// A kernel may have made the map, or may point at something else.
+bool is_well_formed(const abi::TensorMap& map) {
+  return map.last_dimension < abi::kMaxTensorRank && map.element < abi::TensorElement::Count && map.interleave <= 2 &&
+         map.swizzle <= 3 && map.fills_with_nan <= 1 && map.is_im2col <= 1 && map.address % kChunkBytes == 0;
+}
+
+Status check_instruction(const TensorCopy& copy, const abi::TensorMap& map) {
+  if (!is_well_formed(map)) return fault("was given 128 bytes that are not a tensor map");
+  if (copy.rank != map.last_dimension + 1)
+    return fault("has " + to_string(copy.rank) + " coordinates, and its map has rank " +
+                 to_string(map.last_dimension + 1));
+  if (copy.is_im2col != bool(map.is_im2col))
+    return fault(copy.is_im2col ? "is im2col, and its map is tiled" : "is tiled, and its map is im2col");
+  if (copy.shared_address % kTileAlignment)
+    return fault(
+        "has a tile at byte " + to_string(copy.shared_address) + " of shared memory, which is not a multiple of 128",
+        Fault::MisalignedAddress);
+  if (copy.kind == CopyKind::Load) return {};
+  if (copy.kind != CopyKind::Store && !can_reduce(copy.kind, map.element))
+    return fault("has a reduction that its map's type lacks");
+  for (int axis = 0; axis < copy.rank; ++axis)
+    if (copy.coordinates[axis] < 0)
+      return fault("to global memory has the negative coordinate " + to_string(copy.coordinates[axis]));
+  return {};
+}
+
+}  // namespace
+
+Result<TensorRows> TensorRows::of(const TensorCopy& copy) {
+  if (reinterpret_cast<uintptr_t>(copy.map) % kMapAlignment)
+    return fault("has a map whose address is not a multiple of 64", Fault::MisalignedAddress);
+  TensorRows rows;
+  std::memcpy(&rows.map, copy.map, sizeof rows.map);
+  const abi::TensorMap& map = rows.map;
+  HEDDLE_TRY(check_instruction(copy, map));
+  rows.rank_ = copy.rank;
+  rows.inner_last_ = copy.rank > 1 ? map.last_index[1] : 0;
+
+  int64_t unit = map.interleave ? 8 << map.interleave : abi::element_bytes(map.element),
+          first = copy.coordinates[0] * unit;
+  rows.bytes = uint32_t((map.last_in_box[0] + 1) * unit);
+  if (first % kChunkBytes)
+    return fault("starts at coordinate " + to_string(copy.coordinates[0]) +
+                 " of the innermost dimension, which is not a multiple of 16 bytes");
+  if (rows.bytes % kChunkBytes) return fault("has a box whose inner dimension is not a multiple of 16 bytes");
+  rows.pitch = map.swizzle && !map.interleave ? std::max(rows.bytes, kChunkBytes << map.swizzle) : rows.bytes;
+  rows.first_inside = uint32_t(std::clamp<int64_t>(-first, 0, rows.bytes));
+  rows.end_inside = uint32_t(std::clamp<int64_t>((map.last_index[0] + int64_t{1}) * unit - first, 0, rows.bytes));
+  rows.start_ = map.address + first + rows.first_inside;
+  HEDDLE_TRY(copy.is_im2col ? rows.walk_pixels(copy) : rows.walk_box(copy));
+
+  if (uint64_t span = uint64_t{rows.count} * rows.pitch; span > copy.room)
+    return fault("has a tile of " + to_string(span) + " bytes, and only " + to_string(copy.room) +
+                     " of shared memory are left there",
+                 Fault::IllegalAddress);
+  return rows;
+}
+
+Status TensorRows::walk_box(const TensorCopy& copy) {
+  uint64_t rows = 1;
+  for (int axis = 1; axis < rank_; ++axis) {
+    int64_t start = copy.coordinates[axis], step = map.skipped[axis] + 1;
+    axes_[axis] = {start, start, start + map.last_in_box[axis] + 1, step};
+    rows *= map.last_in_box[axis] / step + 1;
+  }
+  count = uint32_t(std::min<uint64_t>(rows, UINT32_MAX));
+  return {};
+}
+
+/// The filter's first tap moves through the box between the corners, and then on to the next image. The offsets say
+/// which tap is fetched.
+Status TensorRows::walk_pixels(const TensorCopy& copy) {
+  int images = rank_ - 1;
+  if (images < 2) return fault("is im2col, with fewer than three dimensions");
+  for (int axis = 1; axis < images; ++axis) {
+    int64_t start = copy.coordinates[axis], lower = map.lower_corner[axis - 1], offset = copy.offsets[axis - 1];
+    int64_t end = map.last_index[axis] + int64_t{1} + map.upper_corner[axis - 1];
+    if (start < lower || start >= end) return fault("starts at a pixel outside the box between its map's corners");
+    axes_[axis] = {start + offset, lower + offset, end + offset, map.skipped[axis] + 1};
+  }
+  axes_[images] = {copy.coordinates[images], 0, INT64_MAX, map.skipped[images] + 1};
+  count = map.last_pixel + 1;
+  return {};
+}
+
+}  // namespace heddle::cpu

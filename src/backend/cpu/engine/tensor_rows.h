@@ -1,0 +1,60 @@
+// Which bytes of a tensor go where in a tile. A *row* is a run along the innermost dimension: a line of a tiled box,
+// or the channels of one pixel of an im2col column.
+#pragma once
+
+#include <algorithm>
+
+#include "backend/cpu/engine/tensor_copy.h"
+
+namespace heddle::cpu {
+
+class TensorRows {
+ public:
+  /// Fails as an H100 would.
+  static Result<TensorRows> of(const TensorCopy& copy);
+
+  /// Calls `visit(offset, address, is_inside)` for each row in turn: where it is in the tile, before any swizzle, and
+  /// the device address of its byte `first_inside`. No byte of a row that is not inside belongs to the tensor.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    std::array<int64_t, abi::kMaxTensorRank> at;
+    for (int axis = 1; axis < rank_; ++axis) at[axis] = axes_[axis].start;
+    for (uint32_t row = 0; row < count;) {
+      uint64_t address = start_;
+      bool is_inside = first_inside < end_inside;
+      for (int axis = 2; axis < rank_; ++axis) {
+        address += at[axis] * map.strides[axis - 1];
+        is_inside &= uint64_t(at[axis]) <= map.last_index[axis];
+      }
+      const Axis& inner = axes_[1];
+      int64_t index = rank_ > 1 ? at[1] : 0;
+      do {
+        visit(row * pitch, address + index * map.strides[0], is_inside && uint64_t(index) <= inner_last_);
+      } while (++row < count && (index += inner.step) < inner.end);
+      at[1] = inner.restart;
+      for (int axis = 2; axis < rank_ && (at[axis] += axes_[axis].step) >= axes_[axis].end; ++axis)
+        at[axis] = axes_[axis].restart;
+    }
+  }
+
+  abi::TensorMap map;
+  uint32_t count = 1;
+  uint32_t bytes = 0, pitch = 0;              ///< Of a row, and from one to the next in the tile.
+  uint32_t first_inside = 0, end_inside = 0;  ///< The bytes of a row that are within the innermost dimension.
+
+ private:
+  /// An index goes from `start` by `step`. At `end` it goes back to `restart`, and the next one takes a step.
+  struct Axis {
+    int64_t start = 0, restart = 0, end = 0, step = 1;
+  };
+
+  Status walk_box(const TensorCopy& copy);
+  Status walk_pixels(const TensorCopy& copy);
+
+  int rank_ = 0;
+  uint64_t start_ = 0;
+  uint32_t inner_last_ = 0;
+  std::array<Axis, abi::kMaxTensorRank> axes_;
+};
+
+}  // namespace heddle::cpu
