@@ -52,6 +52,7 @@ struct BfloatArithmetic : EmulatedArithmetic<BfloatFormat> {
 #define __HEDDLE_OTHER __half
 #define __HEDDLE_FORMAT __heddle::BfloatFormat
 #define __HEDDLE_ARITHMETIC __heddle::BfloatArithmetic
+#define __HEDDLE_PTX_TYPE "bf16"
 #if !defined(__CUDA_NO_BFLOAT16_CONVERSIONS__)
 #define __HEDDLE_WITH_CONVERSIONS
 #endif

@@ -64,6 +64,10 @@ struct HalfArithmetic : EmulatedArithmetic<HalfFormat> {
 #define __HEDDLE_OTHER __nv_bfloat16
 #define __HEDDLE_FORMAT __heddle::HalfFormat
 #define __HEDDLE_ARITHMETIC __heddle::HalfArithmetic
+#define __HEDDLE_PTX_TYPE "f16"
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 530
+#define __HEDDLE_WITH_FUSING
+#endif
 #if !defined(__CUDA_NO_HALF_CONVERSIONS__)
 #define __HEDDLE_WITH_CONVERSIONS
 #endif

@@ -59,7 +59,8 @@ struct E4m3 {
   static __HEDDLE_HOST_DEVICE float decode(__nv_fp8_storage_t bits) {
     if ((bits & 0x7f) == 0x7f) return same_bits<float>(0x7fffffff);
     __HEDDLE_IF_NATIVE(return widen(__half(__half_raw{widen_bytes(bits, __NV_E4M3).x})));
-    return Format::finite_to_float(bits);
+    // Moved into a half's fields, it is 2^8 too small, subnormal or not.
+    return HalfFormat::to_float((bits & 0x80) << 8 | (bits & 0x7f) << 7) * 256;
   }
 };
 
@@ -70,7 +71,10 @@ struct E5m2 {
     __HEDDLE_IF_NATIVE(if (saturation == __NV_SATFINITE) return saturate_to_bytes(x, 0, __NV_E5M2));
     return round_to_byte<Format, 0x7b>(x, saturation);
   }
-  static __HEDDLE_HOST_DEVICE float decode(__nv_fp8_storage_t bits) { return Format::to_float(bits); }
+  static __HEDDLE_HOST_DEVICE float decode(__nv_fp8_storage_t bits) {
+    float value = HalfFormat::to_float(bits << 8);
+    return value != value ? same_bits<float>(0x7fffffff) : value;
+  }
 };
 
 struct E8m0 {

@@ -3,6 +3,29 @@
 #define __HEDDLE_OF_BITS(bits) __HEDDLE_NAME(__ushort_as_, )(bits)
 #define __HEDDLE_NARROW(x) __HEDDLE_NAME(__float2, )(x)
 
+// Returns what an instruction makes of `a`, and of `b`. `two` is 2 for pairs, and else empty.
+#define __HEDDLE_BY_INSTRUCTION(mnemonic, two, operands, ...)              \
+  auto bits = __heddle::bits_of(a);                                        \
+  asm(#mnemonic "." __HEDDLE_PTX_TYPE __HEDDLE_TIMES##two " " operands ";" \
+      : "=" __HEDDLE_REGISTER##two(bits)                                   \
+      : __VA_ARGS__);                                                      \
+  return __heddle::same_bits<decltype(a)>(bits)
+#define __HEDDLE_TIMES ""
+#define __HEDDLE_TIMES2 "x2"
+#define __HEDDLE_REGISTER "h"
+#define __HEDDLE_REGISTER2 "r"
+#define __HEDDLE_OF_ONE(mnemonic, two) __HEDDLE_BY_INSTRUCTION(mnemonic, two, "%0, %1", __HEDDLE_REGISTER##two(bits))
+#define __HEDDLE_OF_TWO(mnemonic, two)                                               \
+  __HEDDLE_BY_INSTRUCTION(mnemonic, two, "%0, %1, %2", __HEDDLE_REGISTER##two(bits), \
+                          __HEDDLE_REGISTER##two(__heddle::bits_of(b)))
+
+// With no rounding named, the compiler may fuse a product into a sum (src/frontend/half_products.h).
+#if defined(__HEDDLE_WITH_FUSING)
+#define __HEDDLE_FUSIBLE(mnemonic, rounded, two) __HEDDLE_OF_TWO(mnemonic, two)
+#else
+#define __HEDDLE_FUSIBLE(mnemonic, rounded, two) return rounded(a, b)
+#endif
+
 // The operations that have an instruction for pairs.
 #define __HEDDLE_BASICS(Type, two, suffix, signs)                                                                   \
   __HEDDLE_HOST_DEVICE Type __hadd##two##_rn(Type a, Type b) {                                                      \
@@ -20,9 +43,9 @@
     return __heddle::same_bits<Type>(                                                                               \
         __HEDDLE_ARITHMETIC::fuse##suffix(__heddle::bits_of(a), __heddle::bits_of(b), __heddle::bits_of(c)));       \
   }                                                                                                                 \
-  __HEDDLE_HOST_DEVICE Type __hadd##two(Type a, Type b) { return __hadd##two##_rn(a, b); }                          \
-  __HEDDLE_HOST_DEVICE Type __hsub##two(Type a, Type b) { return __hsub##two##_rn(a, b); }                          \
-  __HEDDLE_HOST_DEVICE Type __hmul##two(Type a, Type b) { return __hmul##two##_rn(a, b); }                          \
+  __HEDDLE_HOST_DEVICE Type __hadd##two(Type a, Type b) { __HEDDLE_FUSIBLE(add, __hadd##two##_rn, two); }           \
+  __HEDDLE_HOST_DEVICE Type __hsub##two(Type a, Type b) { __HEDDLE_FUSIBLE(sub, __hsub##two##_rn, two); }           \
+  __HEDDLE_HOST_DEVICE Type __hmul##two(Type a, Type b) { __HEDDLE_FUSIBLE(mul, __hmul##two##_rn, two); }           \
   __HEDDLE_HOST_DEVICE Type __hadd##two##_sat(Type a, Type b) { return __heddle::saturate(__hadd##two(a, b)); }     \
   __HEDDLE_HOST_DEVICE Type __hsub##two##_sat(Type a, Type b) { return __heddle::saturate(__hsub##two(a, b)); }     \
   __HEDDLE_HOST_DEVICE Type __hmul##two##_sat(Type a, Type b) { return __heddle::saturate(__hmul##two(a, b)); }     \
@@ -72,13 +95,26 @@ __HEDDLE_UNARY(__HEDDLE_HOST_DEVICE, saturate, saturate,
 
 __HEDDLE_BASICS(__HEDDLE_ONE, , , 0x8000)
 __HEDDLE_BASICS(__HEDDLE_TWO, 2, _pair, 0x80008000)
+__HEDDLE_BINARY(__hdiv, __h2div, __HEDDLE_NARROW(__heddle::widen(a) / __heddle::widen(b)))
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define __HEDDLE_SIGNS_AND_EXTREMES(Type, two)                                                   \
+  __HEDDLE_HOST_DEVICE Type __hneg##two(Type a) { __HEDDLE_OF_ONE(neg, two); }                   \
+  __HEDDLE_HOST_DEVICE Type __habs##two(Type a) { __HEDDLE_OF_ONE(abs, two); }                   \
+  __HEDDLE_HOST_DEVICE Type __hmax##two(Type a, Type b) { __HEDDLE_OF_TWO(max, two); }           \
+  __HEDDLE_HOST_DEVICE Type __hmin##two(Type a, Type b) { __HEDDLE_OF_TWO(min, two); }           \
+  __HEDDLE_HOST_DEVICE Type __hmax##two##_nan(Type a, Type b) { __HEDDLE_OF_TWO(max.NaN, two); } \
+  __HEDDLE_HOST_DEVICE Type __hmin##two##_nan(Type a, Type b) { __HEDDLE_OF_TWO(min.NaN, two); }
+__HEDDLE_SIGNS_AND_EXTREMES(__HEDDLE_ONE, )
+__HEDDLE_SIGNS_AND_EXTREMES(__HEDDLE_TWO, 2)
+#undef __HEDDLE_SIGNS_AND_EXTREMES
+#else
 __HEDDLE_UNARY(__HEDDLE_HOST_DEVICE, __hneg, __hneg2, __heddle::unless_nan(a, __heddle::bits_of(a) ^ 0x8000))
 __HEDDLE_UNARY(__HEDDLE_HOST_DEVICE, __habs, __habs2, __heddle::unless_nan(a, __heddle::bits_of(a) & 0x7fff))
-__HEDDLE_BINARY(__hdiv, __h2div, __HEDDLE_NARROW(__heddle::widen(a) / __heddle::widen(b)))
 __HEDDLE_BINARY(__hmax, __hmax2, __heddle::number_of(a, b, __heddle::rank_of(a) > __heddle::rank_of(b)))
 __HEDDLE_BINARY(__hmin, __hmin2, __heddle::number_of(a, b, __heddle::rank_of(a) < __heddle::rank_of(b)))
 __HEDDLE_BINARY(__hmax_nan, __hmax2_nan, __hisnan(a) || __hisnan(b) ? __HEDDLE_OF_BITS(0x7fff) : __hmax(a, b))
 __HEDDLE_BINARY(__hmin_nan, __hmin2_nan, __hisnan(a) || __hisnan(b) ? __HEDDLE_OF_BITS(0x7fff) : __hmin(a, b))
+#endif
 
 // a b + c, for pairs that are complex numbers.
 __HEDDLE_HOST_DEVICE __HEDDLE_TWO __hcmadd(__HEDDLE_TWO a, __HEDDLE_TWO b, __HEDDLE_TWO c) {
@@ -168,6 +204,14 @@ __HEDDLE_MATH(trunc, truncf)
 
 #undef __HEDDLE_OF_BITS
 #undef __HEDDLE_NARROW
+#undef __HEDDLE_BY_INSTRUCTION
+#undef __HEDDLE_TIMES
+#undef __HEDDLE_TIMES2
+#undef __HEDDLE_REGISTER
+#undef __HEDDLE_REGISTER2
+#undef __HEDDLE_OF_ONE
+#undef __HEDDLE_OF_TWO
+#undef __HEDDLE_FUSIBLE
 #undef __HEDDLE_BASICS
 #undef __HEDDLE_UNARY
 #undef __HEDDLE_BINARY

@@ -79,6 +79,16 @@ struct NarrowFormat {
   // The bits of |x|, as if the exponent field had no upper limit.
   static __HEDDLE_HOST_DEVICE unsigned round_size(float x, Rounding mode) {
     unsigned bits = same_bits<unsigned>(x), size = bits & 0x7fffffff;
+#if defined(__CUDA_ARCH__)
+    // A float's own addition rounds a subnormal. The host's might be in another mode.
+    if (mode == Rounding::rn && exponent_bits < 8) {
+      constexpr unsigned spare = 23 - fraction_bits, least_normal = (128 - bias) << 23;
+      constexpr unsigned shifter = least_normal + (spare << 23);
+      unsigned subnormal = same_bits<unsigned>(__nvvm_add_rn_f(same_bits<float>(size), same_bits<float>(shifter)));
+      unsigned normal = size - ((127 - bias) << 23) + (1U << (spare - 1)) - 1 + (size >> spare & 1);
+      return size < least_normal ? subnormal - shifter : normal >> spare;
+    }
+#endif
     int field = size >> 23 == 0 ? 1 : static_cast<int>(size >> 23);
     int exponent = field - 127 + static_cast<int>(bias), kept_exponent = exponent < 1 ? 1 : exponent;
     unsigned wide = size - (static_cast<unsigned>(field - kept_exponent) << 23);

@@ -20,7 +20,8 @@ foreach(source ${sources})
 endforeach()
 
 # Not -O2, which would settle `__nvvm_reflect` and `__builtin_constant_p` before the caller is known.
-set(passes "always-inline,function(lower-expect,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),globaldce")
+# SimplifyCFG comes first, or InstCombine would move the operands of a `select` into its arms.
+set(passes "always-inline,function(lower-expect,sroa,simplifycfg,early-cse,instcombine<no-verify-fixpoint>),globaldce")
 set(library ${HEDDLE_LIB_DIR}/heddle/devicelib.bc)
 add_custom_command(
   OUTPUT ${library} DEPENDS ${parts} VERBATIM

@@ -10,9 +10,8 @@ template <class Real>
 HEDDLE_INLINE Real erf(Real x) {
   using C = Constants<Real>;
   Real size = at_most(fabs(x), by_type<Real>(4, 6));
-  Real near = fma(polynomial(size * size, C::erf), size, size);
-  Real far = 1 - moderate_exp(polynomial(size - 1, C::erf_far));
-  return copysign(select(size < 1, near, far), x);
+  if (size < 1) return copysign(fma(polynomial(size * size, C::erf), size, size), x);
+  return copysign(1 - moderate_exp(polynomial(size - 1, C::erf_far)), x);
 }
 
 // For 0 <= x < 2^60.

@@ -21,12 +21,29 @@ HEDDLE_INLINE Real cosh(Real x) {
   return fma(1 / half, 0.25, half);
 }
 
+// h / (1 - h), where h = (1 - e^(-2 size)) / 2. A GPU's `ex2` and `rcp` would save a third of the instructions, but a
+// CPU would then give other bits.
+HEDDLE_INLINE float tanh_of_size(float size) {
+  using C = Constants<float>;
+  size = at_most(size, 10);
+  Rounded<float> n = round_product(size, -2 * C::log2_e.high);
+  float r = fma(n.real, collapse(C::ln_2) / 2, size), power = power_of_two<float>(n.integer);
+  float h = fma(power, fma(r * r, polynomial(r, C::tanh_step), r), fma(power, -0.5, 0.5));
+  float ratio = fma(h * h, polynomial(h, C::tanh_ratio), h);
+  float error = fma(ratio, h, h - ratio), step = fma(error, error, error);
+  return ratio + fma(ratio, step, step);
+}
+
+HEDDLE_INLINE double tanh_of_size(double size) {
+  using C = Constants<double>;
+  if (size < 1) return odd_polynomial(size, C::tanh);
+  double u = moderate_exp(-2 * at_most(size, 20));
+  return fma(polynomial(u, C::tanh_far), u, 1);
+}
+
 template <class Real>
 HEDDLE_INLINE Real tanh(Real x) {
-  using C = Constants<Real>;
-  Real size = fabs(x);
-  Real u = moderate_exp(-2 * at_most(size, 20));
-  return copysign(select(size < 1, odd_polynomial(size, C::tanh), fma(polynomial(u, C::tanh_far), u, 1)), x);
+  return copysign(tanh_of_size(fabs(x)), x);
 }
 
 // log(1 + excess), or log(2 size) where the two are the same but the excess could overflow.

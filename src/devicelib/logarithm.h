@@ -34,8 +34,9 @@ HEDDLE_INLINE Real log_tail(Real f, Like<Real> addend) {
 // Gives the logarithm of zero, infinity, NaN and negative numbers.
 template <class Real>
 HEDDLE_INLINE Real with_special_logs(Real x, Real ordinary) {
-  Real special = select(x == 0, -infinity<Real>, select(x < 0, not_a_number<Real>, x));
-  return select(is_finite_and_positive(x), ordinary, special);
+  // The sum is infinite for an infinite x, and a NaN for the rest.
+  Real unless_zero = select(to_bits(x) < to_bits(infinity<Real>), ordinary, fma(x, infinity<Real>, infinity<Real>));
+  return select(x == 0, -infinity<Real>, unless_zero);
 }
 
 template <class Real>

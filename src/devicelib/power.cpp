@@ -14,11 +14,13 @@ HEDDLE_INLINE Real pow(Real x, Real y) {
     if (y == -1) return 1 / x;
   }
   Real size = fabs(x);
-  Pair<Real> logarithm = precise_log(size);
-  logarithm.high = with_special_logs(size, logarithm.high);
-  Scaled<Real> power = precise_exp(logarithm * y);
-  Real result = select((y == 0) | (x == 1) | ((size == 1) & (y == y)), 1, scale(power.fraction, power.exponent));
+  Scaled<Real> power = precise_exp(precise_log(size) * y);
+  Real result = scale(power.fraction, power.exponent);
+  if (__builtin_expect(is_finite_and_positive(x) & (fabs(y) <= largest<Real>), true)) return result;
 
+  result = select(is_finite_and_positive(size), result, select((size > 1) == (y > 0), infinity<Real>, Real(0)));
+  result = select((x != x) | (y != y), x + y, result);
+  result = select((y == 0) | (x == 1) | ((size == 1) & (y == y)), 1, result);
   bool whole = trunc(y) == y;
   Real half = y * Real(0.5);
   result = select(whole & (trunc(half) != half) & is_negative(x), -result, result);
@@ -83,16 +85,15 @@ struct SumOfSquares {
 
 template <class Real>
 HEDDLE_INLINE SumOfSquares<Real> sum_squares(int count, const Real* values) {
-  Real largest = smallest_normal<Real>;
-  for (int i = 0; i < count; ++i) largest = at_least(largest, fabs(values[i]));
-  Int<Real> exponent =
-      (to_bits(at_most(largest, power_of_two<Real>(bias<Real> - 1))) >> fraction_bits<Real>)-bias<Real>;
+  Real most = smallest_normal<Real>;
+  for (int i = 0; i < count; ++i) most = at_least(most, fabs(values[i]));
+  Int<Real> exponent = (to_bits(at_most(most, power_of_two<Real>(bias<Real> - 1))) >> fraction_bits<Real>)-bias<Real>;
   Pair<Real> sum = {0, 0};
   for (int i = 0; i < count; ++i) {
     Real scaled = values[i] * power_of_two<Real>(-exponent);
     sum = i == 0 ? exact_product(scaled, scaled) : sum + exact_product(scaled, scaled);
   }
-  return {sum, exponent, largest == infinity<Real>};
+  return {sum, exponent, most == infinity<Real>};
 }
 
 template <class Real>

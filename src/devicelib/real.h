@@ -49,6 +49,8 @@ constexpr int bias = Format<Real>::bias;
 template <class Real>
 constexpr Real infinity = __builtin_inff();
 template <class Real>
+constexpr Real largest = static_cast<Real>(sizeof(Real) == sizeof(float) ? __FLT_MAX__ : __DBL_MAX__);
+template <class Real>
 constexpr Real not_a_number = __builtin_nanf("");
 
 template <class Type>
@@ -121,9 +123,10 @@ HEDDLE_INLINE Real at_least(Real x, Like<Real> limit) {
   return select(limit > x, limit, x);
 }
 
+// Not `x < infinity`, which LLVM turns into a test of the class, and that into a dozen integer instructions.
 template <class Real>
 HEDDLE_INLINE bool is_finite_and_positive(Real x) {
-  return (x > 0) & (x < infinity<Real>);
+  return (x > 0) & (x <= largest<Real>);
 }
 
 // For an exponent that a normal number can have.
@@ -138,8 +141,8 @@ constexpr Real smallest_normal = power_of_two<Real>(1 - bias<Real>);
 // x 2^exponent, for x near 1 and twice the normal range of exponents. Rounds once.
 template <class Real>
 HEDDLE_INLINE Real scale(Real x, Int<Real> exponent) {
-  Int<Real> half = static_cast<int>(exponent) >> 1;
-  return x * power_of_two<Real>(half) * power_of_two<Real>(exponent - half);
+  Bits<Real> both = exponent + 2 * bias<Real>, first = both << (fraction_bits<Real> - 1) & to_bits(infinity<Real>);
+  return x * from_bits<Real>(first) * from_bits<Real>((both << fraction_bits<Real>)-first);
 }
 
 template <class Real>
@@ -148,10 +151,11 @@ struct Rounded {
   Int<Real> integer;
 };
 
-// The integer nearest to a b, if that is below 2^22. Adding a large number leaves it in the sum's lowest bits.
+// The integer nearest to a b, if that is below 2^21. Adding a large number leaves it in the sum's lowest bits. With
+// the biases in that number, `scale` need not add them.
 template <class Real>
 HEDDLE_INLINE Rounded<Real> round_product(Real a, Like<Real> b) {
-  constexpr Real shifter = 3 * power_of_two<Real>(fraction_bits<Real> - 1);
+  constexpr Real shifter = 3 * power_of_two<Real>(fraction_bits<Real> - 1) + 2 * bias<Real>;
   Real shifted = fma(a, b, shifter);
   return {shifted - shifter, static_cast<Int<Real>>(to_bits(shifted) - to_bits(shifter))};
 }

@@ -20,6 +20,7 @@
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/gpu_tuning.h"
+#include "frontend/half_products.h"
 #include "frontend/kernel_annotations.h"
 #include "frontend/lenience.h"
 #include "frontend/matrix_loops.h"
@@ -327,6 +328,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   compare_pointers_as_signed(module);
   widen_small_copies(module);
   make_rounding_explicit(module);
+  fuse_half_products(module, options.fuse_multiply_add);
   if (options.tool == "profile") move_to_user_lines(module);
   if (externals == Externals::Refused && options.phase != nvcc::Phase::Ptx)
     HEDDLE_TRY(check_all_defined(module, options));

@@ -1,14 +1,18 @@
 #include "frontend/gpu_tuning.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "compiler/evolution.h"
 #include "compiler/pinned_loads.h"
 #include "compiler/run_passes.h"
+#include "frontend/device_limits.h"
 
 namespace heddle::frontend {
 namespace {
@@ -25,9 +29,48 @@ constexpr const char* kLlvmFlags[] = {
     // NVIDIA's assembler lays out blocks itself, and does better with loops that still end in their test.
     "-disable-block-placement",
 };
-constexpr char kPasses[] =
-    "function(loop-unroll<O3;partial;runtime;no-peeling>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-    "simplifycfg<bonus-inst-threshold=4>)";
+const std::string kCleanUp = "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg<bonus-inst-threshold=4>";
+
+/// The loads that a thread should have in flight, which is what nvcc reaches in a sum down a column and in a plain
+/// product of matrices, and the most instructions to spend on that.
+constexpr unsigned kLoadsInFlight = 32, kLongestLoop = 400;
+
+/// How many times over a loop should be unrolled again. Only one that does nothing but load and compute gains.
+unsigned further_unrolling(const Loop& loop, ScalarEvolution& evolution) {
+  unsigned loads = 0, size = 0;
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& instruction : *block) {
+      if (instruction.mayHaveSideEffects()) return 1;
+      auto* load = dyn_cast<LoadInst>(&instruction);
+      loads += load && !is_contained({kSharedSpace, kConstantSpace}, load->getPointerAddressSpace());
+      size++;
+    }
+  // A grid-stride loop often takes one trip, and would first divide to count them.
+  auto is_dear = [](const SCEV* term) { return isa<SCEVUDivExpr>(term) && !isa<SCEVConstant>(term->operands()[1]); };
+  const SCEV* trips = evolution.getBackedgeTakenCount(&loop);
+  if (loads == 0 || loop.getNumBlocks() > 1 || isa<SCEVCouldNotCompute>(trips) || SCEVExprContains(trips, is_dear))
+    return 1;
+  unsigned count =
+      std::min({kLoadsInFlight / loads, kLongestLoop / size, evolution.getSmallConstantTripCount(&loop) ? 8U : 4U});
+  // That leaves out the loop for the trips that the first unrolling left over.
+  unsigned most_trips = evolution.getSmallConstantMaxTripCount(&loop);
+  return most_trips != 0 && most_trips < 2 * count ? 1 : bit_floor(count);
+}
+
+/// In two steps, so that a loop of few trips still has four at a time. Returns whether any loop is marked.
+bool mark_for_further_unrolling(Function& function) {
+  compiler::Evolution analyses(function);
+  bool marked = false;
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified) continue;
+    unsigned count = further_unrolling(*loop, analyses.scalars);
+    if (count < 2) continue;
+    loop->setLoopID(nullptr);
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    marked = true;
+  }
+  return marked;
+}
 
 /// LLVM marks a loop that it has unrolled, and `.pragma "nounroll"` would stop NVIDIA's assembler from going further.
 void unroll_loops(Module& module, TargetMachine& machine) {
@@ -38,7 +81,10 @@ void unroll_loops(Module& module, TargetMachine& machine) {
   SmallPtrSet<MDNode*, 16> programs_own;
   for_each_end([&](Instruction& end) { programs_own.insert(end.getMetadata(LLVMContext::MD_loop)); });
   compiler::PinnedLoads pinned(module);
-  compiler::run_passes(module, kPasses, &machine);
+  compiler::run_passes(module, "function(loop-unroll<O3;partial;runtime;no-peeling>," + kCleanUp + ")", &machine);
+  for (Function& function : module)
+    if (!function.isDeclaration() && mark_for_further_unrolling(function))
+      compiler::run_passes(function, "loop-unroll<O3;no-partial;no-runtime;no-peeling>," + kCleanUp, &machine);
   for_each_end([&](Instruction& end) {
     if (!programs_own.contains(end.getMetadata(LLVMContext::MD_loop))) end.setMetadata(LLVMContext::MD_loop, nullptr);
   });
