@@ -12,6 +12,7 @@
 
 #include "frontend/check/instrument.h"
 #include "frontend/each_target.h"
+#include "frontend/host_constants.h"
 #include "frontend/host_runtimes.h"
 #include "frontend/registration.h"
 #include "frontend/symbol_names.h"
@@ -61,6 +62,7 @@ struct Pass {
 std::string run_host_backend(Pass& pass, clang::BackendAction action) {
   llvm::SmallString<0> object;
   llvm::Module* module = pass.translation.module.get();
+  pass.compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(fold_long_logarithms);
   clang::emitBackendOutput(*pass.compiler, pass.compiler->getCodeGenOpts(), module->getDataLayoutStr(), module, action,
                            pass.compiler->getVirtualFileSystemPtr(),
                            std::make_unique<llvm::raw_svector_ostream>(object));
