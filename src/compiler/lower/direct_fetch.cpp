@@ -4,6 +4,8 @@
 // the channels that go unused.
 #include "compiler/lower/direct_fetch.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <cfloat>
 #include <climits>
 #include <cstddef>
@@ -57,6 +59,11 @@ Val corner_weight(Val corner, const std::vector<Val>& positions) {
 /// Of a float's bits: a subnormal becomes a zero of its sign.
 Val flushed(Val bits) { return select(equal(bits & 0x7f800000, 0), bits & INT32_MIN, bits); }
 
+/// What no kernel writes. It asks for no alignment, since a test for that would keep its loads inside a loop.
+MemoryRef fixed(Val address) {
+  return {.space = Space::Constant, .address = address, .is_invariant = true, .alignment = 1};
+}
+
 class DirectFetch {
  public:
   DirectFetch(LoweringSite& site, const PlainFetch& fetch) : emitter_(site.emitter), fetch_(fetch) {
@@ -64,34 +71,58 @@ class DirectFetch {
         emitter_.primitive(Primitive::VariableAddress, {emitter_.word(site.frame.program.module.variables.size())});
     // A CUDA 11 reference is the address of a variable that holds a handle.
     Val is_reference = unequal(fetch.handle >> 32, 0);
-    Val held = emitter_.load(
-        {.space = Space::Global, .address = select(is_reference, fetch.handle, table), .is_invariant = true}, 64);
+    Val held = emitter_.load(fixed(select(is_reference, fetch.handle, table)), 64);
     Val handle = select(is_reference, held, fetch.handle);
-    descriptor_ = {.space = Space::Global,
-                   .address = table + select(handle < abi::kTextureDescriptors, handle, 0) * sizeof(TextureDescriptor),
-                   .is_invariant = true};
+    descriptor_ = fixed(table + select(handle < abi::kTextureDescriptors, handle, 0) * sizeof(TextureDescriptor));
     texels_ = emitter_.load(descriptor_, 64);
   }
 
   Val has_descriptor() const { return unequal(texels_, 0); }
 
+  bool is_by_index() const {
+    return fetch_.coordinates.size() == 1 && !fetch_.coordinates[0].is_float() && !fetch_.layer;
+  }
+
+  /// Whether the texture is a plain array of just the words that the kernel reads, and the index lies within it.
+  Val is_in_array() {
+    Val is_array = equal(field(offsetof(TextureDescriptor, channel_bytes)), 4) &
+                   equal(field(offsetof(TextureDescriptor, channels)), fetch_.channels);
+    return fetch_.coordinates[0] < select(is_array, of_axis(0, offsetof(TextureAxis, size)), 0);
+  }
+
+  Texel load_from_array() {
+    Val start = texels_ + fetch_.coordinates[0].resize(64) * (4 * fetch_.channels);
+    Texel words;
+    for (unsigned c = 0; c < 4; ++c)
+      words[c] = c < fetch_.channels
+                     ? emitter_.load({.space = Space::Global, .address = start + 4 * c, .alignment = 1}, 32)
+                     : emitter_.word(0);
+    return words;
+  }
+
   Texel run() {
     if (!fetch_.coordinates[0].is_float()) return texel(fetch_.coordinates);
     Val blends = unequal(field(offsetof(TextureDescriptor, blends)), 0), zero = emitter_.word(0);
     std::vector<Val> positions = find_positions(blends);
-    Val corners = select(blends, zero + (1 << positions.size()), 1);
     Variable next(emitter_, zero);
     std::array<Variable, 4> sums =
         one_for_each_channel(emitter_, emitter_.integer(64, 0).as_float().real_constant(-0.0));
     Val unit = field(offsetof(TextureDescriptor, unit)), holds_floats = equal(unit, 0);
 
-    Block loop = emitter_.new_block(), done = emitter_.new_block();
+    Block loop = emitter_.new_block(), summing = emitter_.new_block(), summed = emitter_.new_block(),
+          done = emitter_.new_block();
     emitter_.continue_in(loop);
-    Val corner = next.get(), weight = corner_weight(corner, positions);
+    Val corner = next.get();
     std::vector<Val> index(positions.size());
     for (size_t axis = 0; axis < positions.size(); ++axis)
       index[axis] = shift_right(positions[axis], kWeightBits, true) + (corner >> axis & 1);
     Texel last = texel(index);
+    std::array<Variable, 4> result = {
+        {{emitter_, last[0]}, {emitter_, last[1]}, {emitter_, last[2]}, {emitter_, last[3]}}};
+    emitter_.branch(blends, summing, done);
+
+    emitter_.continue_in(summing);
+    Val weight = corner_weight(corner, positions);
     for (int channel = 0; channel < 4; ++channel) {
       Val term = select(holds_floats, flushed(last[channel]).as_float(),
                         round_to_even(last[channel].as_float() * unit.as_float()));
@@ -99,12 +130,13 @@ class DirectFetch {
       sums[channel].set(select(equal(weight, 0), sum, weight.to_float(64, true) * term.resize_float(64) + sum));
     }
     next.set(corner + 1);
-    emitter_.branch(corner + 1 < corners, loop, done);
+    emitter_.branch(corner + 1 < (1 << positions.size()), loop, summed);
 
-    emitter_.continue_in(done);
+    emitter_.continue_in(summed);
     for (int channel = 0; channel < 4; ++channel)
-      last[channel] = select(blends, blended(sums[channel].get() * (1.0 / kWeightSteps), unit), last[channel]);
-    return last;
+      result[channel].set(blended(sums[channel].get() * (1.0 / kWeightSteps), unit));
+    emitter_.continue_in(done);
+    return {result[0].get(), result[1].get(), result[2].get(), result[3].get()};
   }
 
  private:
@@ -130,6 +162,32 @@ class DirectFetch {
 
   /// Each coordinate as texels in fixed point. On a repeating axis it lies within the first period.
   std::vector<Val> find_positions(Val blends) {
+    Val is_nearest = ~blends & equal(field(offsetof(TextureDescriptor, repeats)), 0);
+    std::vector<Variable> found;
+    for (size_t axis = 0; axis < fetch_.coordinates.size(); ++axis) {
+      is_nearest = is_nearest & equal(of_axis(axis, offsetof(TextureAxis, scale)).as_float(), 1.0);
+      found.emplace_back(emitter_, emitter_.word(0));
+    }
+    Block nearest = emitter_.new_block(), general = emitter_.new_block(), after = emitter_.new_block();
+    emitter_.branch(is_nearest, nearest, general);
+    emitter_.continue_in(nearest);
+    for (auto [x, position] : llvm::zip_equal(fetch_.coordinates, found)) {
+      // The commonest mode needs no doubles, and no fraction.
+      constexpr double kFar = kFarOutside / kWeightSteps;
+      Val near = select(abs(x) >= double(FLT_MIN), select(x < kFar, select(x > -kFar, x, -kFar), kFar), 0.0);
+      position.set(floor(near).to_integer(32, true) << kWeightBits);
+    }
+    emitter_.jump(after);
+    emitter_.continue_in(general);
+    for (auto [exact, position] : llvm::zip_equal(scaled_positions(blends), found)) position.set(exact);
+    emitter_.continue_in(after);
+    std::vector<Val> positions;
+    positions.reserve(found.size());
+    for (const Variable& position : found) positions.push_back(position.get());
+    return positions;
+  }
+
+  std::vector<Val> scaled_positions(Val blends) {
     Val shift = select(blends, texels_.as_float().real_constant(0.5 - kWeightSteps / 2.0), 0.0);
     std::vector<Variable> exact;
     for (size_t axis = 0; axis < fetch_.coordinates.size(); ++axis) {
@@ -233,6 +291,13 @@ Texel fetch_directly(LoweringSite& site, const PlainFetch& fetch, const std::fun
     emitter.jump(done);
   };
   DirectFetch own(site, fetch);
+  if (own.is_by_index()) {
+    Block in_array = emitter.new_block(), otherwise = emitter.new_block();
+    emitter.branch(own.is_in_array(), in_array, otherwise);
+    emitter.continue_in(in_array);
+    finish_with(own.load_from_array());
+    emitter.continue_in(otherwise);
+  }
   emitter.branch(own.has_descriptor(), direct, served);
   emitter.continue_in(direct);
   finish_with(own.run());

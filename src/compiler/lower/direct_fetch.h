@@ -14,6 +14,7 @@ struct PlainFetch {
   Val handle;
   std::vector<Val> coordinates;  ///< Floats, or integers as in `tex1Dfetch`.
   std::optional<Val> layer;
+  unsigned channels = 4;  ///< 1, 2 or 4: enough to include all that the kernel reads.
 };
 
 /// Gives the bits that the service would, as arithmetic and loads that a scheduler can widen. For a texture with no

@@ -85,6 +85,15 @@ Request surface_request(LoweringSite& site, size_t index) {
   return request;
 }
 
+unsigned channels_read(LoweringSite& site) {
+  const Operand& result = site.operand(0);
+  if (result.kind != Kind::Vector || result.elements.size() != 4) return 4;
+  unsigned count = 1;
+  for (auto [index, element] : llvm::enumerate(result.elements))
+    if (element.kind == Kind::Register && site.frame.is_read(element.index)) count = index + 1;
+  return std::bit_ceil(count);
+}
+
 void write_texel(LoweringSite& site, const Texel& texel) {
   bool is_half = ptx::element_of(site.type()) == Type::F16;
   std::vector<Val> channels;
@@ -120,6 +129,7 @@ void texture_fetch(LoweringSite& site) {
     Val texel = request.send(abi::Service::TextureFetch);
     return Texel{texel.field(0, 32), texel.field(32, 32), texel.field(64, 32), texel.field(96, 32)};
   };
+  request.plain.channels = channels_read(site);
   bool is_plain = next == 2 && request.form.gather == 0 && request.form.geometry < Geometry::Cube;
   write_texel(site, is_plain ? fetch_directly(site, request.plain, by_service) : by_service());
 }

@@ -49,7 +49,34 @@ void compare_modes(const char* name, cudaTextureReadMode read_mode, bool gives_f
   report(name);
 }
 
+// Only some of the channels are used, and the indices run past both ends.
+template <int channels>
+__global__ void by_index(cudaTextureObject_t texture, const unsigned* words, int count) {
+  int i = int(threadIdx.x) - 9;
+  auto word = [&](int channel) {
+    return i >= 0 && i < count && channel < channels ? words[i * channels + channel] : 0;
+  };
+  EXPECT(tex1Dfetch<uint4>(texture, i).x == word(0));
+  EXPECT(tex1Dfetch<uint4>(texture, i).y == word(1));
+  if (channels == 4) EXPECT(tex1Dfetch<uint4>(texture, i).z == word(2));
+}
+
+template <class Texel>
+void fetch_by_index() {
+  constexpr int kCount = 100, kChannels = sizeof(Texel) / 4;
+  unsigned* words = managed_zeros<unsigned>(kCount * kChannels);
+  for (int i = 0; i < kCount * kChannels; i++) words[i] = i + 1;
+  cudaResourceDesc resource = {cudaResourceTypeLinear};
+  resource.res.linear = {words, cudaCreateChannelDesc<Texel>(), kCount * sizeof(Texel)};
+  cudaTextureDesc sampling = {};
+  cudaTextureObject_t texture = 0;
+  cudaCreateTextureObject(&texture, &resource, &sampling, nullptr);
+  by_index<kChannels><<<1, 128>>>(texture, words, kCount);
+  report("by index");
+}
+
 int main() {
+  fetch_by_index<uint1>(), fetch_by_index<uint2>(), fetch_by_index<uint4>();
   compare_modes<float2>("float2", cudaReadModeElementType, true);
   compare_modes<uchar4>("uchar4 as floats", cudaReadModeNormalizedFloat, true);
   compare_modes<short>("short as float", cudaReadModeNormalizedFloat, true);
