@@ -42,7 +42,8 @@ Value* flushed_sum(IRBuilderBase& builder, Value* a, Value* b) {
 Value* flushing_sum(IRBuilderBase& builder, Value* a, Value* b) {
   BasicBlock *before = builder.GetInsertBlock(), *tiny = new_block(builder), *after = new_block(builder);
   Value* sum = builder.CreateFAdd(a, b);
-  builder.CreateCondBr(is_smaller(builder, sum, kLeastUnaffectedSum), tiny, after,
+  Value* is_tiny = is_smaller(builder, sum, kLeastUnaffectedSum);
+  builder.CreateCondBr(is_tiny->getType()->isVectorTy() ? builder.CreateOrReduce(is_tiny) : is_tiny, tiny, after,
                        MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(tiny);
   Value* flushed = flushed_sum(builder, a, b);

@@ -15,8 +15,6 @@ constexpr int64_t kLargestRecordBytes = 16;  ///< As a GPU's widest access.
 /// half or twice this.
 constexpr int kWindow = 96;
 
-int64_t offset_of(const ThreadAccess& access) { return split_constant(access.address()).second; }
-
 /// `first` and the accesses like it that follow, at a constant distance that `is_near` accepts.
 Fields find_neighbours(const ThreadAccess& first, size_t most, const SmallPtrSetImpl<Instruction*>& taken,
                        function_ref<bool(int64_t distance)> is_near) {
@@ -29,7 +27,7 @@ Fields find_neighbours(const ThreadAccess& first, size_t most, const SmallPtrSet
       break;
     bool is_neighbour = field->space() == first.space() && field->bytes() == first.bytes() && !taken.contains(next) &&
                         split_constant(field->address()).first == split_constant(first.address()).first &&
-                        is_near(offset_of(*field) - offset_of(first));
+                        is_near(distance_between(first, *field));
     if (!is_neighbour && field->is_store()) break;
     if (is_neighbour) found.push_back(*field);
   }
@@ -38,9 +36,9 @@ Fields find_neighbours(const ThreadAccess& first, size_t most, const SmallPtrSet
 
 /// Sorts the fields, and says whether each then follows the one before.
 bool make_run(Fields& fields) {
-  sort(fields, [](const ThreadAccess& a, const ThreadAccess& b) { return offset_of(a) < offset_of(b); });
+  sort(fields, [](const ThreadAccess& a, const ThreadAccess& b) { return distance_between(a, b) > 0; });
   for (auto [index, field] : enumerate(fields))
-    if (offset_of(field) != offset_of(fields[0]) + static_cast<int64_t>(index) * field.bytes()) return false;
+    if (distance_between(fields[0], field) != static_cast<int64_t>(index) * field.bytes()) return false;
   return true;
 }
 
@@ -74,11 +72,11 @@ int64_t record_bytes(const Plan& plan, const ThreadAccess& first) {
   return first.is_load() && is_apart ? kLargestRecordBytes : 0;
 }
 
-AccessGroup find_group(const Plan& plan, OffsetAnalysis& analysis, Isa isa, const ThreadAccess& first,
+AccessGroup find_group(const Plan& plan, Isa isa, const ThreadAccess& first,
                        const SmallPtrSetImpl<Instruction*>& taken) {
   const Layout& layout = plan.context.layout;
   LanePattern pattern = plan.pattern(first.address());
-  if (first.space() == Space::Local || first.is_ordered()) return {{first}};
+  if (first.space() == Space::Local || first.is_ordered() || leading_lanes(plan, first)) return {{first}};
   if (is_dense(pattern, first)) {
     Fields record = find_packed_record(first, pattern.stride, taken);
     bool leaves_gaps = first.is_store() && first.is_private() && record.size() == 1 && pattern.stride > first.bytes();
@@ -92,7 +90,7 @@ AccessGroup find_group(const Plan& plan, OffsetAnalysis& analysis, Isa isa, cons
   Fields neighbours = find_neighbours(first, kMostFields, taken, [](int64_t) { return true; });
   for (size_t count = 1; count <= neighbours.size(); count *= 2) {
     ArrayRef<ThreadAccess> fields = ArrayRef(neighbours).take_front(count);
-    std::optional<Cover> cover = find_cover(analysis, layout, isa, fields);
+    std::optional<Cover> cover = find_cover(plan.offsets(), layout, isa, fields);
     if (!cover || cover->cost >= least) continue;
     // Stores of several classes could overlap, and would then be out of order.
     bool has_classes = cover->pieces.back().leader != 0;
@@ -102,6 +100,31 @@ AccessGroup find_group(const Plan& plan, OffsetAnalysis& analysis, Isa isa, cons
     best = {Fields(fields), std::move(cover)};
   }
   return best;
+}
+
+AccessGroup find_update_group(const Plan& plan, const ThreadAccess& first) {
+  auto is_plain_sum = [](const ThreadAccess& access) {
+    auto* update = dyn_cast<AtomicRMWInst>(access.instruction);
+    return update && update->getOperation() == AtomicRMWInst::FAdd && update->use_empty() && access.bytes() >= 4 &&
+           update->getOrdering() == AtomicOrdering::Monotonic;
+  };
+  AccessGroup group{{first}};
+  LanePattern pattern = plan.pattern(first.address());
+  bool is_apart = pattern.is_varying() || pattern.stride > first.bytes();
+  if (!is_plain_sum(first) || !is_apart || !is_contained({Space::Global, Space::Shared}, first.space())) return group;
+  Instruction* next = first.instruction->getNextNode();
+  for (int seen = 0; next && seen < kWindow; next = next->getNextNode(), seen++) {
+    if (!next->mayReadOrWriteMemory()) continue;
+    auto field = ThreadAccess::of(*next);
+    int64_t bytes = std::ssize(group.fields) * first.bytes();
+    if (!field || bytes == kLargestRecordBytes || !is_plain_sum(*field) || field->type != first.type ||
+        field->space() != first.space() ||
+        split_constant(field->address()).first != split_constant(first.address()).first ||
+        distance_between(first, *field) != bytes)
+      break;
+    group.fields.push_back(*field);
+  }
+  return group;
 }
 
 }  // namespace heddle::compiler::simd

@@ -19,7 +19,11 @@ int64_t record_bytes(const Plan& plan, const ThreadAccess& first);
 ///
 /// Ensures: nothing but loads lies between its loads, and no access between its stores. The stores of a record do not
 /// overlap in part with another lane's, so the order of lanes and of fields cannot be told.
-AccessGroup find_group(const Plan& plan, OffsetAnalysis& analysis, Isa isa, const ThreadAccess& first,
+AccessGroup find_group(const Plan& plan, Isa isa, const ThreadAccess& first,
                        const llvm::SmallPtrSetImpl<llvm::Instruction*>& taken);
+
+/// The relaxed sums of floats that start with `first` and go to neighbouring fields, in order. No old value is used,
+/// and no other access lies between them.
+AccessGroup find_update_group(const Plan& plan, const ThreadAccess& first);
 
 }  // namespace heddle::compiler::simd

@@ -102,7 +102,7 @@ double arithmetic_cost(const Plan& plan, Instruction& instruction, Isa isa) {
   return slowness * kScalar * (pattern.is_uniform() ? 1 : layout.segments());
 }
 
-double block_cost(const Plan& plan, OffsetAnalysis& offsets, BasicBlock& block, Isa isa) {
+double block_cost(const Plan& plan, BasicBlock& block, Isa isa) {
   double cost = 0;
   SmallPtrSet<Instruction*, 8> grouped;
   for (Instruction& instruction : block) {
@@ -110,7 +110,7 @@ double block_cost(const Plan& plan, OffsetAnalysis& offsets, BasicBlock& block, 
     if (!access || access->is_update() || is_dense(plan.pattern(access->address()), *access)) {
       cost += access ? access_cost(plan, *access, isa) : arithmetic_cost(plan, instruction, isa);
     } else if (!grouped.erase(&instruction)) {
-      AccessGroup group = find_group(plan, offsets, isa, *access, grouped);
+      AccessGroup group = find_group(plan, isa, *access, grouped);
       for (const ThreadAccess& field : drop_begin(group.fields)) grouped.insert(field.instruction);
       // A record costs about what a gather of one of its fields does.
       cost += group.cover ? kVector * group.cover->cost * static_cast<double>(group.fields.size())
@@ -122,7 +122,6 @@ double block_cost(const Plan& plan, OffsetAnalysis& offsets, BasicBlock& block, 
 
 double cost_per_thread(const Plan& plan, Isa isa) {
   const Layout& layout = plan.context.layout;
-  OffsetAnalysis offsets(plan);
   double total = 0;
   for (unsigned position = 0; position < plan.order.end(); position++) {
     double weight = 1, cost = plan.at(position).diverges ? 3 : kScalar;
@@ -130,7 +129,7 @@ double cost_per_thread(const Plan& plan, Isa isa) {
       unsigned header = plan.order.position(loop->getHeader());
       weight *= kTripsOfALoop * (plan.at(header).mask_source == header ? kIdleLanesInAnUnevenLoop : 1);
     }
-    total += weight * (cost + block_cost(plan, offsets, *plan.order.block(position), isa));
+    total += weight * (cost + block_cost(plan, *plan.order.block(position), isa));
   }
   return layout.threads() ? total * layout.gangs() / layout.threads() : total / layout.width;
 }

@@ -80,6 +80,7 @@ class Evaluator {
       Values parts = comparison->parts(values_.plan);
       return parts.empty() ? count_below_bound(*comparison) : away_from_edge(condition, *comparison, parts);
     }
+    if (Value* lanes = equal_in_step(condition)) return lanes;
     Value *left = nullptr, *right = nullptr;
     if (depth == 0 || !match(condition, m_LogicalOp(m_Value(left), m_Value(right)))) return nullptr;
     left = lanes(left, depth - 1);
@@ -96,6 +97,21 @@ class Evaluator {
       lanes = b_.CreateOr(b_.CreateSelect(values_.base(condition, segment), b_.getInt(bits), b_.no_lanes()), lanes);
     }
     return lanes;
+  }
+
+  /// Two values with one stride are equal in all lanes of a segment or in none. Null for other conditions.
+  Value* equal_in_step(Value* condition) {
+    auto* compare = dyn_cast<ICmpInst>(condition);
+    if (!compare || !compare->isEquality() || layout_.segments() > 1) return nullptr;
+    Value *left = compare->getOperand(0), *right = compare->getOperand(1);
+    if (values_.pattern(left).stride == 0 || values_.pattern(left).stride != values_.pattern(right).stride)
+      return nullptr;
+    auto by_bases = [&] {
+      Value* holds = b_.CreateICmp(compare->getPredicate(), values_.base(left), values_.base(right));
+      return Values{b_.CreateSExt(holds, b_.mask_type())};
+    };
+    return b_.choose(b_.both(values_.guard(left), values_.guard(right)), by_bases,
+                     [&] { return Values{b_.to_mask(values_.vector_again(*compare))}; })[0];
   }
 
   /// Whether every lane of a segment has the likely relation. In 64 bits, a last lane that wrapped is past any bound.
@@ -161,7 +177,21 @@ bool is_edge_test(const Plan& plan, Value* condition, unsigned depth) {
          is_edge_test(plan, left, depth - 1) && is_edge_test(plan, right, depth - 1);
 }
 
+std::optional<bool> usual_answer(const Plan& plan, Value* condition, unsigned depth) {
+  if (plan.pattern(condition).is_flat()) return std::nullopt;
+  if (auto comparison = Comparison::of(plan, condition)) return comparison->likely() == comparison->predicate;
+  Value *left = nullptr, *right = nullptr;
+  if (depth == 0 || !match(condition, m_LogicalOp(m_Value(left), m_Value(right)))) return std::nullopt;
+  std::optional<bool> first = usual_answer(plan, left, depth - 1), second = usual_answer(plan, right, depth - 1);
+  if (!first || !second) return first ? first : second;
+  return match(condition, m_LogicalAnd()) ? *first && *second : *first || *second;
+}
+
 }  // namespace
+
+std::optional<bool> usual_answer(const Plan& plan, Value* condition) {
+  return is_edge_test(plan, condition, kDeepestLogic) ? usual_answer(plan, condition, kDeepestLogic) : std::nullopt;
+}
 
 Value* lanes_where(GangValues& values, Value* condition) {
   Value* lanes = Evaluator(values).lanes(condition, kDeepestLogic);

@@ -13,5 +13,7 @@ llvm::Value* lanes_where(GangValues& values, llvm::Value* condition);
 
 /// Whether a condition asks if a thread lies within the edges of the data, so that nearly every gang has one answer.
 bool is_edge_test(const Plan& plan, llvm::Value* condition);
+/// That answer, if the edges that divide a gang tell it.
+std::optional<bool> usual_answer(const Plan& plan, llvm::Value* condition);
 
 }  // namespace heddle::compiler::simd

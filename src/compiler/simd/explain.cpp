@@ -5,7 +5,7 @@
 
 #include <set>
 
-#include "compiler/simd/pieces.h"
+#include "compiler/simd/access_groups.h"
 #include "compiler/simd/places.h"
 #include "compiler/simd/widen_accesses.h"
 
@@ -24,16 +24,19 @@ void keep_lines_of_accesses(llvm::Function& kernel) {
 }
 
 std::string explain(const Plan& plan, Isa isa) {
-  OffsetAnalysis offsets(plan);
+  llvm::SmallPtrSet<llvm::Instruction*, 8> grouped;
   unsigned lanes = plan.context.layout.width;
   std::set<std::string> lines;
   for (unsigned position = 0; lanes > 1 && position < plan.order.end(); position++) {
     for (llvm::Instruction& instruction : *plan.order.block(position)) {
       std::optional<ThreadAccess> access = ThreadAccess::of(instruction);
       const llvm::MDNode* place = instruction.getMetadata(kLineMetadata);
-      if (!access || access->is_update() || !place) continue;
+      if (!access || access->is_update() || grouped.erase(&instruction)) continue;
+      AccessGroup group = find_group(plan, isa, *access, grouped);
+      for (const ThreadAccess& field : group.fields) grouped.insert(field.instruction);
+      grouped.erase(&instruction);
       LanePattern address = plan.pattern(access->address());
-      if (is_dense(address, *access) || find_cover(offsets, plan.context.layout, isa, *access)) continue;
+      if (!place || is_dense(address, *access) || group.cover || group.fields.size() > 1) continue;
       bool is_guessed = address.is_varying() && may_be_consecutive(plan, access->address());
       lines.insert((access->is_load() ? "gather" : "scatter") + std::string(is_guessed ? "? " : " ") +
                    llvm::cast<llvm::MDString>(place->getOperand(0))->getString().str() + "\n");

@@ -46,6 +46,8 @@ Value* GangValues::vector(Value* value, Recomputed& recomputed) {
   LanePattern known = pattern(value);
   if (known.is_uniform()) return b.splat(base(value));
   if (known.is_varying()) return forms_.at(value).vector;
+  if (known.is_guarded() && isa<PHINode>(value))
+    return b.CreateSelect(guard(value), vector_of_bases(value), forms_.at(value).vector);
   if (known.is_guarded()) {
     if (Value* again = recomputed.lookup(value)) return again;
     Value* exact = compute_vector(*cast<Instruction>(value), recomputed);
@@ -55,12 +57,16 @@ Value* GangValues::vector(Value* value, Recomputed& recomputed) {
 }
 
 Value* GangValues::vector_of_bases(Value* value) {
+  Values bases;
+  for (unsigned segment = 0; segment < layout.segments(); segment++) bases.push_back(base(value, segment));
+  return spread(bases, pattern(value).stride);
+}
+
+Value* GangValues::spread(ArrayRef<Value*> bases, int64_t stride) {
   Values parts;
-  for (unsigned segment = 0; segment < layout.segments(); segment++)
-    parts.push_back(b.CreateVectorSplat(layout.segment, base(value, segment)));
-  Value* bases = b.concatenate(parts);
-  int64_t stride = pattern(value).stride;
-  return stride ? b.CreateAdd(bases, b.steps(value->getType(), stride, layout.segment)) : bases;
+  for (Value* first : bases) parts.push_back(b.CreateVectorSplat(layout.segment, first));
+  Value* firsts = b.concatenate(parts);
+  return stride ? b.CreateAdd(firsts, b.steps(bases[0]->getType(), stride, layout.segment)) : firsts;
 }
 
 Value* GangValues::vector_again(Instruction& instruction) {
@@ -126,6 +132,10 @@ Value* GangValues::compute_base(Instruction& instruction, unsigned segment) {
   if (is_addition(&instruction)) return b.CreateAdd(operand(0), operand(1));
   if (isa<MinMaxIntrinsic>(instruction) && pattern(&instruction).stride != 0)
     return operand(pattern(instruction.getOperand(0)).is_flat());
+  if (is_ring(instruction)) return operand(0);
+  if (auto arm = usual_arm(instruction, [&](const Value* value) { return pattern(value); });
+      arm && pattern(&instruction).is_guarded())
+    return operand(*arm);
   if (is_sign_extension(&instruction)) return b.CreateSExt(operand(0), instruction.getType());
   Instruction* copy = instruction.clone();
   for (unsigned index = 0; index < copy->getNumOperands(); index++) copy->setOperand(index, operand(index));
@@ -144,10 +154,27 @@ Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
                                             clamp.isMin() ? last : first, base(bound, segment)));
 }
 
+// In `i = (i + 1) % n`, most trips have nothing to divide. One that has fails the guard, and `i` gets new bases.
+bool GangValues::is_ring(Instruction& remainder) const {
+  if (!is_contained({Instruction::SRem, Instruction::URem}, remainder.getOpcode()) ||
+      !is_addition(remainder.getOperand(0)))
+    return false;
+  auto* counter = dyn_cast<PHINode>(split_constant(remainder.getOperand(0)).first);
+  auto leads_to_counter = [&](User* user) {
+    return user == counter || (isa<SelectInst>(user) && is_contained(user->users(), counter));
+  };
+  return counter && pattern(counter).is_guarded() && pattern(&remainder).is_guarded() &&
+         any_of(remainder.users(), leads_to_counter);
+}
+
 // Where neither number is negative, signed and unsigned division agree.
 Value* GangValues::stays_in_row(Instruction& division, unsigned segment) {
   Value *first = base(division.getOperand(0), segment), *row = base(division.getOperand(1));
   Constant* span = ConstantInt::get(first->getType(), pattern(division.getOperand(0)).stride * (layout.segment - 1));
+  if (is_ring(division)) {
+    Value* room = b.CreateSub(b.CreateBinaryIntrinsic(Intrinsic::smax, row, span), span);
+    return b.CreateICmpULT(first, room);
+  }
   bool is_signed = is_contained({Instruction::SDiv, Instruction::SRem}, division.getOpcode());
   Value* column = is_signed ? b.CreateSRem(first, row) : b.CreateURem(first, row);
   return b.CreateAnd(b.CreateIsNotNeg(b.CreateOr(b.CreateOr(first, row), b.CreateAdd(first, span))),

@@ -33,6 +33,12 @@ class GangValues {
   llvm::Value* segment_mask(unsigned segment);
 
   void define_bases(llvm::Instruction& instruction, Values bases) { forms_[&instruction].bases = std::move(bases); }
+  /// A guarded counter is its bases while `guard` holds, and otherwise `vector`.
+  void define_counter(llvm::PHINode& phi, Values bases, llvm::Value* guard, llvm::Value* vector) {
+    forms_[&phi] = {std::move(bases), guard, vector};
+  }
+  /// The vector whose segments start at `bases` and go on by `stride`.
+  llvm::Value* spread(llvm::ArrayRef<llvm::Value*> bases, int64_t stride);
   /// Also for a uniform value, which is then read from lane 0.
   void define_vector(llvm::Instruction& instruction, llvm::Value* vector);
   /// Also for a varying value, which is then a splat.
@@ -63,6 +69,7 @@ class GangValues {
 
   void excuse_inactive_lanes(llvm::Instruction& instruction);
   llvm::Value* is_not_clamped(llvm::MinMaxIntrinsic& clamp, unsigned segment);
+  bool is_ring(llvm::Instruction& remainder) const;
   llvm::Value* stays_in_row(llvm::Instruction& division, unsigned segment);
   llvm::Value* does_not_wrap(llvm::Instruction& instruction, unsigned segment);
 

@@ -1,5 +1,7 @@
 #include "compiler/simd/lane_memory.h"
 
+#include "abi/kernel_abi.h"
+
 namespace heddle::compiler::simd {
 
 using namespace llvm;
@@ -89,6 +91,62 @@ void LaneMemory::scatter(const IndexedPlace& place, Value* stored, bool is_hot) 
     b_.for_all_lanes({place.index, stored}, one);
   else
     b_.for_each_lane(values_.mask, {place.index, stored}, one);
+}
+
+IndexedPlace LaneMemory::place_of(const ThreadAccess& field, const IndexedPlace& first) {
+  return {b_.CreatePtrAdd(first.base, b_.getInt64(distance_between(access_, field))), first.index, first.scale};
+}
+
+Values LaneMemory::gather_fields(ArrayRef<ThreadAccess> fields, const IndexedPlace& first) {
+  Values loaded;
+  for (const ThreadAccess& field : fields) loaded.push_back(gather(place_of(field, first), /*is_hot=*/false));
+  return loaded;
+}
+
+void LaneMemory::define_fields(ArrayRef<ThreadAccess> fields, const Values& loaded) {
+  for (auto [field, vector] : zip_equal(fields, loaded))
+    values_.define_vector(*field.instruction, b_.CreateBitCast(vector, b_.vector_type(field.type)));
+}
+
+Values LaneMemory::stored_fields(ArrayRef<ThreadAccess> fields) {
+  Values stored;
+  for (const ThreadAccess& field : fields)
+    stored.push_back(b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), part_type(b_.width)));
+  return stored;
+}
+
+void LaneMemory::prefetch_ahead(Value* start, int64_t stride) {
+  constexpr int64_t kCacheLine = 64;
+  if (access_.space() != Space::Global) return;
+  const Traversal& traversal = values_.traversal;
+  const Loop* loop = values_.plan.order.loops.getLoopFor(access_.instruction->getParent());
+  // The next trip of a loop that yields is far away, and comes when the whole batch has taken this one.
+  bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.contains(loop);
+  Value* distance = nullptr;
+  if (is_next_trip && !is_grid_stride(*loop)) {
+    // It will be as far on from this trip as this is from the last.
+    AllocaInst* last = b_.variable(b_.getInt64Ty());
+    IRBuilder<>(last->getParent()->getTerminator()).CreateStore(b_.getInt64(0), last);
+    Value* here = b_.CreatePtrToInt(start, b_.getInt64Ty());
+    distance = b_.CreateSub(here, b_.CreateLoad(b_.getInt64Ty(), last));
+    b_.CreateStore(here, last);
+  } else if (access_.is_store()) {
+    return;
+  } else if (is_next_trip) {
+    Value* blocks =
+        load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
+    distance = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0] * stride));
+  } else {
+    unsigned bytes = traversal.prefetched_bytes.lookup(loop);
+    distance = b_.getInt64(bytes ? bytes : traversal.prefetched_elements * stride);
+  }
+  if (distance == b_.getInt64(0)) return;
+  Value* ahead = b_.CreatePtrAdd(start, distance);
+  for (int64_t offset = 0; offset < segment_ * stride; offset += kCacheLine) {
+    Value *read = b_.getInt32(0), *nearness = b_.getInt32(is_next_trip ? 2 : 3), *data = b_.getInt32(1);
+    b_.CreateIntrinsic(Intrinsic::prefetch, {b_.getPtrTy()},
+                       {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), read, nearness, data});
+  }
 }
 
 }  // namespace heddle::compiler::simd

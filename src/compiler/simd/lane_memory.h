@@ -38,6 +38,15 @@ class LaneMemory {
   llvm::Value* gather(const IndexedPlace& place, bool is_hot);
   void scatter(const IndexedPlace& place, llvm::Value* stored, bool is_hot);
 
+  /// For the fields of a group, of which this access is the first. Their vectors all have its type.
+  IndexedPlace place_of(const ThreadAccess& field, const IndexedPlace& first);
+  Values gather_fields(llvm::ArrayRef<ThreadAccess> fields, const IndexedPlace& first);
+  void define_fields(llvm::ArrayRef<ThreadAccess> fields, const Values& loaded);
+  Values stored_fields(llvm::ArrayRef<ThreadAccess> fields);
+
+  /// Fetches what will be wanted after the segment at `start`, whose lanes lie `stride` bytes apart.
+  void prefetch_ahead(llvm::Value* start, int64_t stride);
+
   GangValues& values_;
   LaneBuilder& b_;
   const ThreadAccess& access_;

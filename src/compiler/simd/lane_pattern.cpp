@@ -183,6 +183,8 @@ class Inference {
 
   /// A bound on a boundary between segments divides none of them.
   LanePattern compared() const {
+    bool keep_step = operand(0).stride == operand(1).stride && !operand(0).is_guarded() && !operand(1).is_guarded();
+    if (keep_step && cast<ICmpInst>(i_).isEquality()) return affine(0);
     for (unsigned side : {0, 1}) {
       LanePattern bound = operand(1 - side);
       auto low = lane_bits(operand(side), bits_of(*i_.getOperand(0)), layout_);
@@ -279,6 +281,12 @@ LanePattern either(LanePattern a, LanePattern b) {
   if (a.is_varying() || b.is_varying() || a.is_guarded() || b.is_guarded() || a.stride != b.stride)
     return LanePattern::varying();
   return {std::max(a.kind, b.kind), std::min(a.zeros, b.zeros), 0, a.stride};
+}
+
+LanePattern either_trip(LanePattern a, LanePattern b) {
+  if ((a.is_guarded() || b.is_guarded()) && a.stride == b.stride && a.stride != 0)
+    return {LanePattern::Affine, 0, 1, a.stride};
+  return either(a, b);
 }
 
 bool needs_wrap_test(const Instruction& instruction, LanePattern operand, const Layout& layout) {

@@ -59,6 +59,8 @@ LanePattern constant_pattern(const llvm::Value& constant);
 LanePattern infer_pattern(llvm::Instruction& instruction, PatternLookup pattern_of, const PatternContext& context);
 /// The pattern of a value that is `a` in the whole gang or `b` in the whole gang.
 LanePattern either(LanePattern a, LanePattern b);
+/// The same for a loop's counter, which may also be guarded: its guard then goes round the loop with it.
+LanePattern either_trip(LanePattern a, LanePattern b);
 /// Whether the affine `instruction`, whose first operand has pattern `operand`, keeps its stride only if that operand
 /// does not wrap within a segment.
 bool needs_wrap_test(const llvm::Instruction& instruction, LanePattern operand, const Layout& layout);

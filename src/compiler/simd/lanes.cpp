@@ -116,7 +116,7 @@ Values LaneBuilder::choose(Value* condition, function_ref<Values()> likely, func
   if (auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? likely() : unlikely();
   BasicBlock* arms[] = {new_block(), new_block()};
   BasicBlock* join = new_block();
-  CreateCondBr(condition, arms[0], arms[1], MDBuilder(Context).createBranchWeights(30, 1));
+  expect(CreateCondBr(condition, arms[0], arms[1]), true);
   Values results[2];
   for (int side : {0, 1}) {
     SetInsertPoint(arms[side]);
@@ -134,13 +134,20 @@ Values LaneBuilder::choose(Value* condition, function_ref<Values()> likely, func
   return merged;
 }
 
-void LaneBuilder::when(Value* condition, function_ref<void()> body) {
+void LaneBuilder::expect(BranchInst* branch, bool condition) {
+  constexpr uint32_t kOdds = 30;
+  branch->setMetadata(LLVMContext::MD_prof,
+                      MDBuilder(Context).createBranchWeights(condition ? kOdds : 1, condition ? 1 : kOdds));
+}
+
+BranchInst* LaneBuilder::when(Value* condition, function_ref<void()> body) {
   BasicBlock *then = new_block(), *join = new_block();
-  CreateCondBr(condition, then, join);
+  BranchInst* fork = CreateCondBr(condition, then, join);
   SetInsertPoint(then);
   body();
   CreateBr(join);
   SetInsertPoint(join);
+  return fork;
 }
 
 Instruction* LaneBuilder::repeat(Value* count, function_ref<void(Value*)> body) {

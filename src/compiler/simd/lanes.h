@@ -49,7 +49,9 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
 
   /// An if-else whose arms give values of the same types. A constant condition emits only its arm.
   Values choose(llvm::Value* condition, llvm::function_ref<Values()> likely, llvm::function_ref<Values()> unlikely);
-  void when(llvm::Value* condition, llvm::function_ref<void()> body);
+  /// Marks the way that a branch nearly always goes.
+  void expect(llvm::BranchInst* branch, bool condition);
+  llvm::BranchInst* when(llvm::Value* condition, llvm::function_ref<void()> body);
   /// A loop from 0 up to `count`, which is at least 1. Returns its back edge, or null if `count` is the constant 1.
   llvm::Instruction* repeat(llvm::Value* count, llvm::function_ref<void(llvm::Value* index)> body);
 

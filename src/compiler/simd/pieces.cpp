@@ -23,10 +23,6 @@ constexpr int64_t kShortestPieceBytes = 8;
 /// Of a piece, on average. With fewer, the upper steps of `tree_scan` took longer than by lanes.
 constexpr size_t kFewestTakers = 4;
 
-int64_t offset_of(const ThreadAccess& field, const ThreadAccess& first) {
-  return split_constant(field.address()).second - split_constant(first.address()).second;
-}
-
 /// An element that one lane takes in one field.
 struct Need {
   unsigned leader;
@@ -94,19 +90,11 @@ class PieceAccessor : LaneMemory {
         loaded.push_back(b_.CreateShuffleVector(all, ArrayRef(cover_.places).slice(field * b_.width, b_.width)));
       return loaded;
     };
-    auto general = [&] {
-      Values loaded;
-      for (const ThreadAccess& field : fields_) loaded.push_back(gather(place_of(field), /*is_hot=*/false));
-      return loaded;
-    };
-    for (auto [field, loaded] : zip_equal(fields_, b_.choose(guard(), in_pieces, general)))
-      values_.define_vector(*field.instruction, b_.CreateBitCast(loaded, b_.vector_type(field.type)));
+    define_fields(fields_, b_.choose(guard(), in_pieces, [&] { return gather_fields(fields_, place_); }));
   }
 
   void store() {
-    Values stored;
-    for (const ThreadAccess& field : fields_)
-      stored.push_back(b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), part_type(b_.width)));
+    Values stored = stored_fields(fields_);
     auto in_pieces = [&] {
       Value* all = b_.concatenate(stored);
       for (auto [index, start] : enumerate(starts())) {
@@ -120,17 +108,14 @@ class PieceAccessor : LaneMemory {
       return Values{};
     };
     b_.choose(guard(), in_pieces, [&] {
-      for (auto [field, vector] : zip_equal(fields_, stored)) scatter(place_of(field), vector, /*is_hot=*/false);
+      for (auto [field, vector] : zip_equal(fields_, stored))
+        scatter(place_of(field, place_), vector, /*is_hot=*/false);
       return Values{};
     });
   }
 
  private:
   bool has_all_lanes() const { return values_.mask == b_.all_lanes() || !access_.is_private(); }
-
-  IndexedPlace place_of(const ThreadAccess& field) {
-    return {b_.CreatePtrAdd(place_.base, b_.getInt64(offset_of(field, access_))), place_.index, place_.scale};
-  }
 
   Value* is_idle(size_t piece) {
     return has_all_lanes() ? b_.getFalse() : b_.CreateIsNull(b_.CreateAnd(values_.mask, lanes_of_[piece]));
@@ -208,7 +193,7 @@ std::optional<Cover> find_cover(OffsetAnalysis& analysis, const Layout& layout, 
   for (const ThreadAccess& field : fields)
     for (auto [leader, distance] : zip(leaders, offsets.distances)) {
       if (!isInt<24>(distance)) return {};  // So that no wrap lies between two lanes of shared memory.
-      needs.push_back({leader, distance + offset_of(field, access), static_cast<unsigned>(needs.size())});
+      needs.push_back({leader, distance + distance_between(access, field), static_cast<unsigned>(needs.size())});
     }
   sort(needs);
 

@@ -132,6 +132,15 @@ std::optional<StridedPlace> guess_consecutive(GangValues& values, const ThreadAc
     guess.starts.push_back(place.at(b, first));
   }
   Value* expected = b.CreateAdd(b.CreateShuffleVector(place.index, firsts), b.steps(type, step, segment));
+  if (values.mask == b.all_lanes() && b.width > 1) {
+    // The halves are merged while they are vectors, since masks are slow to join.
+    Value* errors = b.CreateXor(place.index, expected);
+    unsigned half = b.width / 2;
+    if (b.width * type->getIntegerBitWidth() > register_bits(b.target))
+      errors = b.CreateOr(b.slice(errors, 0, half), b.slice(errors, half, half));
+    guess.guard = b.both(guess.guard, b.CreateNot(b.CreateOrReduce(b.CreateIsNotNull(errors))));
+    return guess;
+  }
   Value* strays = b.both(b.to_mask(b.CreateICmpNE(place.index, expected)), values.mask);
   guess.guard = b.both(guess.guard, b.CreateIsNull(strays));
   return guess;
@@ -148,6 +157,28 @@ bool is_scaled(const Plan& plan, Value* address, int64_t bytes) {
     auto* count = source.getOpcode() == Instruction::Shl ? dyn_cast<ConstantInt>(source.getOperand(1)) : nullptr;
     return count ? count->uge(Log2_64(bytes)) : source.getOpcode() == Instruction::Mul;
   });
+}
+
+int64_t distance_between(const ThreadAccess& first, const ThreadAccess& second) {
+  return split_constant(second.address()).second - split_constant(first.address()).second;
+}
+
+unsigned leading_lanes(const Plan& plan, const ThreadAccess& access) {
+  using namespace PatternMatch;
+  LanePattern address = plan.pattern(access.address());
+  BasicBlock *block = access.instruction->getParent(), *before = block->getSinglePredecessor(), *taken = nullptr,
+             *other = nullptr;
+  CmpPredicate predicate;
+  Value* index = nullptr;
+  uint64_t bound = 0;
+  if (address.is_varying() || address.stride == 0 || address.stride == access.bytes() || !before ||
+      !match(before->getTerminator(), m_Br(m_ICmp(predicate, m_Value(index), m_ConstantInt(bound)), taken, other)) ||
+      !is_special(index, Special::ThreadX) || !plan.context.layout.is_1d())
+    return 0;
+  CmpInst::Predicate holds = taken == block ? CmpInst::Predicate(predicate) : CmpInst::getInversePredicate(predicate);
+  bool includes_bound = ICmpInst::isLE(holds) || (holds == CmpInst::ICMP_EQ && bound == 0);
+  uint64_t lanes = includes_bound ? bound + 1 : ICmpInst::isLT(holds) ? bound : 0;
+  return lanes < plan.context.layout.segment ? lanes : 0;
 }
 
 Memory memory_of(const ThreadAccess& access) {

@@ -19,6 +19,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/simd/lane_offsets.h"
+
 namespace heddle::compiler::simd {
 namespace {
 
@@ -45,6 +47,13 @@ Positions with(Positions positions, unsigned position) {
 Plan::Plan(const BlockOrder& order, const PatternContext& context)
     : order(order), context(context), carried_waiting_(order.end()), loses_lanes_(order.end()) {
   while (sweep()) continue;
+}
+
+Plan::~Plan() = default;
+
+OffsetAnalysis& Plan::offsets() const {
+  if (!offsets_) offsets_ = std::make_unique<OffsetAnalysis>(*this);
+  return *offsets_;
 }
 
 LanePattern Plan::pattern(const Value* value) const {
@@ -92,7 +101,7 @@ void Plan::flow_into(BasicBlock* from, BasicBlock* to) {
   for (PHINode& phi : to->phis()) {
     LanePattern incoming = joins_others ? LanePattern::varying() : pattern(phi.getIncomingValueForBlock(from));
     LanePattern& known = patterns_.try_emplace(&phi, incoming).first->second;
-    LanePattern merged = either(known, incoming);
+    LanePattern merged = order.is_header(target) ? either_trip(known, incoming) : either(known, incoming);
     changed_ |= target <= source && merged != known;
     known = merged;
   }

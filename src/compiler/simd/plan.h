@@ -3,10 +3,14 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <memory>
+
 #include "compiler/simd/block_order.h"
 #include "compiler/simd/lane_pattern.h"
 
 namespace heddle::compiler::simd {
+
+class OffsetAnalysis;
 
 /// Positions in the `BlockOrder`, ascending.
 using Positions = llvm::SmallVector<unsigned, 4>;
@@ -28,11 +32,14 @@ struct BlockPlan {
 class Plan {
  public:
   Plan(const BlockOrder& order, const PatternContext& context);
+  ~Plan();
 
   LanePattern pattern(const llvm::Value* value) const;
   const BlockPlan& at(unsigned position) const { return blocks_[position]; }
   /// Whether all the lanes that started the kernel are active in the block.
   bool has_all_lanes(unsigned position) const { return at(position).mask_source == 0; }
+  /// Made at its first use, after which the kernel must not change.
+  OffsetAnalysis& offsets() const;
 
   const BlockOrder& order;
   const PatternContext context;
@@ -53,6 +60,7 @@ class Plan {
   std::vector<Positions> carried_waiting_;
   std::vector<bool> loses_lanes_;
   bool changed_ = false;
+  mutable std::unique_ptr<OffsetAnalysis> offsets_;
 };
 
 }  // namespace heddle::compiler::simd

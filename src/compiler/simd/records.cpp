@@ -35,19 +35,13 @@ class RecordAccessor : LaneMemory {
         Value* spilled = spill_indices(place);
         return load_each([&](unsigned lane) { return spilled_pointer(place, spilled, lane); });
       }
-      Values loaded;
-      for (unsigned field = 0; field < count_; field++)
-        loaded.push_back(gather({element(place.base, field), place.index, place.scale}, /*is_hot=*/false));
-      return loaded;
+      return gather_fields(fields_, place);
     };
-    for (auto [field, loaded] : zip_equal(fields_, b_.choose(has_stride(), whole, general)))
-      values_.define_vector(*field.instruction, b_.CreateBitCast(loaded, b_.vector_type(field.type)));
+    define_fields(fields_, b_.choose(has_stride(), whole, general));
   }
 
   void store() {
-    Values stored;
-    for (const ThreadAccess& field : fields_)
-      stored.push_back(b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), part_type(b_.width)));
+    Values stored = stored_fields(fields_);
     auto whole = [&] {
       if (is_packed_ && !suits_transposition()) return store_packed(stored);
       return store_each(stored, [&](unsigned lane) { return strided_->at(b_, lane, segment_); });
@@ -82,6 +76,7 @@ class RecordAccessor : LaneMemory {
 
   Values load_packed() {
     Values records, loaded;
+    for (Value* start : strided_->starts) prefetch_ahead(start, count_ * access_.bytes());
     for (Value* start : strided_->starts) records.push_back(load_plain(part_type(segment_ * count_), start));
     for (unsigned field = 0; field < count_; field++)
       loaded.push_back(by_segment([&](unsigned s) { return field_of(records[s], field, segment_); }));

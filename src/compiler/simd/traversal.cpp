@@ -23,6 +23,9 @@ constexpr int64_t kFarStep = 4096;
 /// How far ahead a loop prefetches. With the first, a product of a 64 MB matrix of 4-bit numbers and a vector ran three
 /// times as fast on Zen 5. The second fetches for the next gangs, and shapes `springs`. Neither is tuned.
 constexpr unsigned kStreamBytes = 2048, kColumnBytes = 256;
+/// A CPU's own prefetchers stop at each page. `gray_image` ran 1.6 times as fast on Zen 5 with a page ahead, and 1.4
+/// times with a quarter. More loads than these are a filter's taps, which mostly share their lines.
+constexpr unsigned kPageAhead = 4096, kMostStreams = 8;
 
 /// Whether `test` holds for something from which a few steps of arithmetic lead to `value`.
 bool any_source(Value* value, function_ref<bool(Value*)> test) {
@@ -142,6 +145,12 @@ Traversal choose_traversal(const Plan& plan) {
     if ((by_grid || marches) && !traversal.may_wait && plan.context.frame_bytes == 0 && loop->isInnermost())
       traversal.batch = std::clamp(kStridingThreads / threads, 1U, kMostStridingBlocks);
   }
+
+  size_t streams = 0;
+  for (BasicBlock* block : blocks)
+    streams += count_if(*block, [&](Instruction& i) { return isa<LoadInst>(i) && is_global(i, true); });
+  if (plan.order.loops.empty() && traversal.prefetched_elements == 0 && streams <= kMostStreams)
+    traversal.prefetched_bytes[nullptr] = kPageAhead;
 
   // A small tile touches a cache line or two of each of many rows. With no loop, there is no reuse to be lost.
   if ((layout.row != 0 || layout.joined > 1) && plan.order.loops.empty() && !any_instruction(blocks, is_barrier) &&

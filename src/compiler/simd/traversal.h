@@ -11,7 +11,8 @@ namespace heddle::compiler::simd {
 struct Traversal {
   /// Loops in which neighbouring gangs touch neighbouring memory on each trip, and so take their trips in turn.
   llvm::SmallPtrSet<const llvm::Loop*, 4> yielding_loops;
-  /// For some loops, how far beyond a consecutive load this gang or a neighbour will soon read.
+  /// For some loops, and for the code outside them (null), how far beyond a consecutive load this gang or a neighbour
+  /// will soon read.
   llvm::SmallDenseMap<const llvm::Loop*, unsigned> prefetched_bytes;
   /// Neighbouring blocks that run together, a row of each at a time.
   unsigned batch = 1;

@@ -60,6 +60,8 @@ class Widener {
       if (pattern.is_varying()) type = type->isIntegerTy(1) ? static_cast<Type*>(b_.mask_type()) : b_.vector_type(type);
       for (unsigned i = 0; i < (pattern.kind == LanePattern::Affine ? values_.layout.segments() : 1); i++)
         phi_variables_[&phi].push_back(b_.variable(type));
+      if (pattern.is_guarded())
+        phi_variables_[&phi].append({b_.variable(b_.getInt1Ty()), b_.variable(b_.vector_type(type))});
     }
   }
 
@@ -68,22 +70,34 @@ class Widener {
     Block& block = blocks_[position];
     b_.SetInsertPoint(block.start);
     values_.mask = block.mask = block.mask_variable ? read(block.mask_variable) : blocks_[plan.mask_source].mask;
-    if (plan.skippable) branch(b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
+    if (plan.skippable) {
+      BranchInst* skip = branch(b_.CreateIsNull(values_.mask), [&] { go_to_first(plan.waiting); }, [] {});
+      if (std::optional<bool> is_entered = is_usually_entered(*order_.block(position))) b_.expect(skip, !*is_entered);
+    }
     for (PHINode& phi : order_.block(position)->phis()) {
       Values parts;
       for (AllocaInst* variable : phi_variables_[&phi]) parts.push_back(read(variable));
-      if (!plan_.pattern(&phi).is_varying())
+      if (plan_.pattern(&phi).is_guarded())
+        values_.define_counter(phi, Values(parts.begin(), parts.end() - 2), parts.end()[-2], parts.back());
+      else if (!plan_.pattern(&phi).is_varying())
         values_.define_bases(phi, parts);
       else
         values_.define_vector(phi, phi.getType()->isIntegerTy(1) ? b_.to_predicate(parts[0]) : parts[0]);
     }
   }
 
+  std::optional<bool> is_usually_entered(BasicBlock& block) const {
+    BasicBlock* before = block.getSinglePredecessor();
+    auto* end = before ? cast<BranchInst>(before->getTerminator()) : nullptr;
+    std::optional<bool> answer = end && end->isConditional() ? usual_answer(plan_, end->getCondition()) : std::nullopt;
+    return answer ? std::optional(end->getSuccessor(*answer ? 0 : 1) == &block) : std::nullopt;
+  }
+
   /// A group is loaded with its first field, and stored with its last.
   void widen_field(const ThreadAccess& access) {
     bool is_first = !later_fields_.contains(access.instruction);
     if (is_first) {
-      group_ = find_group(plan_, offsets_, b_.target, access, later_fields_);
+      group_ = find_group(plan_, b_.target, access, later_fields_);
       for (const ThreadAccess& field : group_.fields) later_fields_.insert(field.instruction);
     }
     later_fields_.erase(access.instruction);
@@ -92,11 +106,21 @@ class Widener {
     group_.fields.size() > 1 ? widen_record(values_, group_.fields) : widen_access(values_, access);
   }
 
+  /// A record is updated with its last field.
+  void widen_update_field(const ThreadAccess& access) {
+    if (!later_fields_.contains(access.instruction)) {
+      group_ = find_update_group(plan_, access);
+      for (const ThreadAccess& field : group_.fields) later_fields_.insert(field.instruction);
+    }
+    later_fields_.erase(access.instruction);
+    if (later_fields_.empty()) widen_updates(values_, group_.fields);
+  }
+
   void widen_instructions(BasicBlock& block) {
     for (Instruction& instruction : block) {
       if (isa<PHINode, IntToPtrInst>(instruction) || instruction.isTerminator()) continue;
       if (auto access = ThreadAccess::of(instruction)) {
-        access->is_update() ? widen_update(values_, *access) : widen_field(*access);
+        access->is_update() ? widen_update_field(*access) : widen_field(*access);
       } else if (auto primitive = primitive_of(&instruction)) {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
       } else if (is_warp_call(&instruction)) {
@@ -113,13 +137,14 @@ class Widener {
   }
 
   /// Leaves the builder at the end of the second arm.
-  void branch(Value* condition, function_ref<void()> if_true, function_ref<void()> if_false) {
+  BranchInst* branch(Value* condition, function_ref<void()> if_true, function_ref<void()> if_false) {
     BasicBlock *first = b_.new_block(), *second = b_.new_block();
-    b_.CreateCondBr(condition, first, second);
+    BranchInst* fork = b_.CreateCondBr(condition, first, second);
     b_.SetInsertPoint(first);
     if_true();
     b_.SetInsertPoint(second);
     if_false();
+    return fork;
   }
 
   /// Sends `lanes` from the block at `position` to `to`, and adds that to `waiting` unless it is a loop's header.
@@ -148,6 +173,10 @@ class Widener {
       b_.CreateStore(joins_others ? b_.CreateOr(read(variable), lanes) : lanes, variable);
     for (PHINode& phi : to->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(order_.block(position));
+      if (plan_.pattern(&phi).is_guarded()) {
+        assign_counter(phi, incoming, lanes, /*is_first=*/order_.position(to) > position);
+        continue;
+      }
       for (auto [segment, variable] : enumerate(phi_variables_[&phi])) {
         Value* value = nullptr;
         if (!plan_.pattern(&phi).is_varying()) {
@@ -163,6 +192,32 @@ class Widener {
         b_.CreateStore(value, variable);
       }
     }
+  }
+
+  /// The variables of a guarded counter are its bases, its guard and its vector, which counts only if the guard fails.
+  /// After a trip on which it has failed, the lanes may be in step again, from other bases.
+  void assign_counter(PHINode& phi, Value* incoming, Value* lanes, bool is_first) {
+    ArrayRef<AllocaInst*> variables = phi_variables_[&phi];
+    if (is_first) clear(variables.back());
+    auto in_step = [&] {
+      Values parts;
+      for (unsigned segment = 0; segment < values_.layout.segments(); segment++)
+        parts.push_back(values_.base(incoming, segment));
+      parts.push_back(b_.getTrue());
+      return parts;
+    };
+    auto anew = [&] {
+      Value* exact = values_.vector(incoming);
+      b_.CreateStore(exact, variables.back());
+      Values parts;
+      for (unsigned lane = 0; lane < b_.width; lane += values_.layout.segment)
+        parts.push_back(b_.CreateExtractElement(exact, lane));
+      Value* strays = b_.to_mask(b_.CreateICmpNE(exact, values_.spread(parts, plan_.pattern(&phi).stride)));
+      parts.push_back(b_.CreateIsNull(b_.both(strays, lanes)));
+      return parts;
+    };
+    for (auto [value, variable] : zip(b_.choose(values_.guard(incoming), in_step, anew), variables))
+      b_.CreateStore(value, variable);
   }
 
   /// Other ways into `target` may have lanes waiting where this one has none.
@@ -199,7 +254,7 @@ class Widener {
     };
     if (block->getUniqueSuccessor()) return take(0);
     if (!plan_.at(position).diverges)
-      return branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
+      return (void)branch(values_.base(end->getCondition()), [&] { take(0); }, [&] { take(1); });
 
     Value* taken = lanes_where(values_, end->getCondition());
     Value* lanes[] = {b_.both(values_.mask, taken), b_.both(values_.mask, b_.CreateNot(taken))};
@@ -209,7 +264,7 @@ class Widener {
       // On most trips no lane leaves a loop, and there is nothing to merge.
       bool merges_at_exit = order_.loop(position) && !order_.loop(position)->contains(to) && !to->phis().empty() &&
                             is_contained(waiting, order_.position(to));
-      merges_at_exit ? b_.when(b_.CreateIsNotNull(lanes[side]), send_side) : send_side();
+      merges_at_exit ? b_.expect(b_.when(b_.CreateIsNotNull(lanes[side]), send_side), false) : send_side();
     }
     if (!goes_back(0) && !goes_back(1)) return go_to_first(waiting);
     branch(
@@ -223,7 +278,6 @@ class Widener {
   GangValues values_;
   LaneBuilder& b_;
   std::vector<Block> blocks_;
-  OffsetAnalysis offsets_{plan_};
   AccessGroup group_;
   SmallPtrSet<Instruction*, 8> later_fields_;
   DenseMap<PHINode*, SmallVector<AllocaInst*, 1>> phi_variables_;

@@ -9,9 +9,9 @@
 // gaps between them, but nothing before the first lane's element or after the last's.
 #include "compiler/simd/widen_accesses.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/PatternMatch.h>
 
-#include "abi/kernel_abi.h"
 #include "compiler/simd/lane_memory.h"
 #include "compiler/simd/swizzles.h"
 
@@ -19,8 +19,6 @@ namespace heddle::compiler::simd {
 namespace {
 
 using namespace llvm;
-
-constexpr int64_t kCacheLine = 64;
 
 class Accessor : LaneMemory {
  public:
@@ -34,6 +32,16 @@ class Accessor : LaneMemory {
       return Values{gather(indexed ? *indexed : indexed_place(values_, access_), /*is_hot=*/!place || indexed)};
     };
     if (!place || segment_ == 1) return values_.define_vector(*access_.instruction, general()[0]);
+
+    if (unsigned lanes = leading_lanes(values_.plan, access_)) {
+      auto few = [&] {
+        Value* loaded = Constant::getNullValue(part_type(b_.width));
+        for (unsigned lane = 0; lane < lanes; lane++)
+          loaded = b_.CreateInsertElement(loaded, load_plain(access_.type, place->at(b_, lane, segment_)), lane);
+        return Values{loaded};
+      };
+      return values_.define_vector(*access_.instruction, b_.choose(are_leading(*place, lanes), few, general)[0]);
+    }
 
     int64_t step = short_stride(place->stride, access_);
     auto whole = [&] {
@@ -55,6 +63,8 @@ class Accessor : LaneMemory {
     Value* stored = values_.vector(access_.instruction->getOperand(0));
     int64_t step = place ? short_stride(place->stride, access_) : 0;
     bool is_dense = step == 1 || step == -1;
+    if (!place && !is_for_a_few_lanes() && can_store_runs())
+      return store_in_runs(indexed ? *indexed : indexed_place(values_, access_), stored);
     auto general = [&] {
       scatter(indexed ? *indexed : indexed_place(values_, access_), stored,
               /*is_hot=*/(!place && !is_for_a_few_lanes()) || indexed);
@@ -62,8 +72,11 @@ class Accessor : LaneMemory {
     };
     if (!place || (indexed && !is_dense) || access_.is_ordered()) return (void)general();
 
+    if (unsigned lanes = leading_lanes(values_.plan, access_))
+      return (void)b_.choose(are_leading(*place, lanes), [&] { return store_apart(*place, stored, lanes); }, general);
+
     auto whole = [&] {
-      if (!is_dense) return store_apart(*place, stored);
+      if (!is_dense) return store_apart(*place, stored, b_.width);
       for (unsigned s = 0; s < place->starts.size(); s++) store_whole(place->starts[s], part(stored, s), step);
       return Values{};
     };
@@ -157,6 +170,10 @@ class Accessor : LaneMemory {
     });
   }
 
+  Value* are_leading(const StridedPlace& place, unsigned lanes) {
+    return b_.both(place.guard, b_.CreateICmpEQ(values_.mask, b_.getInt(APInt::getLowBitsSet(b_.width, lanes))));
+  }
+
   Value* part_predicate(unsigned segment) { return b_.to_predicate(values_.segment_mask(segment)); }
 
   Value* is_idle(unsigned segment) {
@@ -174,30 +191,8 @@ class Accessor : LaneMemory {
     values_.define_bases(*access_.instruction, loaded);
   }
 
-  void prefetch_ahead(Value* start) {
-    if (access_.space() != Space::Global) return;
-    const Traversal& traversal = values_.traversal;
-    Value* elements = b_.getInt64(traversal.prefetched_elements);
-    const Loop* loop = values_.plan.order.loops.getLoopFor(access_.instruction->getParent());
-    // The next trip of a grid-stride loop is far away, and comes when the whole batch has taken this one.
-    bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.contains(loop) && is_grid_stride(*loop);
-    if (is_next_trip) {
-      Value* blocks =
-          load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
-      elements = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0]));
-    }
-    if (unsigned bytes = traversal.prefetched_bytes.lookup(loop)) elements = b_.getInt64(bytes / access_.bytes());
-    if (elements == b_.getInt64(0)) return;
-    Value* ahead = b_.CreatePtrAdd(start, b_.CreateMul(elements, b_.getInt64(access_.bytes())));
-    for (int64_t offset = 0; offset < segment_ * access_.bytes(); offset += kCacheLine) {
-      Value *read = b_.getInt32(0), *nearness = b_.getInt32(is_next_trip ? 2 : 3), *data = b_.getInt32(1);
-      b_.CreateIntrinsic(Intrinsic::prefetch, {b_.getPtrTy()},
-                         {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), read, nearness, data});
-    }
-  }
-
   Value* load_whole(Value* start, int64_t step) {
-    if (step == 1) prefetch_ahead(start);
+    if (step == 1) prefetch_ahead(start, access_.bytes());
     if (step == 1) return load_plain(part_type(segment_), start);
     if (step == -1)
       return b_.CreateVectorReverse(load_plain(part_type(segment_), element(start, 1 - int64_t{segment_})));
@@ -212,7 +207,7 @@ class Accessor : LaneMemory {
 
   Value* load_masked(Value* start, unsigned segment) {
     Type* type = part_type(segment_);
-    if (b_.target == Isa::Avx512) prefetch_ahead(start);
+    if (b_.target == Isa::Avx512) prefetch_ahead(start, access_.bytes());
     if (access_.is_private() && (b_.target != Isa::Avx512 || values_.layout.segments() == 1 || !has_masked_access()))
       return load_plain(type, harmless_if(is_idle(segment), start));
     return tagged(b_.CreateMaskedLoad(type, start, Align(1), part_predicate(segment), Constant::getNullValue(type)));
@@ -232,14 +227,49 @@ class Accessor : LaneMemory {
   }
 
   void store_whole(Value* start, Value* stored, int64_t step) {
+    if (step == 1) prefetch_ahead(start, access_.bytes());
     if (step == 1) return store_one(stored, start);
     store_one(b_.CreateVectorReverse(stored), element(start, 1 - int64_t{segment_}));
   }
 
-  Values store_apart(const StridedPlace& place, Value* stored) {
-    for (unsigned lane = 0; lane < b_.width; lane++)
+  Values store_apart(const StridedPlace& place, Value* stored, unsigned lanes) {
+    for (unsigned lane = 0; lane < lanes; lane++)
       store_one(b_.CreateExtractElement(stored, lane), place.at(b_, lane, segment_));
     return {};
+  }
+
+  bool can_store_runs() const {
+    return b_.target == Isa::Avx512 && b_.width >= 16 && is_word() && !access_.is_private() && !access_.is_ordered();
+  }
+
+  /// What a sort or a partition scatters is mostly a few *runs*: active lanes side by side, with consecutive addresses.
+  /// Each run is a masked store. They go in the order of their lanes, so the highest lane still wins.
+  void store_in_runs(const IndexedPlace& place, Value* stored) {
+    constexpr unsigned kShortestRun = 4;  // On average. A masked store costs about what four lanes of a scatter do.
+    if (access_.bytes() % place.scale != 0) return scatter(place, stored, /*is_hot=*/true);
+    SmallVector<int> to_the_left = {0};
+    append_range(to_the_left, createSequentialMask(0, b_.width - 1, 0));
+    Value* before = b_.CreateShuffleVector(place.index, to_the_left);
+    Value* next = b_.CreateAdd(before, ConstantInt::get(before->getType(), access_.bytes() / place.scale));
+    Value* follows =
+        b_.to_mask(b_.CreateAnd(b_.CreateICmpEQ(place.index, next), b_.CreateICmpSGT(place.index, before)));
+    Value* starts = b_.both(values_.mask, b_.CreateNot(b_.CreateAnd(follows, b_.CreateShl(values_.mask, 1))));
+    auto store_run = [&](Value* lane, ArrayRef<Value*> index) -> Value* {
+      Value* own = b_.CreateTrunc(b_.CreateShl(b_.getInt32(1), lane), b_.mask_type());
+      Value* later = b_.CreateAnd(starts, b_.CreateNeg(b_.CreateShl(own, 1)));
+      Value* run = b_.both(values_.mask, b_.CreateSub(b_.CreateAnd(later, b_.CreateNeg(later)), own));
+      Value* back = b_.CreateMul(b_.CreateZExt(lane, b_.getInt64Ty()), b_.getInt64(-access_.bytes()));
+      store_under(b_.to_predicate(run), stored, b_.CreatePtrAdd(place.at(b_, index[0]), back), b_.getFalse());
+      return nullptr;
+    };
+    auto by_runs = [&] {
+      b_.for_each_lane(starts, {place.index}, store_run);
+      return Values{};
+    };
+    b_.choose(b_.CreateICmpULE(b_.lane_count(starts), b_.getInt32(b_.width / kShortestRun)), by_runs, [&] {
+      scatter(place, stored, /*is_hot=*/true);
+      return Values{};
+    });
   }
 
   void store_masked(Value* start, Value* stored, unsigned segment) {

@@ -10,6 +10,7 @@
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -93,7 +94,33 @@ class Updater {
     if (!old.empty()) values_.define_vector(*access_.instruction, old[0]);
   }
 
+  void run_record(ArrayRef<ThreadAccess> fields) {
+    Values terms;
+    for (const ThreadAccess& field : fields) terms.push_back(values_.vector(field.instruction->getOperand(1)));
+    updates_ = fields.size();
+    plainly_if_alone(values_.mask, [&] {
+      if (!needs_lock()) return add_records(terms);
+      for (auto [field, term] : zip_equal(fields, terms)) Updater(values_, field).update_lanes({term});
+      return Values{};
+    });
+  }
+
  private:
+  Values add_records(const Values& terms) {
+    IndexedPlace place = indexed_place(values_, access_);
+    auto* record = FixedVectorType::get(access_.type, terms.size());
+    // The first temporary is for the indices.
+    Value* records =
+        b_.spill(b_.CreateShuffleVector(b_.concatenate(terms), createInterleaveMask(b_.width, terms.size())), 1);
+    auto one = [&](Value* lane, ArrayRef<Value*> index) -> Value* {
+      Value* own = b_.CreateInBoundsGEP(ArrayType::get(access_.type, terms.size()), records, lane);
+      Value* term = b_.CreateAlignedLoad(record, own, Align(1), /*isVolatile=*/true);
+      update_plainly(place.at(b_, index[0]), record, [&](Value* old) { return updated(old, term); });
+      return nullptr;
+    };
+    return listed(b_.for_each_lane(values_.mask, {place.index}, one));
+  }
+
   Value* kept(Value* old) const { return access_.instruction->use_empty() ? nullptr : old; }
   static Values listed(Value* old) { return old ? Values{old} : Values{}; }
   bool needs_lock() const { return !access_.is_private() && !is_alone_; }
@@ -132,7 +159,8 @@ class Updater {
   Values plainly(Value* lanes, function_ref<Values()> body) {
     values_.gang.gains_alone = true;
     SaveAndRestore alone(is_alone_, true);
-    Value* count = b_.CreateAdd(read_locks_saved(), b_.CreateZExt(b_.lane_count(lanes), b_.getInt64Ty()));
+    Value* saved = b_.CreateMul(b_.CreateZExt(b_.lane_count(lanes), b_.getInt64Ty()), b_.getInt64(updates_));
+    Value* count = b_.CreateAdd(read_locks_saved(), saved);
     tag(b_.CreateStore(count, locks_saved()), Memory::Saved);
     return body();
   }
@@ -254,11 +282,15 @@ class Updater {
   LaneBuilder& b_;
   const ThreadAccess& access_;
   AtomicRMWInst* rmw_;
+  size_t updates_ = 1;     ///< That a lane makes.
   bool is_alone_ = false;  ///< In the code that is being emitted.
 };
 
 }  // namespace
 
-void widen_update(GangValues& values, const ThreadAccess& update) { Updater(values, update).run(); }
+void widen_updates(GangValues& values, ArrayRef<ThreadAccess> fields) {
+  Updater updater(values, fields[0]);
+  fields.size() == 1 ? updater.run() : updater.run_record(fields);
+}
 
 }  // namespace heddle::compiler::simd

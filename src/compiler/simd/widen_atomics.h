@@ -12,6 +12,9 @@ namespace heddle::compiler::simd {
 ///
 /// Requires: only the worker that runs a block can reach its shared memory. `DeferredUpdate` says what combining needs.
 /// Ensures: floats are added one at a time, so each result is one that some order on a GPU gives.
-void widen_update(GangValues& values, const ThreadAccess& update);
+///
+/// Several `fields` are a group of `find_update_group`. Where they need no lock, a lane updates them all at once, which
+/// relaxed atomics allow.
+void widen_updates(GangValues& values, llvm::ArrayRef<ThreadAccess> fields);
 
 }  // namespace heddle::compiler::simd

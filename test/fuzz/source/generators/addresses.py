@@ -205,3 +205,76 @@ def backward_walks(k: Kernel) -> str:
     last = f"const {kind}* p = {array} + {k.below(count)}"
     loop = k.pick([f"for ({last}; p >= {array}; p -= {k.pick([1, 2, 'm'])})", f"for ({last} + 1; --p >= {array};)"])
     return f"{setting}\n{loop} {see('*p', kind)}\n__syncthreads();"
+
+
+@generator(share=6)
+def rings(k: Kernel) -> str:
+    """A counter keeps its stride from trip to trip, or its guard notices, and it may come into step again."""
+    size, kind = k.pick(["n", "(m + 40)", "(n + 300)", "1000", "m"]), k.pick(["i32", "i32", "u32", "i64"])
+    step = k.pick(["1", "1", "3", "m", "37"])
+    advance = k.pick(
+        [
+            f"(at + {step}) % {size}",
+            f"(at + {step}) % {size}",
+            f"(at + {step}) % (i32)({size} * (i % 3 - 1) | 1)" if kind != "u32" else f"(at + 5) % {size}",
+            f"(at + {step}) & 1023",
+            f"min(at + {step}, ({kind}){size})",
+            f"(at + {step} + {size}) % {size}",
+            f"(i16)(at + 9000 * {step})" if kind != "u32" else f"(u16)(at + 9000 * {step})",
+        ]
+    )
+    leave = k.pick([f"at == ({kind}){k.index()} + {k.pick([0, 9])}", f"at != ({kind})x + i", "h % 9 == 0"])
+    return f"""{k.maybe(f"if ({k.condition()}) ", 0.3)}{{
+        {kind} at = {k.pick([k.index(), f"({k.index()} + 1) % {size}"])};
+        for (int i = 0; i < {k.pick(["m", "m + 40", "m * 20"])}; i++) {{
+        {optional(read(k, "at"))}
+        {k.maybe(f"if ({leave}) break;")}
+        at = {advance};
+        }}
+        {see("at", kind)}
+        }}"""
+
+
+@generator(share=8)
+def taps(k: Kernel) -> str:
+    """The tests of a run of accesses may be made first, unless they read what it writes; or once for many trips."""
+    cells, width = k.out(k.total), k.pick(["n", "(n + 200)", "(m + 90)"])
+    step = k.pick(["1", "1", "2", "32", "-1", "-3", "m"])
+
+    def tap() -> str:
+        at = f"(int){k.pick(['g', 'x'])} + {k.pick(['i', 'i', '-i', '0'])} + {k.number(-3, 3)}"
+        near_wrap = f"(int)((u32)({at}) + {(1 << 31) - k.number(1, 150)}u)"
+        return k.pick(
+            [
+                f"if ({at} >= 0 && {at} < {width}) {read(k, at)}",
+                f"if ((u32)({at}) {k.pick(['<', '<='])} {width}) {read(k, at)}",
+                f"if ({near_wrap} > {k.pick(['0', '-m', 'n'])}) {read(k, at)}",
+                read(k, f"min(max({at}, 0), {width})"),
+                read(k, f"(i16)({at} + {32767 - k.number(0, 150)})"),
+                read(k, at),
+                f"{{ {cells}[g] = g + i % 4 + (h % 64 == 0); {read(k, f'(int)({cells} + m - {k.m})[g]')} }}",
+                f"if (i {k.pick(['==', '>', '<'])} {k.pick(['m', '20', 'n'])}) {k.pick(['break', 'continue'])};",
+            ]
+        )
+
+    first, trips = k.pick(["0", "-m", "m"]), k.pick(["m", "m + 50"])
+    return f"""for (int i = {first}, trips = 0; trips < {trips}; trips++, i += {step}) {{
+        {k.several(2, 5, tap)}
+        }}"""
+
+
+@generator(Together.BLOCK)
+def leading_lanes(k: Kernel) -> str:
+    """Under a test of the thread's index, only the first few lanes are active, unless another test left some out."""
+    kind, count, stride = k.pick(UNSIGNED), k.number(1, 9), k.pick([2, 3, 16, 64])
+    test = k.pick([f"threadIdx.x < {count}", f"threadIdx.x <= {count - 1}", "threadIdx.x == 0"])
+    return f"""{k.block_array("tree", 10 * stride, kind)}
+        for (int i = t; i < {10 * stride}; i += {k.threads}) tree[i] = 3 * i;
+        __syncthreads();
+        if (t == threadIdx.x {k.maybe(f"&& {k.condition()}", 0.3)}) {{
+        {k.maybe(read(k, "g"))}
+        if ({test}) tree[threadIdx.x * {stride} + {stride - 1}] += tree[threadIdx.x * {stride}] + h;
+        }}
+        __syncthreads();
+        {see(f"tree[t % 10 * {stride} + {stride - 1}]", kind)}
+        __syncthreads();"""

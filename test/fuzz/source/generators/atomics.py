@@ -1,6 +1,6 @@
 """Atomic updates, in forms whose outcome does not depend on their order."""
 
-from kernel import Kernel, Place, Together, generator, see
+from kernel import Kernel, Place, Together, generator, optional, see
 
 COMMUTING = ["atomicAdd", "atomicAdd", "atomicMin", "atomicMax", "atomicAnd", "atomicOr", "atomicXor"]
 
@@ -93,4 +93,26 @@ def own_cells(k: Kernel) -> str:
         {k.maybe(f"if ({k.condition()}) ", 0.3)}{k.pick([call + ";", see(call, kind)])}
         __syncthreads();
         {see("cells[t]", kind)}
+        __syncthreads();"""
+
+
+@generator(Together.BLOCK)
+def record_sums(k: Kernel) -> str:
+    """A lane may add to neighbouring fields at once, though other lanes' records overlap its own."""
+    kind, cells = k.pick(["float", "float", "double"]), k.pick([1, 5, 60])
+    fields = list(range(k.number(2, 6)))
+    fields = k.pick([fields, fields, k.shuffled(fields)])
+    lines = [f"atomicAdd(cell + {field}, ({kind})({k.value()} & 255));" for field in fields]
+    if k.chance(0.3):
+        lines.insert(k.number(1, len(fields)), k.pick([see(f"in[{k.index()}]"), "atomicAdd(cell, 1);"]))
+    updates = "\n".join(map(optional, lines))
+    return f"""{k.block_array("sums", 2 * cells + 6, kind)}
+        for (int i = t; i < {2 * cells + 6}; i += {k.threads}) sums[i] = i % 3;
+        __syncthreads();
+        {k.maybe(f"if ({k.condition()}) ", 0.4)}{{
+        {kind}* cell = sums + {k.pick([k.below(2 * cells), f"t % {cells} * 2"])};
+        {updates}
+        }}
+        __syncthreads();
+        {see(f"sums[t % {2 * cells + 6}]", kind)}
         __syncthreads();"""
