@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nvcc/host_toolchain.h"
 #include "nvcc/toolkit.h"
 #include "support/hash.h"
 
@@ -109,6 +110,7 @@ ClangFlags clang_flags(const Options& options, Side side, const std::string& sou
   } else {
     add_device_flags(options, flags);
   }
+  append(flags.language, nvcc::host_header_flags(options));
   add_host_compiler_flags(options, side, flags);
   // After the user's -Wall, which would turn on again what the dialect allows.
   for (const std::string& flag : nvcc::clang_cuda_flags(options)) {

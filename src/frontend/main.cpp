@@ -5,6 +5,7 @@
 //   link         the relocatable device code of object files and archives to an object file
 #include <llvm/Support/TargetSelect.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -15,6 +16,7 @@
 #include "frontend/host_runtimes.h"
 #include "image/image.h"
 #include "nvcc/frontend_command.h"
+#include "nvcc/host_toolchain.h"
 #include "nvcc/output.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
@@ -86,13 +88,15 @@ PassOutput run_action(const std::string& action, const std::string& output, cons
 Status run(const Arguments& arguments) {
   auto [action, inputs, output, flags, wants_cache_key] = nvcc::FrontendCommand::parse(arguments);
   if (action.empty() && wants_cache_key) {  // A cache is finding out what kind of compiler this is.
-    Arguments clang = {nvcc::llvm_programs() / "clang"};
-    nvcc::append(clang, arguments);
-    return nvcc::replace_process(clang[0], clang);
+    Arguments preprocessor = {nvcc::llvm_programs() / "clang"};
+    if (access(preprocessor[0].c_str(), X_OK) != 0) preprocessor = {nvcc::find_on_path("cc").value_or("cc")};
+    nvcc::append(preprocessor, arguments);
+    return nvcc::replace_process(preprocessor[0], preprocessor);
   }
   if (action.empty() || (inputs.empty() && action != "link"))
     return Status::error("heddle-frontend is run by heddle-nvcc; `heddle-nvcc --dryrun` shows how");
   HEDDLE_ASSIGN(Options options, nvcc::parse_options(flags));
+  HEDDLE_TRY(nvcc::require_host_compiler(options));
   initialize_targets();
   enlarge_stack();
   if (wants_cache_key && action != "link") return print_cache_key(options, inputs[0]);

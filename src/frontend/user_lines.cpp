@@ -17,7 +17,8 @@ void move_to_user_lines(llvm::Module& module) {
     auto [entry, is_new] = known.try_emplace(file);
     if (is_new && file) {
       std::string path = (fs::path(file->getDirectory().str()) / file->getFilename().str()).lexically_normal();
-      entry->second = llvm::any_of(folders, [&](const std::string& folder) { return path.starts_with(folder); });
+      entry->second = llvm::StringRef(path).contains("/include/c++/") ||
+                      llvm::any_of(folders, [&](const std::string& folder) { return path.starts_with(folder); });
     }
     return entry->second;
   };

@@ -9,6 +9,7 @@
 
 #include "image/image.h"
 #include "nvcc/frontend_command.h"
+#include "nvcc/host_toolchain.h"
 #include "nvcc/host_tools.h"
 #include "nvcc/older_names.h"
 #include "nvcc/output.h"
@@ -31,6 +32,7 @@ class Build {
   Status run() {
     if (options_.verbose || options_.dry_run) print_settings();
     HEDDLE_TRY(check_inputs());
+    if (!options_.dry_run) HEDDLE_TRY(require_host_compiler(options_));
     for (const Input& input : options_.inputs) {
       std::string output = is_source(input) ? output_for(input) : input.path;
       if (is_source(input)) HEDDLE_TRY(compile(input, output));
@@ -77,7 +79,7 @@ class Build {
         return Status::error("cannot read `" + input.path + "`: " + std::strerror(errno));
       }
       std::error_code error;
-      if (fs::equivalent(input.path, options_.output, error)) {
+      if (fs::is_regular_file(input.path, error) && fs::equivalent(input.path, options_.output, error)) {
         return Status::error("the output `" + options_.output + "` would overwrite a source file");
       }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "nvcc/host_toolchain.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
 #include "os/filter.h"
@@ -42,7 +43,7 @@ bool names_shared_library(const Arguments& inputs) {
 std::string host_compiler(const Options& options) {
   const char* from_environment = std::getenv("NVCC_CCBIN");
   std::string named = options.host_compiler.empty() && from_environment ? from_environment : options.host_compiler;
-  if (named.empty()) return find_on_path("g++") ? "g++" : (llvm_programs() / "clang++").string();
+  if (named.empty()) return default_host_compiler().value_or("g++");
   std::error_code error;
   return fs::is_directory(named, error) ? named + "/g++" : named;
 }
