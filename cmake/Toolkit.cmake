@@ -54,8 +54,14 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DPREFIX=${toolkit} -P ${precompile}
   COMMAND ${CMAKE_COMMAND} -E touch ${toolkit}/preludes.done
   COMMENT "Precompiling the CUDA headers")
-add_custom_target(heddle_preludes ALL DEPENDS ${toolkit}/preludes.done)
+option(HEDDLE_PRELUDES "Precompile the CUDA headers in the build tree" ON)
+if(HEDDLE_PRELUDES)
+  add_custom_target(heddle_preludes ALL DEPENDS ${toolkit}/preludes.done)
+endif()
 
-# `heddle exec` puts this folder on Python's path.
+# The Python package, which `heddle exec` puts on Python's path, and the commands' scripts.
 file(MAKE_DIRECTORY ${toolkit}/share/heddle)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share/heddle/python ${toolkit}/share/heddle/python SYMBOLIC)
+file(GLOB shared CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/share/heddle/*)
+foreach(part ${shared})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${part} ${toolkit}/${part} SYMBOLIC)
+endforeach()

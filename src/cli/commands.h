@@ -22,6 +22,9 @@ extern const char kProfileOptions[];
 
 Status list_devices(const Arguments& arguments);
 
+/// Says what the machine has, and what to do about what it lacks. Fails if programs cannot run.
+Status doctor(const Arguments& arguments);
+
 /// Prints the shell commands that make this Heddle the CUDA toolkit.
 Status print_environment(const Arguments& arguments);
 

@@ -25,6 +25,7 @@ constexpr Command kCommands[] = {
     {"profile", "[options] [nvcc flags] FILE... [-- arguments]",
      "run a CUDA program and show how its kernels would use a GPU", profile_program, kProfileOptions},
     {"devices", "", "list the devices that a program would see", list_devices},
+    {"doctor", "", "say what this machine has, and what to do about what it lacks", doctor},
     {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},
     {"clangd", "[nvcc flags]", "print an editor configuration: heddle clangd > .clangd", print_clangd_configuration},
 };
