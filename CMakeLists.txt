@@ -3,9 +3,13 @@ project(Heddle VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(HEDDLE_WERROR "Treat compiler warnings as errors" OFF)
 option(HEDDLE_TESTS "Build the tests" ON)
+option(HEDDLE_SELF_CONTAINED "Need nothing at run time but glibc and a host compiler; takes conda-forge's tools" OFF)
 
 include(cmake/Settings.cmake)
 include(cmake/Llvm.cmake)
+if(HEDDLE_SELF_CONTAINED)
+  include(cmake/SelfContained.cmake)
+endif()
 
 add_subdirectory(src/support)
 add_subdirectory(src/image)
@@ -26,6 +30,10 @@ add_subdirectory(src/libraries)
 
 include(cmake/Toolkit.cmake)
 include(cmake/Install.cmake)
+if(HEDDLE_SELF_CONTAINED)
+  include(cmake/OneProgram.cmake)
+  include(cmake/Bundle.cmake)
+endif()
 
 if(HEDDLE_TESTS)
   enable_testing()

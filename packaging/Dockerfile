@@ -3,14 +3,15 @@
 #   docker run --rm -v "$PWD:/src" heddle heddle run program.cu
 
 FROM debian:bookworm-slim AS build
-RUN apt-get update && apt-get install -y --no-install-recommends make ca-certificates
-COPY . /heddle
-RUN make -C /heddle package
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3-pip
+WORKDIR /heddle
+COPY . .
+RUN scripts/package /packages deb
 
 FROM debian:bookworm-slim
-COPY --from=build /heddle/build/heddle_*.deb /tmp/
+COPY --from=build /packages /packages
 RUN apt-get update \
- && apt-get install -y --no-install-recommends /tmp/heddle_*.deb libomp-22-dev libopenblas0 cmake make \
- && rm -rf /tmp/heddle_*.deb /var/lib/apt/lists/*
+ && apt-get install -y --no-install-recommends /packages/heddle_*.deb g++ cmake make git ca-certificates python3-venv python3-dev \
+ && rm -rf /packages /var/lib/apt/lists/*
 ENV CUDA_HOME=/opt/heddle CUDACXX=/opt/heddle/bin/nvcc PATH=/opt/heddle/bin:$PATH
 WORKDIR /src

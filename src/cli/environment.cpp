@@ -30,7 +30,7 @@ Status print_environment(const Arguments& arguments) {
   set("CUDACXX", nvcc::home() / "bin/nvcc");
   prepend("PATH", nvcc::home() / "bin");
   prepend("LIBRARY_PATH", nvcc::home() / "lib/heddle/link");
-  prepend("LD_LIBRARY_PATH", nvcc::home() / "lib64");
+  prepend("LD_LIBRARY_PATH", nvcc::home() / "lib");
   return {};
 }
 

@@ -21,7 +21,11 @@ target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle
                                              heddle_quick heddle_ptx heddle_os)
 
 foreach(program kernelc opt)
-  add_executable(heddle-${program} ${program}_main.cpp)
+  if(HEDDLE_SELF_CONTAINED)  # See cmake/OneProgram.cmake.
+    add_library(heddle-${program} OBJECT ${program}_main.cpp)
+  else()
+    add_executable(heddle-${program} ${program}_main.cpp)
+  endif()
   target_link_libraries(heddle-${program} PRIVATE heddle_compiler)
   # The build ID is part of the kernel cache's keys.
   target_link_options(heddle-${program} PRIVATE LINKER:--build-id)

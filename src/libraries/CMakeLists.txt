@@ -9,6 +9,9 @@ function(heddle_cuda_library name)
   set_target_properties(${name} PROPERTIES SOVERSION heddle.1 BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
   set_target_properties(${name} ${name}_static PROPERTIES LINKER_LANGUAGE CXX ARCHIVE_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR}
                                                           LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
+  if(HEDDLE_SELF_CONTAINED)
+    heddle_seal(${name}_static)
+  endif()
 endfunction()
 
 function(heddle_library_objects name)
@@ -24,6 +27,7 @@ function(heddle_host_library name)
 endfunction()
 
 heddle_library_objects(common)
+target_sources(common_objects PRIVATE ../os/loader.cpp ../os/process.cpp)
 find_library(HEDDLE_OPENBLAS libopenblas.so.0)
 set_source_files_properties(common/fortran.cpp PROPERTIES COMPILE_DEFINITIONS HEDDLE_OPENBLAS="${HEDDLE_OPENBLAS}")
 
@@ -34,9 +38,9 @@ file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR})
 file(CREATE_LINK libcublas.so ${HEDDLE_LIB_DIR}/libcublasLt.so SYMBOLIC)
 file(CREATE_LINK libcublas_static.a ${HEDDLE_LIB_DIR}/libcublasLt_static.a SYMBOLIC)
 
-add_executable(nvidia-smi nvidia-smi/main.cpp)
+add_executable(nvidia-smi nvidia-smi/main.cpp $<TARGET_OBJECTS:nvidia-ml_objects> $<TARGET_OBJECTS:common_objects>)
 target_include_directories(nvidia-smi SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(nvidia-smi PRIVATE nvidia-ml_static cudart_static)
+target_link_libraries(nvidia-smi PRIVATE cudart_static)
 set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 set_source_files_properties(nvidia-ml/nvml.cpp nvidia-smi/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             HEDDLE_VERSION="${PROJECT_VERSION}")
@@ -70,7 +74,7 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*)
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/curand/curand.cu)
 add_custom_command(
   OUTPUT curand.o DEPENDS ${source} curand/tasks.h ${headers} heddle-nvcc heddle-frontend ${HEDDLE_LIB_DIR}/heddle/devicelib.bc VERBATIM
-  COMMAND heddle-nvcc -std=c++20 -O2 -Xcompiler -fPIC -c ${source} -o curand.o)
+  COMMAND heddle-nvcc -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -Xcompiler -fPIC -c ${source} -o curand.o)
 heddle_library_objects(curand)
 file(GLOB sobol_numbers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/.deps/sobol/numbers.inc)
 if(sobol_numbers)

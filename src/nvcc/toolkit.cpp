@@ -1,6 +1,7 @@
 #include "nvcc/toolkit.h"
 
 #include "nvcc/targets.h"
+#include "os/loader.h"
 #include "os/process.h"
 #include "support/hash.h"
 
@@ -27,14 +28,28 @@ const fs::path& home() {
   return prefix;
 }
 
+fs::path home_of_library(const void* address) {
+  std::error_code error;
+  fs::path folder = fs::canonical(os::file_holding(address), error).parent_path();
+  while (folder.has_relative_path() && !fs::exists(folder / "libexec/heddle", error)) folder = folder.parent_path();
+  return folder;
+}
+
 // Through a C string whose length is found at run time: conda rewrites the prefix inside the binary.
 static fs::path built_in_path(const char* path) {
   const char* volatile opaque = path;
   return opaque;
 }
 
-fs::path llvm_programs() { return built_in_path(HEDDLE_LLVM_PROGRAMS); }
-fs::path llvm_libraries() { return built_in_path(HEDDLE_LLVM_LIBRARIES); }
+/// A self-contained install has the parts of LLVM that are files. Any other uses the LLVM that it was built against.
+static fs::path llvm_folder(const char* bundled, const char* built_against) {
+  std::error_code error;
+  fs::path folder = home() / "lib/heddle/llvm" / bundled;
+  return fs::exists(folder, error) ? folder : built_in_path(built_against);
+}
+
+fs::path llvm_programs() { return llvm_folder("bin", HEDDLE_LLVM_PROGRAMS); }
+fs::path llvm_libraries() { return llvm_folder("lib", HEDDLE_LLVM_LIBRARIES); }
 
 Arguments toolkit_include_directories() { return {home() / "include", home() / "include/cccl"}; }
 

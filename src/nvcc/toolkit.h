@@ -21,7 +21,10 @@ std::string version_text(const std::string& program, const std::string& summary)
 /// The prefix that holds the running program: the folder with bin/, include/, lib/ and libexec/.
 const std::filesystem::path& home();
 
-/// The folders with clang and lld, and with their libraries.
+/// The same for one of Heddle's libraries, by an address in it. A wheel has copies of those in other folders than lib/.
+std::filesystem::path home_of_library(const void* address);
+
+/// The folders with clang and lld, and with their libraries and headers. A self-contained install has no clang program.
 std::filesystem::path llvm_programs();
 std::filesystem::path llvm_libraries();
 

@@ -13,6 +13,9 @@ namespace heddle::os {
 
 namespace fs = std::filesystem;
 
+/// A wheel cannot hold a link, so its `heddle` is a script.
+constexpr const char* kBesideWheelScripts = "../opt/heddle";
+
 bool search_installs(const fs::path& file, std::initializer_list<fs::path> known,
                      const std::function<bool(const fs::path&)>& accept) {
   auto is_in = [&](const fs::path& prefix) {
@@ -31,7 +34,8 @@ bool search_installs(const fs::path& file, std::initializer_list<fs::path> known
   const char* setting = std::getenv("PATH");
   std::istringstream path(setting ? setting : "");
   for (std::string folder; std::getline(path, folder, ':');)
-    if (!folder.empty() && is_beside(fs::path(folder) / "heddle")) return true;
+    if (!folder.empty() && (is_beside(fs::path(folder) / "heddle") || is_in(fs::path(folder) / kBesideWheelScripts)))
+      return true;
   return false;
 }
 

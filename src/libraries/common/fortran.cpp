@@ -5,13 +5,23 @@
 #include <algorithm>
 #include <list>
 
+#include "abi/entry_table.h"
 #include "libraries/common/cpu.h"
 #include "libraries/common/word.h"
+#include "os/loader.h"
 
 namespace heddle::libraries {
 namespace {
 
 constexpr const char* kSoname = "libopenblas.so.0";
+
+/// A self-contained install has one. Wherever a CPU computes, that install's runtime is loaded and knows the way.
+void* open_bundled() {
+  void* runtime = dlopen(abi::kRuntimeLibrary, RTLD_NOW | RTLD_NOLOAD);
+  if (!runtime) return nullptr;
+  std::filesystem::path libraries = os::file_holding(dlsym(runtime, abi::kOpenFunction)).parent_path();
+  return dlopen((libraries / "heddle/blas" / kSoname).c_str(), RTLD_NOW);
+}
 
 struct Library {
   void* handle = dlopen(kSoname, RTLD_NOW | RTLD_NOLOAD);
@@ -20,6 +30,7 @@ struct Library {
   Library() {
     // Read through a volatile, since conda rewrites the prefix inside the binary.
     const char* volatile where_built = HEDDLE_OPENBLAS;
+    if (!handle) handle = open_bundled();
     if (!handle) handle = dlopen(kSoname, RTLD_NOW);
     if (!handle && where_built[0] == '/') handle = dlopen(where_built, RTLD_NOW);
   }

@@ -12,8 +12,8 @@
 #include "image/image.h"
 #include "libraries/nvrtc/program.h"
 #include "nvcc/frontend_command.h"
+#include "nvcc/toolkit.h"
 #include "os/filter.h"
-#include "os/loader.h"
 #include "support/files.h"
 
 namespace heddle::nvrtc {
@@ -26,10 +26,7 @@ constexpr std::string_view kOwnPrefix = "__heddle_own_";
 /// Deep enough for headers named `../../x.h`.
 constexpr char kSourceFolder[] = "1/2/3/4/5/6";
 
-fs::path home() {
-  std::error_code error;
-  return fs::canonical(os::file_holding(kNameVariable), error).parent_path().parent_path();
-}
+fs::path home() { return nvcc::home_of_library(kNameVariable); }
 
 std::string with_name(const Source& source) {
   std::string mark = "#line 1 \"";

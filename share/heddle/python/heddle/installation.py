@@ -21,6 +21,8 @@ def home() -> str:
     """The install that holds this package, or else that of HEDDLE_HOME, or of the `heddle` on PATH."""
     package = os.path.dirname(os.path.abspath(__file__))
     candidates = [package.removesuffix(f"/{PACKAGES}/heddle"), os.environ.get("HEDDLE_HOME", "")]
+    # The wheel puts the install in PREFIX/opt/heddle, and this in PREFIX/lib/pythonX.Y/site-packages or in PREFIX.
+    candidates += [os.path.join(package, up, "opt/heddle") for up in ("../../../..", "..")]
     programs = (os.path.join(folder, "heddle") for folder in os.get_exec_path())
     candidates += [os.path.dirname(os.path.dirname(os.path.realpath(program))) for program in programs]
     for folder in candidates:
