@@ -37,6 +37,10 @@ enum class Request : uint32_t {
 
   Barrier,        ///< selector: the barrier; members: the threads it waits for; value: a predicate to count
   BarrierArrive,  ///< selector, members
+
+  // Version 1 lacks these.
+  Await,     ///< selector: whether this is the loop's first trip; value: the mbarrier
+  Multiply,  ///< members. The operands are in the warp's `Product`.
 };
 
 /// One lane's part of a `WarpEvent`.
@@ -59,6 +63,7 @@ struct Block {
   uint32_t index[3];
   /// Saves the running context in `*save`, and resumes the one that was saved as `resume`.
   void (*switch_stack)(void** save, void* resume);
+  Product* products;  ///< By warp.
 };
 
 struct Thread {

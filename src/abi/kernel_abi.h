@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "abi/cooperation_abi.h"
 #include "abi/event.h"
 
 namespace heddle::abi {
@@ -31,11 +32,13 @@ enum class Atomics : uint32_t { None, Locked, PlainIfAlone };
 struct KernelInfo {
   uint32_t abi_version;
   Scheduler scheduler;
-  uint64_t scratch_bytes;  ///< The size of `Worker::scratch` that the kernel needs.
-  uint32_t batch_blocks;   ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
-  uint32_t may_wait;       ///< It can wait for other blocks, so hand them out one at a time, in order.
-  char reason[220];        ///< Why it needs the coroutine scheduler.
-  Atomics atomics;         ///< To version 1 these are the last bytes of `reason`.
+  uint64_t scratch_bytes;    ///< The size of `Worker::scratch` that the kernel needs.
+  uint32_t batch_blocks;     ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
+  uint32_t may_wait;         ///< It can wait for other blocks, so hand them out one at a time, in order.
+  char reason[216];          ///< Why it needs the coroutine scheduler. To version 1 the rest are its last bytes.
+  uint16_t waits_in_engine;  ///< It is SIMD code that calls `Worker::arrive` and its kin, so give it a block at a time.
+  uint16_t spans_cluster;    ///< Its blocks wait for others of their cluster, or reach their shared memory.
+  Atomics atomics;
 };
 
 /// What a thread asks of the runtime. Pointers are generic device addresses.
@@ -54,7 +57,7 @@ struct ServiceCall {
 };
 
 /// A rule of the GPU's that a CPU would not enforce, so that a kernel has tests for it.
-enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow };
+enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow, ExcessArrival, PeerAddress };
 
 /// Constant while a launch runs.
 struct Launch {
@@ -70,6 +73,7 @@ struct Launch {
   uint32_t cooperative;
   uint32_t stack_bytes;        ///< `cudaLimitStackSize`
   uint32_t grid_workspace[2];  ///< `%envreg1` and `%envreg2`: the high and low halves of an address, if cooperative.
+  uint32_t cluster[4];         ///< Its shape, and then whether the launch or the kernel asked for one.
 };
 
 /// One worker's view of a launch.
@@ -88,6 +92,16 @@ struct Worker {
   void (*fault)(Worker*, Violation, uint32_t bytes);
   uint32_t is_alone;     ///< No other thread makes atomics until this call of the kernel returns.
   uint64_t locks_saved;  ///< The kernel counts here the updates that it made plainly for that reason, from 0.
+
+  // The engine keeps the barriers of a coroutine kernel, and of one that `waits_in_engine`.
+  /// `threads` is 0 for the whole block. `votes` is how many of the warp's predicates hold, or `kOnlyArrives`.
+  void (*arrive)(Worker*, uint32_t warp, uint32_t barrier, uint32_t threads, int32_t votes);
+  /// The votes of all who met at the warp's barrier, or `kStillWaits`. Other warps must run before it asks again.
+  int32_t (*pass)(Worker*, uint32_t warp);
+  void (*leave)(Worker*, uint32_t warp);
+  /// Called on each trip of a loop that does nothing but wait for the mbarrier at this offset in shared memory.
+  void (*await)(Worker*, uint32_t warp, int32_t mbarrier, uint32_t is_first);
+  void (*multiply)(Worker*, uint32_t warp, Product*);
 };
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.

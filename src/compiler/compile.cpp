@@ -1,9 +1,11 @@
 #include "compiler/compile.h"
 
+#include "compiler/chain_products.h"
 #include "compiler/clean_up.h"
 #include "compiler/coroutine/schedule_coroutines.h"
 #include "compiler/cut_long_blocks.h"
 #include "compiler/fold_block_shape.h"
+#include "compiler/group_products.h"
 #include "compiler/guards/guard_alignment.h"
 #include "compiler/guards/guard_local_arrays.h"
 #include "compiler/inline_calls.h"
@@ -49,6 +51,8 @@ Result<std::string> compile_kernel(const Source& source, const Options& options,
     p.run("fold-block-shape", fold_block_shape);
     p.run("clean-up", clean_up);
   }
+  p.run("group-products", group_products);
+  p.run("chain-products", chain_products);
   p.run("mark-polling-loops", mark_polling_loops);  // Follows values through the phis that cleaning has simplified.
   if (!steppable) p.run("keep-abreast", keep_abreast);
   p.run("guard-local-arrays", guard_local_arrays);

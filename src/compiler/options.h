@@ -39,6 +39,8 @@ struct Options {
 
   /// Whether the runtime can be told of an `abi::Violation`.
   bool has_guards() const { return abi_version >= 2; }
+  /// Whether the runtime has what abi/cooperation_abi.h describes.
+  bool has_cooperation() const { return abi_version >= 2; }
 };
 
 }  // namespace heddle::compiler

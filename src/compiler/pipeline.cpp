@@ -18,6 +18,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/quick/quick_code.h"
 #include "compiler/target.h"
+#include "compiler/thread_ir.h"
 
 namespace heddle::compiler {
 namespace {
@@ -111,6 +112,7 @@ void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
   step("schedule", [&]() -> Status {
     HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_));
     info.abi_version = options_.abi_version;
+    info.spans_cluster = module_->getNamedMetadata(kSpansClusterMetadata) != nullptr;
     if (info.atomics == abi::Atomics::None && has_locked_updates(*module_)) info.atomics = abi::Atomics::Locked;
     if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
       *options_.explanation = std::string("coroutine ") + info.reason + "\n";

@@ -34,7 +34,7 @@ namespace heddle::compiler {
 enum class Space : unsigned {
   Generic = 10,  ///< Not 0, which is left to allocas and to the schedulers' real pointers.
   Global = 1,    ///< At `address + Launch::memory_offset`, like generic, constant and local memory.
-  Shared = 3,    ///< An offset into the block's shared memory. Only the low 32 bits count.
+  Shared = 3,    ///< From the block's shared memory. Only the low 32 bits count, signed, since peers lie on both sides.
   Constant = 4,
   Local = 5,
   Parameter = 6,  ///< An offset into `Launch::parameters`.
@@ -62,10 +62,19 @@ enum class Special : uint32_t {
   StackBytes,
   GridWorkspaceHigh,
   GridWorkspaceLow,
+  ClusterDimX,
+  ClusterDimY,
+  ClusterDimZ,
+  IsExplicitCluster,
 };
 
 /// Named metadata of a module that has an access at the scope of the system, which the host may take part in.
 inline constexpr char kSystemScopeMetadata[] = "heddle.system_scope";
+
+/// Named metadata of a module whose blocks wait for others of their cluster, or reach their shared memory.
+inline constexpr char kSpansClusterMetadata[] = "heddle.spans_cluster";
+/// Marks the load that tests an mbarrier. If it is lost, a wait is still right, but as costly as any other.
+inline constexpr char kMbarrierMetadata[] = "heddle.mbarrier";
 
 /// The first operand of `Primitive::Reduce`.
 enum class Reduction : uint32_t { Add, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor };

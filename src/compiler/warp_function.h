@@ -5,6 +5,8 @@
 // other shuffle. It takes integers, returns a
 // struct of integers, and is called by all 32 lanes together. To the coroutine scheduler it is a function like any
 // other; the SIMD scheduler widens it once.
+//
+// One that the engine can do has no body, but the attribute `kProductAttribute`, until `group_products` removes it.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -13,6 +15,8 @@
 namespace heddle::compiler {
 
 inline constexpr char kWarpFunctionPrefix[] = "warp.";
+/// Its value is an `abi::ProductForm`, as a number. The arguments are the registers of A, of B and of the sums.
+inline constexpr char kProductAttribute[] = "heddle.product";
 
 inline bool is_warp_function(const llvm::Function* function) {
   return function && function->getName().starts_with(kWarpFunctionPrefix);

@@ -14,6 +14,10 @@ Status run_process(const Arguments& command);
 /// As above, but runs the program at `path`, for which `command[0]` is only a name.
 Status run_process(const std::string& path, const Arguments& command);
 
+/// From now on, SIGTERM and SIGHUP go to the command that is running, and to any later one. So the caller sees a
+/// failure, and cleans up as after any.
+void pass_on_signals();
+
 /// Becomes the program at `path`. Returns only on failure.
 Status replace_process(const std::string& path, const Arguments& arguments);
 

@@ -9,6 +9,8 @@ namespace heddle::os {
 
 /// The file that holds a function or a variable. Empty if there is none.
 std::filesystem::path file_holding(const void* address);
+/// The address that the same place has in that file.
+uintptr_t address_in_file(const void* address);
 /// Keeps `dlclose` from unloading it.
 void keep_loaded(const void* address);
 /// Where the loader looks for its libraries, and then for the program's.

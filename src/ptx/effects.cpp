@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cstdio>
 #include <span>
 #include <utility>
 
@@ -14,14 +15,29 @@ namespace {
 template <class T>
 using Meaning = std::pair<std::string_view, T>;
 
-constexpr Meaning<Action> kActions[] = {
-    {"read", Action::Read},       {"write", Action::Write}, {"update", Action::Update}, {"fence", Action::Fence},
-    {"barrier", Action::Barrier}, {"meet", Action::Meet},   {"image", Action::Image},   {"call", Action::Call}};
-constexpr Meaning<StateSpace> kSpaces[] = {
-    {"global", StateSpace::Global},          {"shared", StateSpace::Shared},
-    {"shared::cta", StateSpace::Shared},     {"local", StateSpace::Local},
-    {"const", StateSpace::Constant},         {"param", StateSpace::Parameter},
-    {"param::entry", StateSpace::Parameter}, {"param::func", StateSpace::Parameter}};
+constexpr Meaning<Action> kActions[] = {{"read", Action::Read},
+                                        {"write", Action::Write},
+                                        {"update", Action::Update},
+                                        {"fence", Action::Fence},
+                                        {"barrier", Action::Barrier},
+                                        {"meet", Action::Meet},
+                                        {"image", Action::Image},
+                                        {"call", Action::Call},
+                                        {"commit", Action::Commit},
+                                        {"await", Action::Await},
+                                        {"transfer", Action::Transfer},
+                                        {"proxy", Action::ProxyFence},
+                                        {"cluster", Action::ClusterBarrier}};
+constexpr Meaning<Group> kGroups[] = {{"bulk", Group::Bulk}, {"products", Group::Products}};
+constexpr Meaning<StateSpace> kSpaces[] = {{"global", StateSpace::Global},
+                                           {"shared", StateSpace::Shared},
+                                           {"shared::cluster", StateSpace::Shared},
+                                           {"shared::cta", StateSpace::Shared},
+                                           {"local", StateSpace::Local},
+                                           {"const", StateSpace::Constant},
+                                           {"param", StateSpace::Parameter},
+                                           {"param::entry", StateSpace::Parameter},
+                                           {"param::func", StateSpace::Parameter}};
 constexpr Meaning<MemoryOrder> kOrders[] = {{"relaxed", MemoryOrder::Relaxed},
                                             {"acquire", MemoryOrder::Acquire},
                                             {"release", MemoryOrder::Release},
@@ -38,7 +54,7 @@ constexpr Meaning<bool Effect::*> kFlags[] = {{"cta", &Effect::is_block_scoped},
                                               {"exch", &Effect::ignores_old},    {"cas", &Effect::compares},
                                               {"arrive", &Effect::only_arrives}, {"aligned", &Effect::is_aligned}};
 constexpr Meaning<OperandRole Effect::*> kRoles[] = {
-    {"value", &Effect::value}, {"size", &Effect::size}, {"limit", &Effect::limit}};
+    {"value", &Effect::value}, {"size", &Effect::size}, {"limit", &Effect::limit}, {"pitch", &Effect::pitch}};
 constexpr Meaning<uint32_t> kVectorLengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}};
 constexpr Meaning<uint32_t> kRowLanes[] = {{"x1", 8}, {"x2", 16}};
 constexpr uint32_t kRowElements = 8;
@@ -70,7 +86,8 @@ bool apply_word(std::string_view word, const Form& form, Effect& effect) {
   }
   if (OperandRole subject = role_named(word, form)) return (effect.subject = subject).has_value();
   return look_up(kSpaces, word, effect.space) || look_up(kExtents, word, effect.extent) ||
-         look_up(kMeetings, word, effect.meeting) || apply_modifier(word, effect);
+         look_up(kMeetings, word, effect.meeting) || look_up(kGroups, word, effect.group) ||
+         apply_modifier(word, effect);
 }
 
 Effect effect_of(std::string_view clause, const Form& form) {
@@ -87,6 +104,8 @@ Effect effect_of(std::string_view clause, const Form& form) {
   }
   if (effect.is_access() && effect.extent != Extent::Matrix) effect.element_bytes = bits_of(form.types[0]) / 8;
   effect.bytes = effect.element_bytes * elements;
+  if (effect.extent == Extent::BarrierObject) effect.bytes = effect.element_bytes = sizeof(uint64_t);
+  effect.is_asynchronous &= effect.is_access();
   return effect;
 }
 
@@ -96,6 +115,15 @@ std::vector<Effect> effects_of(std::string_view clauses, const Form& form) {
   std::vector<Effect> effects;
   for (std::string_view clause : split(clauses, ";")) effects.push_back(effect_of(clause, form));
   return effects;
+}
+
+MatrixLines matrix_lines(const Form& form) {
+  uint32_t m = 0, n = 0, k = 0;
+  for (std::string_view modifier : form.modifiers)  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
+    std::sscanf(std::string(modifier).c_str(), "m%un%uk%u", &m, &n, &k);
+  MatrixLines lines{form.has("b") ? k : m, form.has("a") ? k : n, bits_of(form.types[0])};
+  if (form.has("col")) std::swap(lines.count, lines.elements);
+  return lines;
 }
 
 StateSpace space_named_by(const Form& form) {

@@ -28,6 +28,13 @@ enum class Action : uint8_t {
   Meet,     ///< Waits for the lanes of a warp. The subject is their mask.
   Image,    ///< Reads or writes through a texture or a surface.
   Call,     ///< Whatever the callee does.
+  Commit,   ///< Closes a group of asynchronous operations.
+  Await,    ///< Waits for such groups. The subject is how many may stay in flight.
+  /// An asynchronous operation on ranges that only the engine works out. The subject is the `mbarrier` that it ends at,
+  /// unless it ends with its group.
+  Transfer,
+  ProxyFence,      ///< Shows the writes before it to such operations.
+  ClusterBarrier,  ///< An arrival or a wait.
 };
 
 enum class MemoryOrder : uint8_t { Plain, Relaxed, Acquire, Release, AcquireRelease, Sequential };
@@ -51,6 +58,9 @@ enum class Extent : uint8_t {
 /// Lanes in different branches meet only at operations of one kind. Checked objects hold these numbers.
 enum class Meeting : uint8_t { SyncWarp, Shuffle, Vote, Match, Reduce };
 
+/// Each kind of asynchronous operation has groups of its own.
+enum class Group : uint8_t { Copies, Bulk, Products };
+
 /// A position in `Form::operands`. `Form::position_of` finds it in an instruction.
 using OperandRole = std::optional<uint8_t>;
 
@@ -60,6 +70,7 @@ struct Effect {
   OperandRole value;    ///< What is written, or where what is read goes.
   OperandRole size;     ///< A constant that stands for `bytes`.
   OperandRole limit;    ///< The bytes that are really read, or a predicate that says that none is.
+  OperandRole pitch;    ///< The elements from one line of a matrix to the next.
 
   StateSpace space = StateSpace::Generic;
   Extent extent = Extent::Value;
@@ -70,6 +81,7 @@ struct Effect {
   MemoryOrder order = MemoryOrder::Plain;
   Caching caching = Caching::Usual;
   Meeting meeting = Meeting::SyncWarp;
+  Group group = Group::Copies;
   bool is_block_scoped = false;
   bool is_volatile = false;
   bool is_asynchronous = false;
@@ -81,12 +93,24 @@ struct Effect {
   bool is_access() const { return action <= Action::Update; }
   bool writes() const { return action == Action::Write || action == Action::Update; }
   bool releases() const { return order >= MemoryOrder::Release; }
+  bool acquires() const { return order >= MemoryOrder::Acquire && order != MemoryOrder::Release; }
   /// Whether it sees what other threads write while it runs.
   bool is_strong() const { return order != MemoryOrder::Plain || is_volatile || caching == Caching::Never; }
 };
 
 /// The effects that `clauses`, from a row of the table, give to an opcode that matches the row.
 std::vector<Effect> effects_of(std::string_view clauses, const Form& form);
+
+/// How an `Extent::Matrix` lies in memory. Its lines are its rows, or its columns.
+struct MatrixLines {
+  uint32_t count = 0, elements = 0, element_bits = 0;
+
+  /// The tools give each lane of the warp an equal part of one line.
+  uint32_t lanes_per_line() const { return 32 / count; }
+  uint32_t bytes_per_lane() const { return count * elements * element_bits / (8 * 32); }
+};
+
+MatrixLines matrix_lines(const Form& form);
 
 /// The state space that an opcode names, if any.
 StateSpace space_named_by(const Form& form);

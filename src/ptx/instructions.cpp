@@ -47,9 +47,16 @@ const std::unordered_map<std::string_view, std::vector<uint32_t>>& rows_by_mnemo
   return *index;
 }
 
+bool matches(std::string_view choice, std::string_view word) {
+  size_t star = choice.find('*');
+  if (star == std::string_view::npos) return choice == word;
+  size_t rest = word.find_first_not_of("0123456789", star);
+  return word.starts_with(choice.substr(0, star)) && rest > star && rest < word.size() &&
+         word.substr(rest) == choice.substr(star + 1);
+}
+
 bool offers(std::string_view choices, std::string_view word) {
-  std::vector<std::string_view> words = split(choices, " |?");
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::any_of(split(choices, " |?"), [&](std::string_view choice) { return matches(choice, word); });
 }
 
 bool takes_types(const Row& row, const std::vector<std::string_view>& types) {

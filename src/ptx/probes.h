@@ -23,6 +23,10 @@ enum class Reading : uint8_t {
   Digest,          ///< Of up to 8 bytes of the value that is written: `abi::digest`.
   Argument,        ///< The first of a call.
   Result,          ///< The first of a call, once it has returned.
+  Output,          ///< The predicate that the instruction has set.
+  AllLanes,        ///< The mask of a whole warp.
+  Operand,         ///< The instruction's, at `Probe::operand`.
+  MatrixPart,      ///< The generic address of the lane's part of a matrix: see `MatrixLines`.
 };
 
 struct Probe {
@@ -40,6 +44,7 @@ struct Probe {
   int32_t offset = 0;  ///< Into its address and its value.
   /// Leaves out the lanes whose address is not used, or not for all its bytes.
   bool skips_idle_lanes = false;
+  uint8_t operand = 0;
 };
 
 using Probes = std::unordered_map<const Instruction*, std::vector<Probe>>;

@@ -21,6 +21,8 @@ class CommandObserver {
   /// A copy or a fill that one of those grids asked for is about to run.
   virtual void child_transfer(const backend::Command&) {}
   virtual void end() {}
+
+  uint64_t rank = 0;  ///< Of the commands that are ready, one of the lowest rank is started first.
 };
 
 /// Every call comes from the program's thread that caused it, perhaps under the runtime's lock.
@@ -42,10 +44,18 @@ class DeviceObserver {
   virtual void synchronized(const backend::Queue&) {}
   virtual void synchronized(const backend::Marker&) {}
   virtual void synchronized(const backend::Context&) {}
+
+  // A tool that keeps a time of its own answers these. Both markers have been reached.
+  virtual std::optional<float> milliseconds_between(const backend::Marker&, const backend::Marker&) { return {}; }
+  virtual std::optional<int> clock_kilohertz() const { return {}; }
 };
 
 /// Set before the program's first call of CUDA. Never destroyed.
 inline DeviceObserver* device_observer = nullptr;
+
+inline int clock_rate_khz() {
+  return (device_observer ? device_observer->clock_kilohertz() : std::nullopt).value_or(kClockRateKhz);
+}
 
 inline size_t guard_bytes() { return device_observer ? device_observer->guard_bytes() : 0; }
 

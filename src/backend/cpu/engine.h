@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -60,6 +61,21 @@ class BlockObserver {
   virtual uint32_t event(const abi::WarpEvent& event) = 0;
   /// Not called for a block that faults.
   virtual void end_block() = 0;
+  /// What `clock64` gives the thread, if the tool keeps a time of its own.
+  virtual std::optional<uint64_t> clock(uint32_t /*thread*/) { return std::nullopt; }
+
+  struct Range {
+    uint64_t address, bytes;
+  };
+  /// Whether it wants the next call.
+  virtual bool follows_transfers() const { return false; }
+  /// Comes before a thread's bulk copy to one block, or before a warp's part of a `wgmma`, with its first thread.
+  virtual void will_transfer(uint32_t /*thread*/, std::span<const Range> /*read*/, std::span<const Range> /*written*/) {
+  }
+  /// Comes before a thread is served.
+  virtual void will_serve(abi::Service) {}
+  /// A copy of the launch for this worker's threads to see instead, or null.
+  virtual const abi::Launch* own_launch() const { return nullptr; }
 };
 
 /// Follows one grid, for the checker or the profiler.
@@ -70,8 +86,14 @@ class GridObserver {
   virtual unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) = 0;
   /// Called by each host thread that joins the grid, so by several at once. `worker` outlives the result.
   virtual std::unique_ptr<BlockObserver> join(const abi::Worker& worker) = 0;
+  /// The same for each later block of a cluster. They take turns on the thread of the first, which outlives them.
+  virtual std::unique_ptr<BlockObserver> join_peer(const abi::Worker& worker, BlockObserver& /*first*/) {
+    return join(worker);
+  }
   /// Every `BlockObserver` has been destroyed. A failure's code is a `Fault`.
   virtual void end_grid(const Status& status) = 0;
+  /// Whether it has undone the run that has just ended, whose status then means nothing.
+  virtual bool wants_another_run() const { return false; }
 };
 
 struct Grid {
@@ -86,6 +108,8 @@ struct Grid {
   uint32_t sm_count = 1;
   size_t stack_bytes = 0;  ///< `cudaLimitStackSize`.
   bool cooperative = false;
+  std::array<uint32_t, 3> cluster{1, 1, 1};  ///< It divides `grid`.
+  bool explicit_cluster = false;
   GridObserver* observer = nullptr;
 };
 

@@ -20,6 +20,7 @@ cudaError_t error_of(Fault fault) {
     case Fault::IllegalAddress:
     case Fault::StackOverflow: return cudaErrorIllegalAddress;
     case Fault::MisalignedAddress: return cudaErrorMisalignedAddress;
+    case Fault::IllegalInstruction: return cudaErrorIllegalInstruction;
     case Fault::Assertion: return cudaErrorAssert;
     case Fault::BadCall: return cudaErrorInvalidPc;
     case Fault::Deadlock: return cudaErrorLaunchTimeout;
@@ -52,6 +53,8 @@ class GridHost final : public DeviceHost {
                               .sm_count = context_.device().sm_count(),
                               .stack_bytes = context_.limit_value(cudaLimitStackSize),
                               .cooperative = launch_.cooperative,
+                              .cluster = launch_.cluster,
+                              .explicit_cluster = launch_.is_cluster_explicit,
                               .observer = observer.get()});
     if (!status.ok()) return Status::error(status.message(), error_of(Fault(status.code())));
     for (std::vector<Command>* list : {&tail_children_, &children_})

@@ -9,6 +9,7 @@
 #include "compiler/dot_bytes.h"
 #include "compiler/flushing_add.h"
 #include "compiler/guards/fault_handler.h"
+#include "compiler/mbarrier_update.h"
 #include "compiler/thread_ir.h"
 
 namespace heddle::compiler {
@@ -187,6 +188,17 @@ class FiberFunction {
         return answer(Request::BarrierArrive, {.members = operand(1), .selector = operand(0)});
       case Primitive::BarrierCount:
         return answer(Request::Barrier, {.members = operand(1), .selector = operand(0), .value = operand(2)});
+      case Primitive::UpdateMbarrier:
+        ask(Request::Converge, stops_.at.lookup(&call));
+        return emit_mbarrier_update(b_, shared(), llvm::to_vector(call.operand_values()));
+      case Primitive::Await:
+        return answer(Request::Await, {.selector = b_.CreateZExt(operand(1), b_.getInt32Ty()), .value = operand(0)});
+      case Primitive::PutRegister: return b_.CreateStore(operand(1), product_register(call));
+      case Primitive::GetRegister: return b_.CreateLoad(b_.getInt32Ty(), product_register(call));
+      case Primitive::Multiply:
+        for (unsigned i = 0; i < call.arg_size(); ++i)
+          b_.CreateStore(operand(i), field(product(), offsetof(abi::Product, form) + i * sizeof(uint64_t)));
+        return answer(Request::Multiply, {.members = b_.getInt32(~0U)});
       case Primitive::Service: return service(call);
       case Primitive::Event: return answer(Request::Event, {.value = describe_event(call)});
       case Primitive::Exit: return answer(Request::Exit, {});
@@ -195,6 +207,17 @@ class FiberFunction {
       case Primitive::Poll: return answer(Request::Poll, {});
     }
     llvm_unreachable("every primitive is lowered");
+  }
+
+  Value* product() {
+    Value* warp = b_.CreateZExt(special(Special::Warp), b_.getInt64Ty());
+    return b_.CreatePtrAdd(pointer(block(), offsetof(Block, products)),
+                           b_.CreateMul(warp, b_.getInt64(sizeof(abi::Product))));
+  }
+
+  Value* product_register(llvm::CallInst& call) {
+    Value* first = field(product(), constant_operand(call, 0) * sizeof(abi::Product::registers[0]));
+    return b_.CreateGEP(b_.getInt32Ty(), first, special(Special::Lane));
   }
 
   Value* special(Special which) {
@@ -214,6 +237,10 @@ class FiberFunction {
       case Special::GridWorkspaceHigh:
       case Special::GridWorkspaceLow:
         return word(launch(), offsetof(Launch, grid_workspace) + axis(Special::GridWorkspaceHigh));
+      case Special::ClusterDimX:
+      case Special::ClusterDimY:
+      case Special::ClusterDimZ:
+      case Special::IsExplicitCluster: return word(launch(), offsetof(Launch, cluster) + axis(Special::ClusterDimX));
       default: llvm_unreachable("every special is lowered");
     }
   }

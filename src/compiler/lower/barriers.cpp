@@ -1,44 +1,35 @@
-// A block's numbered barriers, and `mbarrier` objects.
-//
-// An mbarrier is one 64-bit word: the arrivals still pending in its low half, and above them the arrivals that each
-// phase expects and the phase's parity. The state that an arrival returns is the word as it was before.
+// A block's numbered barriers, and `mbarrier` objects, whose fields abi/cooperation_abi.h gives.
 #include "compiler/lower/site.h"
 
 namespace heddle::compiler::lower {
 namespace {
 
-constexpr uint64_t kCountMask = (1 << 20) - 1;
-constexpr unsigned kExpectedShift = 32;
-constexpr uint64_t kParityBit = uint64_t{1} << 63;
+using namespace abi::mbarrier;
 
-/// Returns the old word. The arrival that ends a phase must start the next in the same step, hence the loop.
-Val arrive(LoweringSite& site, Val count, bool drops) {
-  Emitter& emitter = site.emitter;
-  MemoryRef word = site.access();
-  word.order = Order::Relaxed;
-  count = count.resize(64);
-  Block again = emitter.new_block(), done = emitter.new_block();
-  emitter.continue_in(again);
-  Val old = emitter.load(word, 64);
-  Val counted = old - (drops ? count | count << kExpectedShift : count);
-  Val restarted = (counted ^ kParityBit) | ((counted >> kExpectedShift) & kCountMask);
-  word.order = site.effect().order;
-  Val seen = emitter.compare_and_swap(word, old, select(equal(counted & kCountMask, 0), restarted, counted));
-  emitter.branch(equal(seen, old), done, again);
-  emitter.continue_in(done);
+Val pending_in(Val word) { return (word >> kPending & kFieldMask).resize(32); }
+
+/// Returns the old word.
+Val update(LoweringSite& site, const MemoryRef& mbarrier, Val arrivals, Val bytes) {
+  Val offset = site.in_shared(mbarrier).address.resize(32);
+  site.fault_if(unequal(offset & 7, 0), abi::Violation::MisalignedAddress, sizeof(uint64_t));
+  Val drops = site.emitter.integer(1, site.has("arrive_drop"));
+  Val old = site.emitter.primitive(Primitive::UpdateMbarrier, {offset, arrivals, drops, bytes});
+  if (arrivals.known() != 0) site.fault_if(arrivals > pending_in(old), abi::Violation::ExcessArrival);
   return old;
 }
+
+Val barrier_number(LoweringSite& site, size_t index) { return site.in(index) & (abi::kNamedBarriers - 1); }
 
 }  // namespace
 
 void barrier(LoweringSite& site) {
   bool only_arrives = site.effect().only_arrives;
-  Val number = site.in(0), threads = site.count() > 1 || only_arrives ? site.in(1) : site.emitter.word(0);
+  Val number = barrier_number(site, 0), threads = site.count() > 1 || only_arrives ? site.in(1) : site.emitter.word(0);
   site.emitter.primitive(only_arrives ? Primitive::BarrierArrive : Primitive::Barrier, {number, threads});
 }
 
 void barrier_reduce(LoweringSite& site) {
-  Val number = site.in(1), threads = site.count() > 3 ? site.in(2) : site.emitter.word(0);
+  Val number = barrier_number(site, 1), threads = site.count() > 3 ? site.in(2) : site.emitter.word(0);
   Val predicate = site.read(site.operand(site.count() - 1), Type::Pred);
   Val count =
       site.emitter.primitive(Primitive::BarrierCount, {number, threads, site.has("and") ? ~predicate : predicate});
@@ -46,24 +37,38 @@ void barrier_reduce(LoweringSite& site) {
 }
 
 void mbarrier_init(LoweringSite& site) {
-  Val count = site.in(1);
-  site.emitter.store(site.access(), concatenate(count, count));
+  Val count = site.in(1).resize(64) & kFieldMask;
+  site.emitter.store(site.access(), count << kPending | count << kExpected);
 }
 
 void mbarrier_arrive(LoweringSite& site) {
-  site.out(arrive(site, site.count() > 2 ? site.in(2) : site.emitter.word(1), site.has("arrive_drop")));
+  Val one = site.emitter.word(1), given = site.count() > 2 ? site.in(2) : one;
+  bool gives_bytes = site.has("expect_tx");
+  site.out(update(site, site.access(), gives_bytes ? one : given, gives_bytes ? given : one.constant(0)));
 }
 
+void complete_bytes(LoweringSite& site, const MemoryRef& mbarrier, Val bytes) {
+  update(site, mbarrier, bytes.constant(0), -bytes);
+}
+
+void mbarrier_count_bytes(LoweringSite& site) {
+  complete_bytes(site, site.access(), site.has("expect_tx") ? -site.in(1) : site.in(1));
+}
+
+/// `try_wait` may give up after any time, so here it takes none.
 void mbarrier_test(LoweringSite& site) {
+  static_assert(kParity == 63);
+  MemoryRef word = site.in_shared(site.access());
+  word.is_mbarrier = true;
   Val parity = site.has("parity") ? site.in(2).resize(1) : sign_bit(site.in(2));
-  site.out(parity ^ sign_bit(site.emitter.load(site.access(), 64)));
+  site.out(parity ^ sign_bit(site.emitter.load(word, 64)));
 }
 
-void mbarrier_pending(LoweringSite& site) { site.out((site.in(1) & kCountMask).resize(32)); }
+void mbarrier_pending(LoweringSite& site) { site.out(pending_in(site.in(1))); }
 
 /// The copies are done, so the arrival is now. Without `.noinc` it only undoes its own rise in the pending count.
 void mbarrier_after_copies(LoweringSite& site) {
-  if (site.has("noinc")) arrive(site, site.emitter.word(1), false);
+  if (site.has("noinc")) update(site, site.access(), site.emitter.word(1), site.emitter.word(0));
 }
 
 }  // namespace heddle::compiler::lower

@@ -102,6 +102,7 @@ Val Emitter::load(const MemoryRef& access, unsigned width, bool is_float) {
     load->setAtomic(ordering_of(access.order), scope_of(access.is_block_scoped, access.space));
   if (access.is_invariant)
     load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(builder_.getContext(), {}));
+  if (access.is_mbarrier) load->setMetadata(kMbarrierMetadata, llvm::MDNode::get(builder_.getContext(), {}));
   return {builder_, load};
 }
 
@@ -129,6 +130,8 @@ Val Emitter::compare_and_swap(const MemoryRef& access, Val expected, Val value) 
 void Emitter::fence(Order order, bool is_block_scoped) {
   builder_.CreateFence(ordering_of(order), scope_of(is_block_scoped));
 }
+
+void Emitter::mark_module(const char* name) { function_.getParent()->getOrInsertNamedMetadata(name); }
 
 Block Emitter::new_block() { return llvm::BasicBlock::Create(builder_.getContext(), "", &function_); }
 Block Emitter::current_block() const { return builder_.GetInsertBlock(); }
@@ -177,23 +180,37 @@ std::vector<Val> Emitter::call(llvm::Function& callee, const std::vector<Val>& a
   return values;
 }
 
-std::vector<Val> Emitter::call_warp_function(std::string_view name, const std::vector<Val>& arguments,
-                                             unsigned result_count, unsigned result_width, const WarpBody& body) {
+llvm::Function* Emitter::declare_warp_function(std::string_view name, const std::vector<Val>& arguments,
+                                               unsigned result_count, unsigned result_width) {
   std::string full_name = kWarpFunctionPrefix + std::string(name);
-  if (llvm::Function* known = function_.getParent()->getFunction(full_name)) return call(*known, arguments);
+  if (llvm::Function* known = function_.getParent()->getFunction(full_name)) return known;
   llvm::SmallVector<llvm::Type*> results(result_count, builder_.getIntNTy(result_width)), types;
   for (Val argument : arguments) types.push_back(argument.get()->getType());
   auto* type = llvm::FunctionType::get(llvm::StructType::get(builder_.getContext(), results), types, false);
-  auto* callee = llvm::Function::Create(type, llvm::Function::InternalLinkage, full_name, function_.getParent());
+  auto* callee = llvm::Function::Create(type, llvm::Function::ExternalLinkage, full_name, function_.getParent());
   callee->setDoesNotThrow();
   callee->setConvergent();
-  {
+  return callee;
+}
+
+std::vector<Val> Emitter::call_product(std::string_view name, const std::vector<Val>& arguments, unsigned result_count,
+                                       abi::ProductForm form) {
+  llvm::Function* callee = declare_warp_function(name, arguments, result_count, 32);
+  callee->addFnAttr(kProductAttribute, std::to_string(std::bit_cast<uint64_t>(form)));
+  return call(*callee, arguments);
+}
+
+std::vector<Val> Emitter::call_warp_function(std::string_view name, const std::vector<Val>& arguments,
+                                             unsigned result_count, unsigned result_width, const WarpBody& body) {
+  llvm::Function* callee = declare_warp_function(name, arguments, result_count, result_width);
+  if (callee->isDeclaration()) {
+    callee->setLinkage(llvm::Function::InternalLinkage);
     llvm::IRBuilderBase::InsertPointGuard back_to_caller(builder_);
     builder_.SetInsertPoint(llvm::BasicBlock::Create(builder_.getContext(), "", callee));
     builder_.SetCurrentDebugLocation({});
     std::vector<Val> parameters;
     for (llvm::Argument& parameter : callee->args()) parameters.emplace_back(builder_, &parameter);
-    llvm::Value* all = llvm::PoisonValue::get(type->getReturnType());
+    llvm::Value* all = llvm::PoisonValue::get(callee->getReturnType());
     for (auto [index, value] : llvm::enumerate(body(parameters)))
       all = builder_.CreateInsertValue(all, value.as_integer().get(), unsigned(index));
     builder_.CreateRet(all);

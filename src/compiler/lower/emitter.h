@@ -48,6 +48,7 @@ struct MemoryRef {
   bool is_block_scoped = false;
   bool is_volatile = false;
   bool is_invariant = false;
+  bool is_mbarrier = false;
   uint32_t alignment = 0;  ///< What a GPU demands of the address, if that is not the size of the access.
 
   MemoryRef plus(const Term& bytes) const {
@@ -93,6 +94,9 @@ class Emitter {
   Val compare_and_swap(const MemoryRef& access, Val expected, Val value);
   void fence(Order order, bool is_block_scoped);
 
+  /// Gives the module the named metadata `name`.
+  void mark_module(const char* name);
+
   Block new_block();
   Block current_block() const;
   /// Falls through to `block`, if the current block is still open, and goes on there.
@@ -111,9 +115,14 @@ class Emitter {
   using WarpBody = std::function<std::vector<Val>(std::span<const Val> parameters)>;
   std::vector<Val> call_warp_function(std::string_view name, const std::vector<Val>& arguments, unsigned result_count,
                                       unsigned result_width, const WarpBody& body);
+  /// The same for a product that the engine makes.
+  std::vector<Val> call_product(std::string_view name, const std::vector<Val>& arguments, unsigned result_count,
+                                abi::ProductForm form);
 
  private:
   llvm::Value* pointer(const MemoryRef& access);
+  llvm::Function* declare_warp_function(std::string_view name, const std::vector<Val>& arguments, unsigned result_count,
+                                        unsigned result_width);
 
   llvm::IRBuilderBase& builder_;
   llvm::Function& function_;

@@ -22,6 +22,8 @@ struct Program {
   std::unordered_map<uint32_t, llvm::Function*> functions;
   std::vector<uint32_t> pointer_targets;  ///< What an indirect call may reach.
   std::unordered_map<uint32_t, uint64_t> shared_offsets;
+  /// The kernel maps addresses to its peers, so a shared address in a register has its block's rank, as on a GPU.
+  bool has_cluster_addresses = false;
 };
 
 /// Part of a parameter or result: each is passed as a few integers.

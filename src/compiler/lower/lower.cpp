@@ -50,6 +50,10 @@ llvm::Function* declare(const ptx::Function& source, llvm::Module& module) {
   return function;
 }
 
+bool takes_rank_from_address(const ptx::Instruction& instruction) {
+  return instruction.opcode.starts_with("mapa.") || instruction.opcode.starts_with("getctarank.");
+}
+
 void check_operand_count(LoweringSite& site) {
   const std::vector<ptx::OperandRule>& rules = site.form.operands;
   size_t fewest = std::count_if(rules.begin(), rules.end(), [](const auto& rule) { return !rule.is_optional; });
@@ -139,6 +143,7 @@ Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, co
     if (function.is_kernel && &function != kernel) continue;
     if (function.is_defined) program.functions[index] = lower::declare(function, *result);
     if (function.is_address_taken && !function.is_kernel) program.pointer_targets.push_back(index);
+    program.has_cluster_addresses |= std::ranges::any_of(function.instructions, lower::takes_rank_from_address);
   }
 
   HEDDLE_ASSIGN(ptx::Probes probes, lower::probes_for(program));

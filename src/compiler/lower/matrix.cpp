@@ -1,4 +1,5 @@
-// The tensor-core instructions, as shuffles and scalar arithmetic. Each form of product is a warp function.
+// The tensor-core instructions, as shuffles and scalar arithmetic. Each form of product is a warp function,
+// though the engine makes the commonest.
 //
 // A warp holds a matrix as tiles, one register to a tile. A tile has 8 lines (rows of A and of the accumulator, columns
 // of B), and four neighbouring lanes share a line, each with the next few elements. So lane `4 * group + member` holds
@@ -228,6 +229,12 @@ std::vector<Val> multiply_add(LoweringSite& site, const Fragment& a, const Fragm
   return result_registers(site, accumulate(site, products));
 }
 
+/// Whether it is a warp's part of a `wgmma` in all but where B lies. Sums of 8-bit floats are not: here they are exact.
+bool suits_engine(const LoweringSite& site, const Fragment& a) {
+  bool has_type = a.type == Type::TF32 || a.width == 16 || (a.width == 8 && !ptx::is_float(a.type));
+  return site.frame.program.options.has_cooperation() && has_type && a.lines == 2 && a.depth == 2 && !is_sparse(site);
+}
+
 /// PTX asks for more, but these are the addresses and strides at which an H200 faults. It loads halves from shared
 /// memory by rows of 16 bytes, and moves two neighbouring results at once.
 void guard_matrix(LoweringSite& site, const Fragment& fragment, const MemoryRef& base, Val stride,
@@ -271,6 +278,26 @@ std::vector<MemoryRef> element_accesses(LoweringSite& site, const Fragment& frag
   return accesses;
 }
 
+/// For `ldmatrix` and `stmatrix`: where each of a lane's registers lies, or if it is transposed each half of one.
+/// Lane `8 * matrix + row` gives the address of that row.
+std::vector<MemoryRef> places_in_rows(LoweringSite& site) {
+  Warp warp(site);
+  MemoryRef own = site.access();
+  const ptx::Effect& rows = site.effect();
+  site.fault_if(unequal(own.address.resize(32) & (rows.bytes - 1), 0) & (warp.lane < rows.lanes),
+                abi::Violation::MisalignedAddress, rows.bytes);
+  std::vector<MemoryRef> places;
+  auto add = [&](Val lane, Val byte) {
+    Val address = warp.shuffle(own.space == Space::Shared ? own.address.resize(32) : own.address, lane).resize(64);
+    places.push_back({.space = own.space, .address = address + byte.resize(64), .alignment = 1});
+  };
+  for (unsigned first = 0; first < rows.lanes; first += 8) {
+    if (!site.has("trans")) add(warp.group + first, warp.member * 4);
+    for (unsigned i = 0; site.has("trans") && i < 2; ++i) add(warp.member * 2 + (first + i), warp.group * 2);
+  }
+  return places;
+}
+
 /// Lanes read what other lanes wrote, so they meet before and after.
 void sync_all_lanes(LoweringSite& site) { site.emitter.primitive(Primitive::SyncWarp, {site.emitter.word(~0u)}); }
 
@@ -294,6 +321,16 @@ void mma(LoweringSite& site) {
     name += "." + std::to_string(site.immediate(5));
   }
   if (!site.failure().empty()) return;
+  if (suits_engine(site, a) && c.type == d.type) {
+    abi::ProductForm form{.a = matrix_element(a.type),
+                          .b = matrix_element(b.type),
+                          .sum = matrix_element(d.type),
+                          .tiles = uint8_t(b.lines),
+                          .a_in_registers = true,
+                          .saturates = site.has("satfinite"),
+                          .b_in_registers = true};
+    return site.write_vector(site.operand(0), site.emitter.call_product(name, registers, d.registers, form), Type::B32);
+  }
   auto body = [&](std::span<const Val> parameters) { return multiply_add(site, a, b, c, parameters); };
   site.write_vector(site.operand(0),
                     site.emitter.call_warp_function(name, registers, d.registers, d.register_width(), body),
@@ -373,32 +410,20 @@ void wmma_store(LoweringSite& site) {
   sync_all_lanes(site);
 }
 
-/// Lane `8 * matrix + row` gives the address of that row.
 void load_matrix(LoweringSite& site) {
-  Warp warp(site);
-  MemoryRef own = site.access();
-  const ptx::Effect& rows = site.effect();
-  site.fault_if(unequal(own.address.resize(32) & (rows.bytes - 1), 0) & (warp.lane < rows.lanes),
-                abi::Violation::MisalignedAddress, rows.bytes);
-  auto row = [&](Val lane) {
-    bool is_short = own.space == Space::Shared;
-    Val address = warp.shuffle(is_short ? own.address.resize(32) : own.address, lane).resize(64);
-    return MemoryRef{.space = own.space, .address = address, .alignment = 1};
-  };
-  std::vector<Val> results(rows.lanes / 8);
-  for (unsigned matrix = 0; matrix < results.size(); ++matrix) {
-    auto element = [&](unsigned i) {
-      return site.emitter.load(row(warp.member * 2 + (8 * matrix + i)).plus((warp.group * 2).resize(64)), 16);
-    };
-    if (site.has("trans")) {
-      Val low = element(0);
-      results[matrix] = concatenate(low, element(1));
-    } else {
-      results[matrix] = site.emitter.load(row(warp.group + 8 * matrix).plus((warp.member * 4).resize(64)), 32);
-    }
-  }
+  std::vector<Val> elements;
+  for (const MemoryRef& place : places_in_rows(site))
+    elements.push_back(site.emitter.load(place, site.has("trans") ? 16 : 32));
   sync_all_lanes(site);
-  site.write_vector(site.operand(0), results, Type::B32);
+  site.write_vector(site.operand(0), join(std::move(elements)), Type::B32);
+}
+
+void store_matrix(LoweringSite& site) {
+  std::vector<MemoryRef> places = places_in_rows(site);
+  std::vector<Val> elements =
+      cut(site.read_vector(site.operand(1), site.effect().lanes / 8, Type::B32), site.has("trans") ? 16 : 32);
+  for (size_t i = 0; i < places.size(); ++i) site.emitter.store(places[i], elements[i]);
+  sync_all_lanes(site);
 }
 
 void transpose_matrix(LoweringSite& site) {

@@ -187,21 +187,24 @@ void fence(LoweringSite& site) { site.emitter.fence(site.effect().order, site.ef
 
 void convert_address(LoweringSite& site) {
   Val address = site.in(1), window = window_of(site, site.named_space());
-  site.out(window.known() ? address : site.has("to") ? address - window : window + address);
+  if (window.known()) return site.out(address);
+  if (site.named_space() == Space::Shared) window = site.shared_offset(window);
+  site.out(site.has("to") ? address - window : window + address);
 }
 
 void is_in_space(LoweringSite& site) {
   Val address = site.in(1);
   auto holds = [&](Primitive test) { return site.emitter.primitive(test, {address}); };
   switch (site.named_space()) {
-    case Space::Shared: return site.out(holds(Primitive::IsShared));
+    case Space::Shared:
+      return site.out(site.has("shared::cluster") ? is_in_cluster(site, address) : holds(Primitive::IsShared));
     case Space::Local: return site.out(holds(Primitive::IsLocal));
     case Space::Constant: return site.out(is_constant_address(site, address));
     case Space::Parameter:
       return site.out(address - window_of(site, Space::Parameter) < site.frame.program.kernel.parameter_bytes);
     default: break;
   }
-  Val elsewhere = holds(Primitive::IsShared);
+  Val elsewhere = is_in_cluster(site, address);
   elsewhere = elsewhere | holds(Primitive::IsLocal);
   site.out(~(elsewhere | is_constant_address(site, address)));
 }

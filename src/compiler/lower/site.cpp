@@ -1,7 +1,5 @@
 #include "compiler/lower/site.h"
 
-#include <llvm/IR/Module.h>
-
 #include "ptx/expression.h"
 
 namespace heddle::compiler::lower {
@@ -93,7 +91,7 @@ Val LoweringSite::read_bits(const Operand& operand, Type type) {
     case Kind::Private: {
       MemoryRef start = variable(operand);
       if (start.slot) fail("a `.param` variable cannot be used as a value here");
-      return start.address.resize(width);
+      return (start.space == Space::Shared ? shared_address(start.address) : start.address).resize(width);
     }
     case Kind::Special:
       if (std::optional<Val> value = special_register(frame, operand.text)) return value->resize(width);
@@ -168,7 +166,7 @@ Space LoweringSite::named_space() const { return space_of(ptx::space_named_by(fo
 MemoryRef LoweringSite::access(const ptx::Effect& effect) {
   MemoryRef access = locate(position_of(effect.subject).value_or(count()), space_of(effect.space));
   access.order = effect.order;
-  if (has("sys")) emitter.current_block()->getModule()->getOrInsertNamedMetadata(kSystemScopeMetadata);
+  if (has("sys")) emitter.mark_module(kSystemScopeMetadata);
   access.is_block_scoped = effect.is_block_scoped;
   access.is_volatile = effect.is_volatile || effect.caching == ptx::Caching::Never;
   return access;
@@ -199,7 +197,37 @@ MemoryRef LoweringSite::locate(size_t index, Space space) {
   // A device function's parameters are in local memory once their address is taken.
   if (space == Space::Parameter && !frame.function.is_kernel && !has("param::entry")) space = Space::Local;
   bool is_short = base.kind == Kind::Register && frame.registers.width(base.index) == 32;
-  return {space, (read(base, is_short ? Type::U32 : Type::U64) + brackets.value).resize(64)};
+  Val address = read(base, is_short ? Type::U32 : Type::U64);
+  if (space != Space::Shared) return {space, (address + brackets.value).resize(64)};
+  Val offset = shared_offset(address) + brackets.value;
+  if (frame.program.has_cluster_addresses && !has("shared::cluster"))
+    fault_if(unequal(offset.resize(32) >> abi::kPeerDistanceBits, 0), abi::Violation::PeerAddress);
+  return {space, offset.resize(64)};
+}
+
+Val LoweringSite::shared_offset(Val address) {
+  return frame.program.has_cluster_addresses ? address - shared_address(address.constant(0)) : address;
+}
+
+Val LoweringSite::shared_address(Val offset) {
+  if (!frame.program.has_cluster_addresses) return offset;
+  return (cluster_rank(frame) << abi::kPeerDistanceBits).resize(offset.bits()) + offset;
+}
+
+MemoryRef LoweringSite::in_shared(MemoryRef access) {
+  if (access.space == Space::Generic) access.address = access.address - emitter.primitive(Primitive::SharedWindow);
+  access.space = Space::Shared;
+  return access;
+}
+
+Val LoweringSite::generic_address(const MemoryRef& access) {
+  if (access.space != Space::Shared) return access.address;
+  return emitter.primitive(Primitive::SharedWindow) + access.address.resize(32).resize(64, /*is_signed=*/true);
+}
+
+void LoweringSite::require_cooperation() {
+  if (!frame.program.options.has_cooperation())
+    fail("this needs a newer runtime than the program's; rebuild the program");
 }
 
 Val LoweringSite::guard() {

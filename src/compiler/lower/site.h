@@ -50,6 +50,17 @@ class LoweringSite {
   /// Where an access goes, and with what order.
   MemoryRef access(const ptx::Effect& effect);
   MemoryRef access() { return access(effect()); }
+  /// The address in brackets at `index`.
+  MemoryRef locate(size_t index, Space space);
+  /// Between a shared address as a register holds it, and as thread IR does.
+  Val shared_offset(Val address);
+  Val shared_address(Val offset);
+  /// An access to shared memory, by its offset even if it has a generic address.
+  MemoryRef in_shared(MemoryRef access);
+  /// The generic address of an access to global or shared memory.
+  Val generic_address(const MemoryRef& access);
+  /// For an instruction that the runtime of release 0.1.0 cannot serve.
+  void require_cooperation();
   Space named_space() const;
   /// Ends the kernel, as a GPU would, if `condition` holds.
   void fault_if(Val condition, abi::Violation violation, uint32_t bytes = 0);
@@ -75,7 +86,6 @@ class LoweringSite {
   const std::string& failure() const { return failure_; }
 
  private:
-  MemoryRef locate(size_t index, Space space);
   bool only_moves_value() const;
   bool fits(const Operand& operand, Type type);
   Val read_register(const Operand& operand, Type type);
@@ -87,6 +97,18 @@ class LoweringSite {
 
 /// The value of `%tid.x` and its kind, or nothing if the CPU has no such register.
 std::optional<Val> special_register(Frame& frame, std::string_view name);
+
+/// `%clusterid.x` and its kind, or nothing if `name` is none of them.
+std::optional<Val> cluster_register(Frame& frame, std::string_view name);
+/// The block's rank in its cluster.
+Val cluster_rank(Frame& frame);
+/// Whether a generic address lies in the shared memory of any block of the cluster.
+Val is_in_cluster(LoweringSite& site, Val address);
+
+abi::MatrixElement matrix_element(Type type);
+
+/// Tells the mbarrier at an access that so many bytes have come.
+void complete_bytes(LoweringSite& site, const MemoryRef& mbarrier, Val bytes);
 
 /// How many bytes an access with a limit really reads.
 Val bytes_present(LoweringSite& site, const ptx::Effect& read);

@@ -26,6 +26,7 @@ std::optional<Val> special_register(Frame& frame, std::string_view name) {
   for (auto [spelling, special] : kDirect)
     if (name == spelling) return emitter.special(special);
   if (name == "%tid.w" || name == "%ntid.w" || name == "%ctaid.w" || name == "%nctaid.w") return emitter.word(0);
+  if (name.find("cluster") != std::string_view::npos) return cluster_register(frame, name);
   if (name == "%nwarpid") return emitter.word(kWarpSlots);
   // Where nvcc's cooperative groups find the counter of a grid's barrier.
   if ((name == "%envreg1" || name == "%envreg2") && frame.program.options.abi_version >= 2)

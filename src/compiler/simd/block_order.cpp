@@ -50,7 +50,8 @@ DenseMap<BasicBlock*, int> topological_ranks(Function& kernel) {
 
 bool is_barrier(const Instruction& instruction) {
   auto primitive = primitive_of(&instruction);
-  return primitive == Primitive::Barrier || primitive == Primitive::BarrierCount;
+  return primitive == Primitive::Barrier || primitive == Primitive::BarrierCount ||
+         primitive == Primitive::BarrierArrive;
 }
 
 bool orders_memory(const Instruction& instruction) {

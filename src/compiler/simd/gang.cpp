@@ -31,6 +31,14 @@ LoadInst* load_field(LaneBuilder& builder, Type* type, Value* object, size_t off
   return load;
 }
 
+Value* call_worker(LaneBuilder& builder, const Gang& gang, size_t offset, Values operands, Type* result) {
+  operands.insert(operands.begin(), gang.argument(GangArgument::Worker));
+  SmallVector<Type*> types;
+  for (Value* value : operands) types.push_back(value->getType());
+  Value* function = load_field(builder, builder.getPtrTy(), operands[0], offset);
+  return builder.CreateCall(FunctionType::get(result ? result : builder.getVoidTy(), types, false), function, operands);
+}
+
 Instruction* tag(Instruction* access, Memory memory) {
   constexpr const char* kNames[] = {"generic", "global", "shared", "frame", "saved"};
   MDBuilder metadata(access->getContext());

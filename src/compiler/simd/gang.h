@@ -55,6 +55,10 @@ struct Gang {
 /// Loads a field of `abi::Launch` or `abi::Worker`, which is constant while the kernel runs.
 llvm::LoadInst* load_field(LaneBuilder& builder, llvm::Type* type, llvm::Value* object, size_t offset);
 
+/// Calls a function of `abi::Worker`, with the worker ahead of `operands`.
+llvm::Value* call_worker(LaneBuilder& builder, const Gang& gang, size_t offset, Values operands,
+                         llvm::Type* result = nullptr);
+
 /// Kinds of memory that cannot overlap. Generic memory may be global, shared or a frame.
 enum class Memory { Generic, Global, Shared, Frame, Saved };
 /// Tells LLVM which memory `access` touches, and returns it.

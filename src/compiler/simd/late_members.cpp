@@ -19,7 +19,6 @@
 #include "abi/kernel_abi.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/paths.h"
-#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -161,7 +160,7 @@ bool may_have_late_members(const Plan& plan) {
   for (unsigned position = 0; position < plan.order.end(); position++) {
     BasicBlock& block = *plan.order.block(position);
     auto first = find_if(block, waits_for_others);
-    if (first == block.end() || is_warp_call(&*first)) continue;  // PTX has a whole warp make a product together.
+    if (first == block.end() || is_product(*first)) continue;
     auto& operation = cast<CallInst>(*first);
     Value* members = members_of(operation);
     if (may_be_met_late(plan, operation) && (!members || may_be_met_late(tiles.holding(members), operation)))

@@ -5,6 +5,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/simd/late_members.h"
 #include "compiler/simd/leavers.h"
+#include "compiler/simd/mbarrier_waits.h"
 #include "compiler/simd/own_columns.h"
 #include "compiler/simd/paths.h"
 #include "compiler/simd/thread_access.h"
@@ -16,6 +17,8 @@ namespace {
 using namespace llvm;
 
 bool is_poll(Instruction& instruction) { return primitive_of(&instruction) == Primitive::Poll; }
+
+bool is_await(Instruction& instruction) { return primitive_of(&instruction) == Primitive::Await; }
 
 bool has_effect(Instruction& instruction) {
   return writes_memory(instruction) || primitive_of(&instruction) == Primitive::Service;
@@ -32,17 +35,29 @@ bool may_release(const Plan& plan, unsigned waiting_at, const Loop* loop) {
 
 }  // namespace
 
-bool needs_whole_warps(Function& kernel) {
+bool needs_engine_to_wait(Function& kernel) {
   return any_of(instructions(kernel), [](Instruction& instruction) {
     auto primitive = primitive_of(&instruction);
-    if (!primitive) return instruction.isVolatile() || is_warp_call(&instruction);
-    auto& call = cast<CallInst>(instruction);
-    if (primitive == Primitive::Special)
-      return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));
-    if (primitive == Primitive::Service)
-      return static_cast<abi::Service>(constant_operand(call, 0)) == abi::Service::Printf;
-    return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause && primitive != Primitive::Yield;
+    if (primitive == Primitive::Await || primitive == Primitive::BarrierArrive) return true;
+    if (!is_barrier(instruction)) return false;
+    auto* number = dyn_cast<ConstantInt>(instruction.getOperand(0));
+    auto* threads = dyn_cast<ConstantInt>(instruction.getOperand(1));
+    return !threads || !threads->isZero() || (number && number->getZExtValue() >= abi::kNamedBarriers);
   });
+}
+
+bool needs_whole_warps(Function& kernel) {
+  return needs_engine_to_wait(kernel) || any_of(instructions(kernel), [](Instruction& instruction) {
+           auto primitive = primitive_of(&instruction);
+           if (!primitive) return instruction.isVolatile() || is_warp_call(&instruction);
+           auto& call = cast<CallInst>(instruction);
+           if (primitive == Primitive::Special)
+             return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));
+           if (primitive == Primitive::Service)
+             return static_cast<abi::Service>(constant_operand(call, 0)) == abi::Service::Printf;
+           return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause &&
+                  primitive != Primitive::Yield;
+         });
 }
 
 Status check_lockstep(const Plan& plan) {
@@ -57,7 +72,8 @@ Status check_lockstep(const Plan& plan) {
       if (meets_apart(waits_for_members))
         return Status::error("lanes in different branches may meet at a warp operation");
       if (meets_apart(is_barrier)) return Status::error("lanes in different branches may meet at a barrier");
-      if (any_of(block, is_poll) && may_release(plan, other, order.loop(position)))
+      if ((any_of(block, is_poll) && may_release(plan, other, order.loop(position))) ||
+          (any_of(block, is_await) && may_end_mbarrier_wait(plan, position, other)))
         return Status::error("a loop may wait for another lane of its warp");
     }
     if (strands_leavers(plan, position))

@@ -6,6 +6,9 @@
 
 namespace heddle::compiler::simd {
 
+/// Whether warps wait for anything but the whole block, so that the engine must keep the barriers.
+bool needs_engine_to_wait(llvm::Function& kernel);
+
 /// Whether the kernel could tell a gang from a warp: it has warp operations, volatile accesses or `printf`.
 bool needs_whole_warps(llvm::Function& kernel);
 

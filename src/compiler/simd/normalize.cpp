@@ -108,15 +108,8 @@ bool is_irreducible(Function& kernel) {
   return any_of(back_edges, [&](auto edge) { return !dominators.dominates(edge.second, edge.first); });
 }
 
-bool is_zero(const Value* value) { return isa<Constant>(value) && cast<Constant>(value)->isNullValue(); }
-
 Status check_call(CallInst& call) {
-  if (auto primitive = primitive_of(&call)) {
-    bool is_barrier = primitive == Primitive::Barrier || primitive == Primitive::BarrierCount;
-    if (primitive == Primitive::BarrierArrive || (is_barrier && !is_zero(call.getArgOperand(1))))
-      return Status::error("it uses a barrier for part of a block");
-    return {};
-  }
+  if (primitive_of(&call)) return {};
   std::string name = call.getCalledOperand()->getName().str();
   if (!isa<IntrinsicInst>(call))
     return Status::error("it calls `" + name + "`, which is recursive or too large to inline");

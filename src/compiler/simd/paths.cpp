@@ -44,13 +44,18 @@ bool waits_for_members(Instruction& instruction) {
   return !members || primitive_of(members) != Primitive::ActiveMask || members->getParent() != call.getParent();
 }
 
+bool is_product(Instruction& instruction) {
+  return is_warp_call(&instruction) || primitive_of(&instruction) == Primitive::Multiply;
+}
+
 bool waits_for_others(Instruction& instruction) {
-  return is_barrier(instruction) || waits_for_members(instruction) || is_warp_call(&instruction);
+  return is_barrier(instruction) || waits_for_members(instruction) || is_product(instruction);
 }
 
 bool writes_memory(Instruction& instruction) {
   auto access = ThreadAccess::of(instruction);
-  return access && !access->is_load() && access->space() != Space::Local;
+  if (!access) return primitive_of(&instruction) == Primitive::UpdateMbarrier;
+  return !access->is_load() && access->space() != Space::Local;
 }
 
 }  // namespace heddle::compiler::simd

@@ -16,7 +16,9 @@ bool reaches(const BlockOrder& order, unsigned from, InstructionTest wanted, Ins
 
 /// A warp operation that waits for lanes other than those already running with it.
 bool waits_for_members(llvm::Instruction& instruction);
-/// That, a barrier, or a call of a warp function.
+/// A tensor-core product, which PTX has a whole warp make together.
+bool is_product(llvm::Instruction& instruction);
+/// Either of those, or a barrier.
 bool waits_for_others(llvm::Instruction& instruction);
 /// A write that another thread could see.
 bool writes_memory(llvm::Instruction& instruction);

@@ -29,7 +29,7 @@ constexpr size_t kLargestRecomputation = 32;
 
 /// Gives each suspension a block boundary. Each region gets its own copy of the blocks that it reaches, so where too
 /// many regions flow together, a yield starts a new one and keeps the copying linear.
-Entries cut_blocks(Function& function) {
+Entries cut_blocks(Function& function, size_t most_copies) {
   Entries entries;
   entries[&function.getEntryBlock()] = Suspension::Yield;
   SmallVector<Instruction*> suspensions;
@@ -44,7 +44,7 @@ Entries cut_blocks(Function& function) {
   DenseMap<BasicBlock*, SmallSetVector<BasicBlock*, kMostCopies>> reached_from;
   for (BasicBlock* block : to_vector(ReversePostOrderTraversal<Function*>(&function))) {
     auto sources = reached_from.lookup(block);
-    if (sources.size() > kMostCopies && !isa<ReturnInst>(block->front())) {
+    if (sources.size() > most_copies && !isa<ReturnInst>(block->front())) {
       block = block->splitBasicBlock(block->getFirstNonPHIIt(), "rejoin");
       entries[block] = Suspension::Yield;
     }
@@ -160,7 +160,7 @@ uint64_t carry_values(Gang& gang, const Entries& entries) {
 
 }  // namespace
 
-Regions split_into_regions(Gang& gang) {
+Regions split_into_regions(Gang& gang, bool may_copy) {
   // The variables of deferred updates outlive a gang, so they must stay in memory for now.
   SmallVector<Instruction*> pins;
   IRBuilder<> builder(gang.function->getEntryBlock().getTerminator());
@@ -172,7 +172,7 @@ Regions split_into_regions(Gang& gang) {
   run_passes(*gang.function, "mem2reg,instsimplify,adce,lcssa");
   for (Instruction* pin : pins) pin->eraseFromParent();
 
-  Entries entries = cut_blocks(*gang.function);
+  Entries entries = cut_blocks(*gang.function, may_copy ? kMostCopies : 1);
   Regions result;
   if (entries.size() > 1) result.saved_bytes = carry_values(gang, entries);
   for (auto [entry, why] : entries) {

@@ -22,7 +22,9 @@ struct Regions {
 /// Ensures: no value lives from one region into another. It is computed again from the gang's arguments where that
 /// is cheap, and else kept in `GangArgument::Saved`.
 ///
+/// With `may_copy`, a few regions may share blocks, which spares a suspension where they flow together.
+///
 /// Requires: only loads of what no kernel can write carry `!invariant.load`, since those are made again.
-Regions split_into_regions(Gang& gang);
+Regions split_into_regions(Gang& gang, bool may_copy);
 
 }  // namespace heddle::compiler::simd

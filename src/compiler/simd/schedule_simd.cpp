@@ -32,6 +32,8 @@ void set_attributes(Function& entry, Isa isa) {
 Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
+  bool waits_in_engine = needs_engine_to_wait(thread);
+  if (waits_in_engine && !options.has_cooperation()) return Status::error("it uses a barrier for part of a block");
   if (unroll_row_walks(thread, Layout::consecutive(register_bits(options.isa) / 32, options.block)))
     HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
@@ -44,6 +46,12 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) *options.explanation = explain(*plan, options.isa);
 
   Traversal traversal = choose_traversal(*plan);
+  bool waits_for_other_blocks = traversal.may_wait;
+  if (waits_in_engine || thread.getParent()->getNamedMetadata(kSpansClusterMetadata)) {
+    traversal = Traversal();  // A block at a time, with no update put off.
+    traversal.may_wait = true;
+    traversal.waits_in_engine = waits_in_engine;
+  }
   traversal.may_run_alone =
       options.has_guards() && !traversal.may_wait && !thread.getParent()->getNamedMetadata(kSystemScopeMetadata);
   PatternContext batch_context = plan->context;
@@ -51,14 +59,15 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
   SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch, traversal.convergent_barriers};
   Gang gang = widen(*plan, frame, traversal, options.isa);
-  EntryPoint entry = build_sweeps(gang, split_into_regions(gang), sweeps);
+  EntryPoint entry = build_sweeps(gang, split_into_regions(gang, /*may_copy=*/!waits_in_engine), sweeps);
   set_attributes(*entry.function, options.isa);
   if (plan->context.layout.width == 1) entry.function->addFnAttr(kOneLaneAttribute);
   return abi::KernelInfo{.abi_version = abi::kKernelAbiVersion,
                          .scheduler = abi::Scheduler::Simd,
                          .scratch_bytes = entry.scratch_bytes,
                          .batch_blocks = traversal.batch,
-                         .may_wait = traversal.may_wait,
+                         .may_wait = waits_for_other_blocks,
+                         .waits_in_engine = waits_in_engine,
                          .atomics = gang.gains_alone ? abi::Atomics::PlainIfAlone : abi::Atomics::None};
 }
 

@@ -23,6 +23,7 @@ struct Traversal {
   bool may_run_alone = false;
   /// All gangs of a batch are sure to meet the same barriers in the same order.
   bool convergent_barriers = false;
+  bool waits_in_engine = false;  ///< See `needs_engine_to_wait`.
 };
 
 /// Assumes: threads that do not synchronise may run in any order. Blocks that may wait for each other, or that call the

@@ -12,6 +12,7 @@
 #include "compiler/simd/warp_functions.h"
 #include "compiler/simd/widen_accesses.h"
 #include "compiler/simd/widen_atomics.h"
+#include "compiler/simd/widen_cooperation.h"
 #include "compiler/simd/widen_primitives.h"
 #include "compiler/warp_function.h"
 
@@ -36,6 +37,7 @@ class Widener {
       leave(position);
     }
     b_.SetInsertPoint(blocks_.back().start);
+    leave_barriers(values_);
     b_.CreateRetVoid();
   }
 

@@ -7,6 +7,7 @@
 #include "compiler/guards/fault_handler.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
+#include "compiler/simd/widen_cooperation.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -98,9 +99,11 @@ class PrimitiveWidener {
       case Primitive::Event: return event();
       case Primitive::Yield: return yield();
       case Primitive::Pause:
-      case Primitive::Poll: call_runtime(offsetof(abi::Worker, poll), {}); return emit_suspension(b_, Suspension::Poll);
-      case Primitive::BarrierArrive:
+      case Primitive::Poll:
+        call_worker(b_, values_.gang, offsetof(abi::Worker, poll), {});
+        return emit_suspension(b_, Suspension::Poll);
       case Primitive::Exit: llvm_unreachable("normalize leaves none");
+      default: llvm_unreachable("widen_cooperation takes the rest");
     }
   }
 
@@ -149,6 +152,12 @@ class PrimitiveWidener {
         return scalar(threads_.launch_field(offsetof(abi::Launch, grid_workspace), which == Special::GridWorkspaceLow));
       case Special::DynamicSharedBytes:
         return scalar(threads_.launch_field(offsetof(abi::Launch, dynamic_shared_bytes)));
+      case Special::ClusterDimX:
+      case Special::ClusterDimY:
+      case Special::ClusterDimZ:
+      case Special::IsExplicitCluster:
+        return scalar(
+            threads_.launch_field(offsetof(abi::Launch, cluster), unsigned(which) - unsigned(Special::ClusterDimX)));
       default: llvm_unreachable("the axes are handled above");
     }
   }
@@ -240,14 +249,6 @@ class PrimitiveWidener {
     scalar(b_.CreateSub(tally(), before));
   }
 
-  Value* call_runtime(size_t function_offset, Values operands, Type* result = nullptr) {
-    operands.insert(operands.begin(), argument(GangArgument::Worker));
-    SmallVector<Type*> types;
-    for (Value* value : operands) types.push_back(value->getType());
-    Value* function = load_field(b_, b_.getPtrTy(), operands[0], function_offset);
-    return b_.CreateCall(FunctionType::get(result ? result : b_.getVoidTy(), types, false), function, operands);
-  }
-
   void event() {
     Value* record = b_.record(sizeof(abi::WarpEvent));
     for (unsigned index = 0; index < constant_operand(call_, 2); index++)
@@ -258,7 +259,7 @@ class PrimitiveWidener {
     store_field(record, offsetof(abi::WarpEvent, mask), values_.mask);
     store_field(record, offsetof(abi::WarpEvent, warp), threads_.gang_index());
     store_block_index(record, offsetof(abi::WarpEvent, block));
-    vector(b_.to_predicate(call_runtime(offsetof(abi::Worker, event), {record}, b_.mask_type())));
+    vector(b_.to_predicate(call_worker(b_, values_.gang, offsetof(abi::Worker, event), {record}, b_.mask_type())));
   }
 
   Value* field(Value* record, size_t offset) { return b_.CreateConstInBoundsGEP1_64(b_.getInt8Ty(), record, offset); }
@@ -281,7 +282,7 @@ class PrimitiveWidener {
       Value* row = b_.CreateAdd(y, b_.CreateMul(z, threads_.block_size(1)));
       store_field(record, offsetof(abi::ServiceCall, thread),
                   b_.CreateAdd(x, b_.CreateMul(row, threads_.block_size(0))));
-      call_runtime(offsetof(abi::Worker, service), {operand(0), record});
+      call_worker(b_, values_.gang, offsetof(abi::Worker, service), {operand(0), record});
       return call_.use_empty()
                  ? nullptr
                  : b_.CreateAlignedLoad(call_.getType(), field(record, offsetof(abi::ServiceCall, results)), Align(8));
@@ -298,8 +299,10 @@ class PrimitiveWidener {
 }  // namespace
 
 void widen_primitive(GangValues& values, CallInst& call, Primitive primitive) {
-  PrimitiveWidener(values, call).run(primitive);
+  if (!widen_cooperation(values, call, primitive)) PrimitiveWidener(values, call).run(primitive);
 }
+
+Value* gang_index(GangValues& values) { return Threads(values).gang_index(); }
 
 Value* existing_lanes(GangValues& values) {
   LaneBuilder& b = values.b;

@@ -11,4 +11,7 @@ void widen_primitive(GangValues& values, llvm::CallInst& call, Primitive primiti
 /// The lanes of the gang that are threads of the block.
 llvm::Value* existing_lanes(GangValues& values);
 
+/// The gang's index in its block, which is its warp's if it is one.
+llvm::Value* gang_index(GangValues& values);
+
 }  // namespace heddle::compiler::simd

@@ -7,6 +7,7 @@
 #include "compiler/single_latches.h"
 #include "compiler/thread_ir.h"
 #include "compiler/waits/judge_loop.h"
+#include "compiler/waits/mbarrier_loops.h"
 
 namespace heddle::compiler {
 namespace {
@@ -36,23 +37,33 @@ Instruction* count_trip(Instruction* end, AllocaInst* counter) {
                                    end->getIterator(), false);
 }
 
-void mark_function(Function& function, const Functions& watching) {
+void mark_function(Function& function, const Functions& watching, const Options& options) {
   CycleInfo loops;
   loops.compute(function);
   ControlFlow flow(function);
-  SmallVector<const Cycle*> likely, perhaps;
-  for (const Cycle* outermost : loops.toplevel_cycles())
-    for (const Cycle* loop : depth_first(outermost))
-      if (Waiting waiting = judge_loop(*loop, flow, watching); waiting != Waiting::Never)
-        (waiting == Waiting::Likely ? likely : perhaps).push_back(loop);
-
+  SmallVector<const Cycle*> awaiting, likely, perhaps;
   SmallVector<AllocaInst*> counters;
+  for (const Cycle* outermost : loops.toplevel_cycles()) {
+    for (auto loop = df_begin(outermost); loop != df_end(outermost);) {
+      if (options.has_cooperation() && only_waits_for_mbarriers(**loop)) {
+        awaiting.push_back(*loop);
+        loop.skipChildren();
+        continue;
+      }
+      if (Waiting waiting = judge_loop(**loop, flow, watching); waiting != Waiting::Never)
+        (waiting == Waiting::Likely ? likely : perhaps).push_back(*loop);
+      ++loop;
+    }
+  }
+
+  for (const Cycle* loop : awaiting) mark_mbarrier_tests(*loop, counters.emplace_back(add_trip_counter(*loop)));
+  size_t first_pause = counters.size();
   for (const Cycle* loop : perhaps) counters.push_back(add_trip_counter(*loop));
   for (BasicBlock* latch : add_single_latches(likely)) {
     IRBuilder<> builder(latch->getTerminator());
     call_primitive(builder, Primitive::Poll);
   }
-  for (auto [latch, counter] : zip_equal(add_single_latches(perhaps), counters)) {
+  for (auto [latch, counter] : zip_equal(add_single_latches(perhaps), drop_begin(counters, first_pause))) {
     IRBuilder<> builder(count_trip(latch->getTerminator(), counter));
     call_primitive(builder, Primitive::Pause);
   }
@@ -63,10 +74,10 @@ void mark_function(Function& function, const Functions& watching) {
 
 }  // namespace
 
-void mark_polling_loops(Module& module, const Options&) {
+void mark_polling_loops(Module& module, const Options& options) {
   Functions watching = find_watching_functions(module);
   for (Function& function : module)
-    if (!function.isDeclaration()) mark_function(function, watching);
+    if (!function.isDeclaration()) mark_function(function, watching, options);
 }
 
 }  // namespace heddle::compiler

@@ -13,6 +13,7 @@ namespace heddle::compiler {
 /// loop whose end depends on what other threads write gets a `Primitive::Pause` every few hundred trips.
 ///   while (atomicCAS(lock, 0, 1)) {}                                polls
 ///   while (*flag == 0) {}                                           polls
+///   while (!mbarrier_try_wait(full, parity)) {}                     awaits (mbarrier_loops.h)
 ///   while ((job = atomicAdd(next, 1)) < jobs) ...                   pauses
 ///   while (atomicCAS(&table[slot++], 0, key)) {}                    pauses
 ///   do old = atomicCAS(p, was = old, f(old)); while (old != was);   neither: a failure is another's success

@@ -4,9 +4,12 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 
 import arithmetic_cases
+import cluster_cases
 import matrix_cases
 import memory_cases
+import tensor_cases
 import thread_cases
+import warpgroup_cases
 from kernel import Case
 from table import Form, Row, forms_of
 
@@ -27,7 +30,7 @@ GENERATORS: dict[str, Callable[[Form], Iterator[Case]]] = {
         "is_in_space": memory_cases.is_in_space,
         "stack_allocate stack_save stack_restore": memory_cases.stack,
         "copy_async": memory_cases.copy_async,
-        "no_effect fence create_policy sleep": memory_cases.leaves_memory_alone,
+        "no_effect fence create_policy sleep warpgroup_wait": memory_cases.leaves_memory_alone,
         "shuffle": thread_cases.shuffle,
         "vote match reduce": thread_cases.collective,
         "elect": thread_cases.elect,
@@ -36,33 +39,44 @@ GENERATORS: dict[str, Callable[[Form], Iterator[Case]]] = {
         "barrier sync_warp": thread_cases.barrier,
         "barrier_reduce": thread_cases.barrier_reduce,
         "mbarrier_init mbarrier_arrive mbarrier_test mbarrier_pending mbarrier_after_copies": thread_cases.mbarrier,
+        "mbarrier_count_bytes": thread_cases.mbarrier,
         "branch branch_indexed call return_to_caller": thread_cases.control,
         "mma mma_by_quads": matrix_cases.mma,
         "wmma_load": matrix_cases.wmma_load,
         "wmma_store": matrix_cases.wmma_store,
         "load_matrix": matrix_cases.load_matrix,
+        "store_matrix": matrix_cases.store_matrix,
+        "warpgroup_product": warpgroup_cases.product,
+        "map_to_peer rank_of_address": cluster_cases.peer_address,
+        "cluster_barrier": cluster_cases.cluster_barrier,
+        "store_async reduce_async": cluster_cases.send_async,
+        "bulk_copy": cluster_cases.bulk_copy,
+        "tensor_copy replace_in_map copy_map": tensor_cases.through_map,
     }.items()
     for lowering in lowerings.split()
 }
 
-# These end the thread, need a texture from the runtime or write opaque bytes, so the named test has them instead.
+# These end the thread or need a texture from the runtime, so the named test has them instead.
 TESTED_ELSEWHERE = {
     "texture_fetch": "passes/lower/images.ptx",
     "image_query": "passes/lower/images.ptx",
     "surface_load": "passes/lower/images.ptx",
     "surface_store": "passes/lower/images.ptx",
-    "replace_in_map": "passes/lower/tensor_maps.ptx",
-    "copy_map": "passes/lower/tensor_maps.ptx",
     "exit_thread": "passes/lower/control.ptx",
     "trap": "passes/lower/control.ptx",
 }
 
 
+def generator_of(row: Row) -> Callable[[Form], Iterator[Case]]:
+    if {"tensor", "tensormap::generic"} & set(row.modifiers.split()):  # Hints and fences that need a map.
+        return tensor_cases.through_map
+    return GENERATORS.get(row.lowering, arithmetic_cases.arithmetic)
+
+
 def cases_of(row: Row) -> list[Case]:
     if row.lowering in TESTED_ELSEWHERE:
         return []
-    generator = GENERATORS.get(row.lowering, arithmetic_cases.arithmetic)
-    return [case for form in forms_of(row) for case in generator(form)]
+    return [case for form in forms_of(row) for case in generator_of(row)(form)]
 
 
 def sample(cases: list[Case]) -> list[Case]:
@@ -80,9 +94,10 @@ def sample(cases: list[Case]) -> list[Case]:
 def batches(cases: Iterable[Case]) -> Iterator[list[Case]]:
     """Keeps kinds of case apart, so that one which needs the coroutine scheduler takes no others there."""
 
-    def kind(case: Case) -> tuple[str, str]:
-        generator = GENERATORS.get(case.form.row.lowering, arithmetic_cases.arithmetic)
-        return case.header, generator.__name__ if generator.__module__ == "thread_cases" else generator.__module__
+    def kind(case: Case) -> tuple[str, bool, str]:
+        generator = generator_of(case.form.row)
+        group = generator.__name__ if generator.__module__ == "thread_cases" else generator.__module__
+        return case.header, case.in_cluster, group
 
     for _, alike in itertools.groupby(sorted(cases, key=kind), kind):
         batch: list[Case] = []

@@ -29,6 +29,7 @@ from table import ROOT, Row, bits_of, read_rows
 
 ANSWERS = Path(__file__).with_name("answers.txt.xz")
 FORMAT = "heddle instruction answers 1"
+GPU_SECONDS = 15
 
 
 def answer_of(case: Case, results: bytes) -> str:
@@ -116,11 +117,11 @@ def record_share(share: list[list[Case]]) -> list[tuple[Case, bytes | RunError]]
     def run(batch: list[Case]) -> bytes:
         nonlocal child
         try:
-            return child.apply(run_on_gpu, [batch])
-        except RunError:
+            return child.apply_async(run_on_gpu, [batch]).get(GPU_SECONDS)
+        except (RunError, multiprocessing.TimeoutError) as error:
             child.terminate()
             child = multiprocessing.Pool(1)
-            raise
+            raise RunError(str(error) or "it did not end") from error
 
     accepted = filter(None, map(accepted_by_ptxas, share))
     results = [result for batch in accepted for result in run_batch(batch, run)]

@@ -14,8 +14,8 @@ PROLOGUE = f"""
 {{ .reg .b32 v; ld.param.b32 v, [x]; add.u32 v, v, v; st.param.b32 [r], v; ret; }}
 .func (.param .b32 r) invert(.param .b32 x)
 {{ .reg .b32 v; ld.param.b32 v, [x]; not.b32 v, v; st.param.b32 [r], v; ret.uni; }}
-.entry cases(.param .align 16 .b8 pointers[32]) {{
-.shared .align 32 .b8 block_cells[{BLOCK * CELL_BYTES}];
+.entry cases(.param .align 16 .b8 pointers[32]) SHAPE {{
+.shared .align 1024 .b8 block_cells[{BLOCK * CELL_BYTES}];
 .local .align 16 .b8 own_cell[{CELL_BYTES}];
 .reg .b32 thread, index, lane;
 .reg .b64 columns, inputs, outputs, global_cell, shared_cell, local_cell, const_cell;
@@ -35,6 +35,7 @@ class Case:
     lines: list[str] = field(default_factory=list)
     slots: int = 0
     registers: int = 0
+    in_cluster: bool = False  # Of two blocks.
 
     @property
     def name(self) -> str:
@@ -98,7 +99,8 @@ def vector(registers: list[str]) -> str:
 def module_of(cases: list[Case]) -> str:
     """Each case is one line, from line `FIRST_CASE_LINE`."""
     lines = [f"{{ {' '.join(c.lines)} add.u64 outputs, outputs, {c.slots * SLOT_BYTES}; }}\n" for c in cases]
-    return f"{cases[0].header} .address_size 64{PROLOGUE}{''.join(lines)}}}\n"
+    prologue = PROLOGUE.replace("SHAPE", ".reqnctapercluster 2" * cases[0].in_cluster)
+    return f"{cases[0].header} .address_size 64{prologue}{''.join(lines)}}}\n"
 
 
 FIRST_CASE_LINE = PROLOGUE.count("\n") + 1

@@ -46,6 +46,8 @@ def loaded_fragment(case: Case, role: str, kind: str) -> list[str]:
     for i, register in enumerate(registers):
         offset = column_offset(column, "abc".index(role)) + 8 * i
         case.add(f"ld.global.{register_kind(kind)} {register}, [{address}+{offset}]")
+        if kind in ("e4m3", "e5m2"):  # Two sizes near 1, of either sign.
+            case.add(f"lop3.b32 {register}, {register}, 0x84848484, 0x38383838, 0xEA")
     return registers
 
 
@@ -70,16 +72,19 @@ def fill_warp_memory(case: Case, space: str, column: str) -> None:
     case.add("bar.warp.sync -1")
 
 
-def sparse_operands(case: Case) -> list[str]:
-    """Metadata with ascending places, and the last selector that the shape allows."""
-    kind = case.form.types[1]
+def metadata_for(case: Case, kind: str) -> str:
+    """Its places ascend."""
     noise = case.input("b32", 3, "noise")
     if kind == "tf32":
-        metadata = case.compute("b32", "mad.lo.u32", case.compute("b32", "and.b32", noise, 0x11111111), 10, 0x44444444)
-    else:
-        metadata = case.compute("b32", "lop3.b32", noise, 0x55555555, 0x88888888, 0xEA)
+        return case.compute("b32", "mad.lo.u32", case.compute("b32", "and.b32", noise, 0x11111111), 10, 0x44444444)
+    return case.compute("b32", "lop3.b32", noise, 0x55555555, 0x88888888, 0xEA)
+
+
+def sparse_operands(case: Case) -> list[str]:
+    """Metadata, and the last selector that the shape allows."""
+    kind = case.form.types[1]
     lanes = register_count(case.form, "a", kind) // (2 if "f" in kind else 1)
-    return [metadata, str(4 // lanes - 1)]
+    return [metadata_for(case, kind), str(4 // lanes - 1)]
 
 
 def mma(form: Form) -> Iterator[Case]:
@@ -152,4 +157,17 @@ def load_matrix(form: Form) -> Iterator[Case]:
     case.run(vector(results), f"[{address}]")
     for result in results:
         case.output(result, "b32")
+    yield case
+
+
+def store_matrix(form: Form) -> Iterator[Case]:
+    case = Case(form)
+    fill_warp_memory(case, "shared", "noise")
+    address = case.compute("b64", "mad.wide.u32", case.compute("b32", "and.b32", "lane", 1), 16, "shared_cell")
+    if not space_of(form):
+        address = case.compute("b64", "cvta.shared.u64", address)
+    count = 4 if form.has("x4") else 2 if form.has("x2") else 1
+    case.run(f"[{address}]", vector([case.input("b32", position) for position in range(count)]))
+    for register in read_cell(case, "shared", "f64"):
+        case.output(register, "b64")
     yield case

@@ -191,6 +191,8 @@ def leaves_memory_alone(form: Form) -> Iterator[Case]:
         case.run(f"[{cell(case)[1]}]")
     elif form.has("tensormap") and form.row.mnemonic == "prefetch":
         case.run({"const": "[table]", "param": "[pointers]"}.get(space, "[columns]"))
+    elif form.has("bulk") and form.has("prefetch"):
+        case.run("[global_cell]", "16", *policy(case))
     elif form.row.operands == "[a]":
         case.run(f"[{space}_cell]")
     else:

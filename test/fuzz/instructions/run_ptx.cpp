@@ -56,7 +56,8 @@ Status run(char** arguments) {
                             .variables = variables,
                             .grid = {number(2), 1, 1},
                             .block = {number(3), 1, 1},
-                            .stack_bytes = 1024}));
+                            .stack_bytes = 1024,
+                            .cluster = {std::max(kernel->required_cluster[0], 1U), 1, 1}}));
   std::fwrite(results, 1, number(4), stdout);
   return {};
 }

@@ -29,7 +29,8 @@ class Form:
 
     @property
     def opcode(self) -> str:
-        last = [word for word in self.modifiers if self.row.mnemonic == "mma" and word in ("xor", "and", "popc")]
+        is_product = self.row.mnemonic in ("mma", "wgmma")
+        last = [word for word in self.modifiers if is_product and word in ("xor", "and", "popc")]
         first = [word for word in self.modifiers if word not in last]
         if self.row.mnemonic == "wmma" and "popc" in first:
             first = [first[0], *first[-2:], *first[1:-2]]
@@ -74,7 +75,8 @@ def read_rows() -> list[Row]:
 
 
 def forms_of(row: Row) -> list[Form]:
-    modifiers = [group.rstrip("?").split("|") + [""] * group.endswith("?") for group in row.modifiers.split()]
+    words = row.modifiers.replace("*", "24").split()  # The columns of a `wgmma`: three tiles.
+    modifiers = [group.rstrip("?").split("|") + [""] * group.endswith("?") for group in words]
     groups = modifiers + [group.split("|") for group in row.types.split()]
     most = MOST_FORMS if row.effect == "Pure" or row.mnemonic == "wmma" else MOST_FORMS // 4
     if math.prod(map(len, groups)) <= most:

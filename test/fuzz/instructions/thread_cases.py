@@ -106,11 +106,20 @@ def mbarrier(form: Form) -> Iterator[Case]:
     for turn in range(6):
         if turn == 1 and form.row.mnemonic == "cp":
             case.add(f"{form.opcode} {address}", "cp.async.wait_all", "nanosleep.u32 20000")
+        if turn == 0 and form.has("expect_tx", "complete_tx") and not form.has("arrive", "arrive_drop"):
+            case.add("{} {}, 48".format(*step(form.has("expect_tx"), "expect_tx")))
         is_kin = turn == 0 and form.row.lowering == "mbarrier_arrive"
-        state = case.compute("b64", *step(is_kin, "arrive"), *[1] * (is_kin and form.has("noComplete")))
-        is_kin = form.has("test_wait")
+        count = ["48" if form.has("expect_tx") else "1"] * (is_kin and form.has("noComplete", "expect_tx"))
+        if is_kin and form.has("shared::cluster"):  # It may be another block's, so it gives no state.
+            case.run("_", address, *count)
+            continue
+        state = case.compute("b64", *step(is_kin, "arrive"), *count)
         token = str(turn & 1) if form.has("parity") else state
-        case.output(case.compute("pred", *step(is_kin, "test_wait"), token), "pred")
+        test = *step(form.has("test_wait", "try_wait"), "test_wait"), token, *["1"] * form.has("try_wait")
+        case.output(case.compute("pred", *test), "pred")
+        if turn == 2 and form.has("expect_tx", "complete_tx"):
+            case.add("{} {}, 48".format(*step(form.has("complete_tx"), "complete_tx")))
+            case.output(case.compute("pred", *test), "pred")
     if form.has("pending_count"):
         state = case.compute("b64", "mbarrier.arrive.noComplete.shared.b64", "[shared_cell]", 1)
         case.output(case.compute("b32", form.opcode, state), "b32")

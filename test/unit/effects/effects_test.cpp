@@ -84,6 +84,7 @@ std::string simplest_opcode(const Row& row) {
   for (std::string_view groups : {row.modifiers, row.types})
     for (std::string_view group : split(groups, " "))
       if (!group.ends_with('?')) opcode += "." + std::string(split(group, "|")[0]);
+  std::ranges::replace(opcode, '*', '8');
   return opcode;
 }
 
@@ -94,7 +95,11 @@ TEST(Effects, EveryAddressOfEveryRowHasAnEffect) {
     ASSERT_TRUE(form.ok()) << opcode;
     if (row.lowering == "no_effect" || row.lowering == "image_query") continue;
     for (size_t operand = 0; operand < form->operands.size(); ++operand) {
-      auto covers = [&](const Effect& effect) { return effect.subject == operand || effect.action == Action::Image; };
+      auto covers = [&](const Effect& effect) {
+        using enum Action;  // These three act on opaque objects, or on ranges that only the engine knows.
+        return effect.subject == operand || effect.action == Image || effect.action == Transfer ||
+               effect.action == Fence;
+      };
       EXPECT_TRUE(!form->operands[operand].name.starts_with('[') || std::ranges::any_of(form->effects, covers))
           << opcode;
     }

@@ -28,7 +28,8 @@ TEST(Lowering, RefusesNewerPtxByName) {
             "up to sm_90a");
   EXPECT_EQ(refusal_of("cvt.rn.satfinite.e2m1x2.f32 r, r, r;"),
             "line 9: `cvt.rn.satfinite.e2m1x2.f32`: `.e2m1x2` is not supported here; the CPU runs PTX up to sm_90a");
-  EXPECT_EQ(refusal_of("mov.u32 r, %clusterid.x;"), "line 9: `mov.u32`: `%clusterid.x` is not supported on the CPU");
+  EXPECT_EQ(refusal_of("mov.u32 r, %current_graph_exec;"),
+            "line 9: `mov.u32`: `%current_graph_exec` is not supported on the CPU");
 }
 
 TEST(Lowering, RefusesWhatIsNotDefined) {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "backend/cpu/engine/cluster.h"
 #include "backend/cpu/engine/machine.h"
 
 namespace heddle::cpu {
@@ -38,14 +39,21 @@ BlockRunner::BlockRunner(GridRun& grid, const MachineCode& code, unsigned seat, 
     BlockObserver* observer = static_cast<BlockRunner*>(worker)->observer_.get();
     return observer ? observer->event(*happened) : happened->mask;
   };
+  offer_cooperation();
 }
 
 bool BlockRunner::run(GridRun::Blocks& taken) {
-  if (!find_memory()) return false;
-  if (GridObserver* observer = grid_.grid().observer) observer_ = observer->join(*this);
+  std::optional<Cluster> cluster;
+  if (grid_.blocks_run_together() > 1) cluster.emplace(*this);
+  if (!(cluster ? cluster->find_memory() : find_memory())) return false;
+  for (unsigned rank = 0; grid_.grid().observer && rank < grid_.blocks_run_together(); ++rank) {
+    BlockRunner& runner = cluster ? cluster->block(rank) : *this;
+    runner.observer_ = grid_.grid().observer->join(runner);
+  }
   taken_ = taken;
   DefaultFloatEnvironment environment;
-  if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this)) report(*why);
+  if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this))
+    (cluster ? cluster->running() : *this).report(*why);
   taken = taken_;
   return wants_tuned_code_ && !grid_.failed();
 }
@@ -76,13 +84,15 @@ void BlockRunner::run_blocks() {
     if (taken_.count == 0) taken_ = grid_.take_blocks(owner_);
     if (taken_.count == 0) return;
     uint64_t count = blocks_at_once();
-    polls_ = 0;
     stay_ = {.since = counted};
-    if (observer_) observer_->begin_block(taken_.first);
-    is_alone = owner_ && grid_.is_alone();
-    run_range(taken_.first, count);
-    if (is_alone) grid_.count_saved_locks(std::exchange(locks_saved, 0));
-    if (observer_) observer_->end_block();
+    if (cluster_) {
+      cluster_->run(taken_.first);
+    } else {
+      if (counts_warps()) waits_->start(1, warps());
+      begin(taken_.first);
+      run_range(taken_.first, count);
+      end();
+    }
     taken_ = {taken_.first + count, taken_.count - count};
     if (spare_ && taken_.count == 0) return;
     if (!code_.tuner) continue;
@@ -91,9 +101,21 @@ void BlockRunner::run_blocks() {
   }
 }
 
+void BlockRunner::begin(uint64_t block) {
+  block_ = block;
+  polls_ = 0;
+  if (observer_) observer_->begin_block(block);
+  is_alone = owner_ && grid_.is_alone();
+}
+
+void BlockRunner::end() {
+  if (is_alone) grid_.count_saved_locks(std::exchange(locks_saved, 0));
+  if (observer_) observer_->end_block();
+}
+
 // Quick code gets a batch at a time, so that it can be replaced after any. A batch ends with its row of the grid.
 uint64_t BlockRunner::blocks_at_once() const {
-  if (observer_) return 1;
+  if (observer_ || cluster_ || counts_warps()) return 1;
   if (!code_.tuner) return taken_.count;
   return std::min<uint64_t>(
       {taken_.count, std::max(code_.info->batch_blocks, 1U), launch->grid[0] - taken_.first % launch->grid[0]});
@@ -103,8 +125,7 @@ void BlockRunner::run_range(uint64_t first, uint64_t count) {
   if (!code_.entry) return run_steps(first, count);
   if (code_.info->scheduler == abi::Scheduler::Simd)
     return reinterpret_cast<abi::RunBlocks>(code_.entry)(this, first, count);
-  for (uint64_t block = first; block < first + count && !grid_.failed(); ++block)
-    workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code_.entry), stacks_, block);
+  workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code_.entry), stacks_, first);
 }
 
 void BlockRunner::run_steps(uint64_t first, uint64_t count) {
@@ -121,6 +142,8 @@ void BlockRunner::run_steps(uint64_t first, uint64_t count) {
 
 // Most waits are short, and some polling loops do real work, so most calls only count.
 void BlockRunner::on_poll() {
+  waits_->note_progress();
+  if (cluster_ && polls_ % warps() == 0) cluster_->switch_block();
   if (++polls_ % (grid_.crowded() ? 4 : 256) != 0) return;
   if (grid_.failed()) abandon_kernel({});  // What it waits for may never come.
   grid_.ensure_progress(now_nanoseconds());
@@ -130,13 +153,13 @@ void BlockRunner::on_poll() {
 void BlockRunner::report(const Abandonment& why) {
   if (violation_) return report_violation(violation_->first, violation_->second);
   switch (why.fault) {
-    case Fault::IllegalAddress: grid_.fail(why.fault, describe_access(why.address)); break;
+    case Fault::IllegalAddress:
+      if (!why.address || !report_visit(*why.address)) grid_.fail(why.fault, describe_access(why.address));
+      break;
     case Fault::StackOverflow:
       grid_.fail(why.fault, "overflowed a thread's stack; if its recursion ends, raise `cudaLimitStackSize`");
       break;
-    case Fault::Deadlock:
-      grid_.fail(why.fault, "is deadlocked: its threads wait at barriers that the rest of their block cannot reach");
-      break;
+    case Fault::Deadlock: grid_.fail(why.fault, "is deadlocked: " + describe_deadlock()); break;
     default: assert(grid_.failed() && "a kernel is abandoned only for a reason");
   }
 }
@@ -147,7 +170,8 @@ std::string BlockRunner::describe_access(std::optional<uintptr_t> host_address) 
   uint64_t address = *host_address - launch->memory_offset;
   std::string illegal = "accessed illegal address " + hexadecimal(address);
   if (address < kNearNull) return illegal + " through a null pointer";
-  if (workspace_->shared.surrounds(*host_address)) {
+  if (cluster_ ? cluster_->block(0).workspace_->cluster_shared.surrounds(*host_address)
+               : workspace_->shared.surrounds(*host_address)) {
     auto offset = static_cast<int32_t>(*host_address - reinterpret_cast<uintptr_t>(shared));
     return "accessed shared memory out of bounds, at byte " + std::to_string(offset);
   }

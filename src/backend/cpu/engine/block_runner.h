@@ -11,6 +11,8 @@
 
 namespace heddle::cpu {
 
+class Cluster;
+
 class BlockRunner : private abi::Worker {
  public:
   BlockRunner(GridRun& grid, const MachineCode& code, unsigned seat, bool spare);
@@ -20,7 +22,17 @@ class BlockRunner : private abi::Worker {
   bool run(GridRun::Blocks& taken);
 
  private:
+  friend class Cluster;
+
   bool find_memory();
+  void begin(uint64_t block);
+  void end();
+  unsigned warps() const {
+    return (launch->block[0] * launch->block[1] * launch->block[2] + abi::kWarpSize - 1) / abi::kWarpSize;
+  }
+  bool counts_warps() const {
+    return code_.info->scheduler == abi::Scheduler::Coroutine || code_.info->waits_in_engine;
+  }
   void run_blocks();
   uint64_t blocks_at_once() const;
   void run_range(uint64_t first, uint64_t count);
@@ -29,6 +41,25 @@ class BlockRunner : private abi::Worker {
   void report(const Abandonment& why);
   std::string describe_access(std::optional<uintptr_t> host_address) const;
 
+  // In cooperation.cpp.
+  void offer_cooperation();
+  void on_wait();
+  /// Ends the kernel, as a GPU does at an illegal instruction.
+  [[noreturn]] void reject(std::string misuse);
+  std::string describe_deadlock() const;
+  /// Fails the grid, and returns true, if an address that faulted is in the shared memory of another block.
+  bool report_visit(uintptr_t host_address);
+
+  // In bulk_services.cpp. A copy gives the bytes that it moved.
+  struct Tile {
+    std::byte* bytes;
+    uint32_t offset;  ///< In the shared memory of the block that has it.
+    uint32_t room;
+  };
+  Tile tile_at(uint64_t address) const;
+  Result<uint32_t> copy_in_bulk(const abi::ServiceCall& call) const;
+  Result<uint32_t> copy_through_map(const abi::ServiceCall& call) const;
+
   // In services.cpp. `serve` returns false after failing the grid.
   bool serve(abi::Service request, abi::ServiceCall& call);
   void report_violation(abi::Violation violation, uint32_t bytes);
@@ -36,6 +67,7 @@ class BlockRunner : private abi::Worker {
   void fail_assertion(const abi::ServiceCall& call);
   void sleep(const abi::ServiceCall& call);
   std::array<uint32_t, 3> thread_index(const abi::ServiceCall& call) const;
+  std::string describe_block() const;
   std::string describe_thread(const abi::ServiceCall& call) const;
   template <class T>
   const T* bytes_at(uint64_t address) const {
@@ -49,6 +81,10 @@ class BlockRunner : private abi::Worker {
   BorrowedWorkspace workspace_;
   FiberStacks stacks_;
   std::unique_ptr<BlockObserver> observer_;
+  Waits* waits_ = &workspace_->waits;
+  Cluster* cluster_ = nullptr;
+  unsigned rank_ = 0;
+  uint64_t block_ = 0;  ///< The first of those that are running.
   GridRun::Blocks taken_;
   bool wants_tuned_code_ = false;
   Tuner::Stay stay_;

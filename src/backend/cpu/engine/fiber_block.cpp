@@ -26,19 +26,20 @@ void FiberBlock::run(abi::Worker& worker, abi::RunThread entry, const FiberStack
                       static_cast<uint32_t>(row / launch.grid[1])},
             .switch_stack = heddle_switch_stack};
   threads_.resize(launch.block[0] * launch.block[1] * launch.block[2]);
-  barriers_.fill({});
-  all_ = live_ = Bits::first((threads_.size() + abi::kWarpSize - 1) / abi::kWarpSize);
-  ready_ = polling_ = 0;
+  block_.products = reinterpret_cast<abi::Product*>(worker.scratch + stacks.stride * threads_.size());
+  worker_ = &worker;
+  live_ = Bits::first((threads_.size() + abi::kWarpSize - 1) / abi::kWarpSize);
+  ready_ = at_barrier_ = 0;
+  polls_memory_ = false;
 
-  for (unsigned warp : Bits(all_)) {
+  for (unsigned warp : Bits(live_)) {
     start_warp(warp, worker, entry, stacks);
     run_warp(warp);
   }
   while (live_) {
-    if (polling_) worker.poll(&worker);
-    ready_ |= std::exchange(polling_, 0);
-    if (!ready_) break_deadlock();
-    for (unsigned warp : Bits(ready_)) run_warp(warp);
+    if (std::exchange(polls_memory_, false)) worker.poll(&worker);
+    release_warps();
+    for (unsigned warp : Bits(std::exchange(ready_, 0))) run_warp(warp);
   }
 }
 
@@ -57,7 +58,7 @@ void FiberBlock::start_warp(unsigned warp, abi::Worker& worker, abi::RunThread e
               .stack_limit = bottom + stacks.reserve,
               .stack_top = bottom + stacks.stride,
               .index = {x, y, z}};
-    start_fiber(thread, entry);
+    thread.saved_stack = new_fiber(thread.stack_top, &thread, entry);
     if (++x < shape[0]) continue;
     x = 0;
     if (++y < shape[1]) continue;
@@ -70,44 +71,37 @@ void FiberBlock::start_warp(unsigned warp, abi::Worker& worker, abi::RunThread e
 void FiberBlock::run_warp(unsigned warp) {
   uint32_t bit = 1U << warp;
   Warp& lanes = warps_[warp];
-  ready_ &= ~bit;
   lanes.run();
-  if (lanes.polling()) polling_ |= bit;
+  if (lanes.polling()) ready_ |= bit;
+  polls_memory_ |= lanes.polls_memory();
   if (lanes.exited()) {
     live_ &= ~bit;
-    for (Barrier& barrier : barriers_) release_if_complete(barrier);
+    worker_->leave(worker_, warp);
   }
   const abi::Thread* request = lanes.barrier_request();
   if (!request) return;
 
-  Barrier& barrier = barriers_[request->selector % barriers_.size()];
-  barrier.arrived |= bit;
-  barrier.threads = request->members;
-  if (request->request == abi::Request::BarrierArrive) {
-    lanes.leave_barrier(0);
-    ready_ |= bit;
-  } else {
-    barrier.waiting |= bit;
-    barrier.votes += lanes.barrier_votes();
+  bool waits = request->request == abi::Request::Barrier;
+  worker_->arrive(worker_, warp, request->selector, request->members,
+                  waits ? static_cast<int32_t>(lanes.barrier_votes()) : abi::kOnlyArrives);
+  (waits ? at_barrier_ : ready_) |= bit;
+  if (!waits) lanes.leave_barrier(0);
+}
+
+void FiberBlock::release_warps() {
+  for (unsigned warp : Bits(at_barrier_)) {
+    int32_t votes = worker_->pass(worker_, warp);
+    if (votes == abi::kStillWaits) continue;
+    warps_[warp].leave_barrier(votes);
+    at_barrier_ &= ~(1U << warp);
+    ready_ |= 1U << warp;
   }
-  release_if_complete(barrier);
-}
-
-void FiberBlock::release_if_complete(Barrier& barrier) {
-  if (!barrier.arrived) return;
-  auto threads_in = [](uint32_t warps) { return std::popcount(warps) * abi::kWarpSize; };
-  bool whole_block = barrier.threads == 0 || barrier.threads == threads_in(all_);
-  if (whole_block ? (live_ & ~barrier.arrived) != 0 : threads_in(barrier.arrived) < barrier.threads) return;
-  for (unsigned warp : Bits(barrier.waiting)) warps_[warp].leave_barrier(barrier.votes);
-  ready_ |= barrier.waiting;
-  barrier = {};
-}
-
-// Many programs pass a full member mask from code that only some lanes reach, and lockstep lets them get away with it.
-void FiberBlock::break_deadlock() {
+  if (ready_) return;
+  // Many programs pass a full member mask from code that only some lanes reach, and lockstep lets them get away with
+  // it.
   for (unsigned warp : Bits(live_))
     if (warps_[warp].stop_waiting_for_members()) ready_ |= 1U << warp;
-  if (!ready_) abandon_kernel({.fault = Fault::Deadlock});
+  if (!ready_ && !at_barrier_) abandon_kernel({.fault = Fault::Deadlock});
 }
 
 }  // namespace heddle::cpu

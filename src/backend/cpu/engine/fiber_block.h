@@ -9,11 +9,13 @@
 
 namespace heddle::cpu {
 
-/// How the stacks of a block's threads lie in `Worker::scratch`.
+/// How the stacks of a block's threads lie in `Worker::scratch`. Its warps' `abi::Product`s follow them.
 struct FiberStacks {
   /// `frame_bytes` is the kernel's `KernelInfo::scratch_bytes`, and `stack_bytes` is `cudaLimitStackSize`.
   FiberStacks(size_t frame_bytes, size_t stack_bytes);
-  size_t scratch_bytes(size_t threads) const { return stride * threads; }
+  size_t scratch_bytes(size_t threads) const {
+    return stride * threads + (threads + abi::kWarpSize - 1) / abi::kWarpSize * sizeof(abi::Product);
+  }
 
   size_t reserve;  ///< Kept below `Thread::stack_limit`, for the frame that crosses it and for library calls.
   size_t stride;
@@ -25,28 +27,19 @@ class FiberBlock {
   void run(abi::Worker& worker, abi::RunThread entry, const FiberStacks& stacks, uint64_t block);
 
  private:
-  /// As on a GPU, a barrier counts whole warps.
-  struct Barrier {
-    uint32_t arrived = 0;
-    uint32_t waiting = 0;  ///< The warps of `arrived` that did not go on.
-    uint32_t threads = 0;
-    uint32_t votes = 0;
-  };
-
   void start_warp(unsigned warp, abi::Worker& worker, abi::RunThread entry, const FiberStacks& stacks);
   void run_warp(unsigned warp);
-  void release_if_complete(Barrier& barrier);
-  void break_deadlock();
+  void release_warps();
 
+  abi::Worker* worker_ = nullptr;
   abi::Block block_{};
   std::vector<abi::Thread> threads_;
   std::array<Warp, abi::kMaxBlockThreads / abi::kWarpSize> warps_;
-  std::array<Barrier, 16> barriers_;
+  bool polls_memory_ = false;
   // Sets of warps.
-  uint32_t all_ = 0;
   uint32_t live_ = 0;
   uint32_t ready_ = 0;
-  uint32_t polling_ = 0;
+  uint32_t at_barrier_ = 0;
 };
 
 }  // namespace heddle::cpu

@@ -35,7 +35,8 @@ abi::Launch describe_launch(const MachineCode& code, const Grid& grid, const voi
           .sm_count = std::max(grid.sm_count, 1U),
           .cooperative = grid.cooperative,
           .stack_bytes = uint32_t(std::min<size_t>(grid.stack_bytes, UINT32_MAX)),
-          .grid_workspace = {uint32_t(address >> 32), uint32_t(address)}};
+          .grid_workspace = {uint32_t(address >> 32), uint32_t(address)},
+          .cluster = {grid.cluster[0], grid.cluster[1], grid.cluster[2], grid.explicit_cluster}};
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ GridRun::GridRun(const MachineCode& code, const Grid& grid)
     : code_(code),
       grid_(grid),
       launch_(describe_launch(code, grid, workspace_)),
-      blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2]),
+      blocks_(uint64_t{grid.grid[0]} * grid.grid[1] * grid.grid[2] / blocks_run_together()),
       workers_(std::clamp(grid.workers, 1U, worker_count())),
       batch_(std::clamp<uint64_t>(blocks_ / workers_, 1, std::max(code.info->batch_blocks, 1U))),
       turn_(*code.info, wants_to_be_alone()) {}

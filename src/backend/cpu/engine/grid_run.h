@@ -13,6 +13,7 @@ namespace heddle::cpu {
 
 class GridRun final : public Job {
  public:
+  /// Clusters, if their blocks run together.
   struct Blocks {
     uint64_t first = 0;
     uint64_t count = 0;
@@ -23,6 +24,10 @@ class GridRun final : public Job {
 
   const Grid& grid() const { return grid_; }
   const abi::Launch& launch() const { return launch_; }
+  /// A cluster's blocks, or one if the kernel gives them nothing to do with each other.
+  unsigned blocks_run_together() const {
+    return code_.info->spans_cluster ? grid_.cluster[0] * grid_.cluster[1] * grid_.cluster[2] : 1;
+  }
 
   /// The next blocks in index order; none if all are taken or the grid has failed.
   Blocks take_blocks(bool owner);

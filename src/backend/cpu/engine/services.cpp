@@ -24,6 +24,10 @@ std::string joined(const uint32_t* index) {
 bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
   static_assert(kClockRateKhz == 1'000'000, "a cycle is taken to be a nanosecond");
   call.results[0] = call.results[1] = 0;
+  auto succeeds = [&](const Status& status) {
+    if (!status.ok()) grid_.fail(status.code(), "failed in " + describe_thread(call) + ": " + status.message());
+    return status.ok();
+  };
   switch (request) {
     case abi::Service::Printf: call.results[0] = print(call); return true;
     case abi::Service::Clock: call.results[0] = now_nanoseconds(); return true;
@@ -37,11 +41,13 @@ bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
       grid_.fail(Fault::BadCall,
                  "called a pointer that is no device function of the right type, in " + describe_thread(call));
       return false;
-    default: {
-      Status status = grid_.grid().host->serve(request, call);
-      if (!status.ok()) grid_.fail(status.code(), "failed in " + describe_thread(call) + ": " + status.message());
-      return status.ok();
+    case abi::Service::BulkCopy:
+    case abi::Service::TensorCopy: {
+      Result<uint32_t> bytes = request == abi::Service::BulkCopy ? copy_in_bulk(call) : copy_through_map(call);
+      call.results[0] = bytes.ok() ? *bytes : 0;
+      return bytes.ok() || succeeds(bytes.status());
     }
+    default: return succeeds(grid_.grid().host->serve(request, call));
   }
 }
 
@@ -54,6 +60,14 @@ void BlockRunner::report_violation(abi::Violation violation, uint32_t bytes) {
       break;
     case abi::Violation::LocalOverrun:
       grid_.fail(Fault::IllegalAddress, "accessed a local array out of bounds" + advice);
+      break;
+    case abi::Violation::ExcessArrival:
+      grid_.fail(Fault::Trap, "made more arrivals at an mbarrier than its phase expects, in " + describe_block());
+      break;
+    case abi::Violation::PeerAddress:
+      grid_.fail(Fault::IllegalInstruction,
+                 "gave an address outside the shared memory of " + describe_block() +
+                     " to an instruction for `.shared::cta`; another block's needs `.shared::cluster`");
       break;
     case abi::Violation::StackOverflow:
       grid_.fail(Fault::StackOverflow, "asked `alloca` for more than a thread's stack of " +
@@ -100,6 +114,13 @@ void BlockRunner::sleep(const abi::ServiceCall& call) {
 std::array<uint32_t, 3> BlockRunner::thread_index(const abi::ServiceCall& call) const {
   uint32_t row = call.thread / launch->block[0];
   return {call.thread % launch->block[0], row % launch->block[1], row / launch->block[1]};
+}
+
+std::string BlockRunner::describe_block() const {
+  uint64_t row = block_ / launch->grid[0];
+  const uint32_t index[] = {uint32_t(block_ % launch->grid[0]), uint32_t(row % launch->grid[1]),
+                            uint32_t(row / launch->grid[1])};
+  return "block (" + joined(index) + ")";
 }
 
 std::string BlockRunner::describe_thread(const abi::ServiceCall& call) const {

@@ -42,7 +42,7 @@ Result<uint32_t> list_tensor_ranges(const TensorCopy& copy,
 bool can_reduce(CopyKind kind, abi::TensorElement element);
 
 /// Combines `from` into `to`, atomically for each element. `to` is aligned to 8 bytes. The bitwise operators take any
-/// integer type. `cp.reduce.async.bulk` on `.f32` is `F32Ftz`.
+/// integer type.
 void reduce_range(CopyKind kind, abi::TensorElement element, std::byte* to, const std::byte* from, size_t bytes);
 
 }  // namespace heddle::cpu

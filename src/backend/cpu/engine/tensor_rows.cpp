@@ -9,7 +9,7 @@ namespace {
 
 using std::to_string;
 
-constexpr uint32_t kTileAlignment = 128, kMapAlignment = 64, kChunkBytes = 16;
+constexpr uint32_t kTileAlignment = 128, kMapAlignment = 64, kPieceBytes = 16;
 
 Status fault(const std::string& cause, Fault code = Fault::IllegalInstruction) {
   return Status::error("a tensor copy " + cause, int(code));
@@ -18,7 +18,7 @@ Status fault(const std::string& cause, Fault code = Fault::IllegalInstruction) {
 /// A kernel may have made the map, or may point at something else.
 bool is_well_formed(const abi::TensorMap& map) {
   return map.last_dimension < abi::kMaxTensorRank && map.element < abi::TensorElement::Count && map.interleave <= 2 &&
-         map.swizzle <= 3 && map.fills_with_nan <= 1 && map.is_im2col <= 1 && map.address % kChunkBytes == 0;
+         map.swizzle <= 3 && map.fills_with_nan <= 1 && map.is_im2col <= 1 && map.address % kPieceBytes == 0;
 }
 
 Status check_instruction(const TensorCopy& copy, const abi::TensorMap& map) {
@@ -56,11 +56,11 @@ Result<TensorRows> TensorRows::of(const TensorCopy& copy) {
   int64_t unit = map.interleave ? 8 << map.interleave : abi::element_bytes(map.element),
           first = copy.coordinates[0] * unit;
   rows.bytes = uint32_t((map.last_in_box[0] + 1) * unit);
-  if (first % kChunkBytes)
+  if (first % kPieceBytes)
     return fault("starts at coordinate " + to_string(copy.coordinates[0]) +
                  " of the innermost dimension, which is not a multiple of 16 bytes");
-  if (rows.bytes % kChunkBytes) return fault("has a box whose inner dimension is not a multiple of 16 bytes");
-  rows.pitch = map.swizzle && !map.interleave ? std::max(rows.bytes, kChunkBytes << map.swizzle) : rows.bytes;
+  if (rows.bytes % kPieceBytes) return fault("has a box whose inner dimension is not a multiple of 16 bytes");
+  rows.pitch = map.swizzle && !map.interleave ? std::max(rows.bytes, kPieceBytes << map.swizzle) : rows.bytes;
   rows.first_inside = uint32_t(std::clamp<int64_t>(-first, 0, rows.bytes));
   rows.end_inside = uint32_t(std::clamp<int64_t>((map.last_index[0] + int64_t{1}) * unit - first, 0, rows.bytes));
   rows.start_ = map.address + first + rows.first_inside;

@@ -61,6 +61,7 @@ void Warp::start(abi::Worker& worker, abi::Block& block, abi::Thread* lanes, uin
 
 void Warp::run() {
   answered_ |= std::exchange(polling_, 0);
+  polls_memory_ = false;
   while (uint32_t ready = live_ & ~(polling_ | at_barrier_ | lacking_members_))
     step(ready == together_ ? ready : earliest(ready));
 }
@@ -83,6 +84,7 @@ void Warp::step(uint32_t group) {
   // Lanes at one position ask for the same thing, except for those that have already had their answer.
   uint32_t asking = group & ~answered_;
   switch (asking ? lanes_[*Bits(asking)].request : Request::Converge) {
+    case Request::Await:
     case Request::Converge: break;
     case Request::ActiveMask:
       for (unsigned lane : Bits(group)) lanes_[lane].value = group;
@@ -104,7 +106,7 @@ void Warp::step(uint32_t group) {
 void Warp::report_event(uint32_t group) {
   abi::WarpEvent event;
   event.mask = group;
-  event.warp = lanes_->linear_index / abi::kWarpSize;
+  event.warp = index();
   std::copy_n(block_->index, 3, event.block);
   for (unsigned lane : Bits(group)) {
     const auto& part = *reinterpret_cast<const abi::ThreadEvent*>(lanes_[lane].value);
@@ -136,19 +138,28 @@ void Warp::resume(uint32_t lanes) {
     differences |= (lanes_[lane].position.index ^ leader.position.index) | lanes_[lane].position.depth;
   together_ = differences ? 0 : lanes;
   if (together_ && leader.request >= Request::ActiveMask && leader.request < Request::Barrier) return;
+  const abi::Thread* awaiting = nullptr;
   for (unsigned lane : Bits(lanes)) {
     switch (lanes_[lane].request) {
       case Request::Exit:
         live_ &= ~(1U << lane);
         lacking_members_ = 0;  // This may be the member that they lacked.
         break;
-      case Request::Poll: polling_ |= 1U << lane; break;
+      case Request::Poll:
+        polling_ |= 1U << lane;
+        polls_memory_ = true;
+        break;
+      case Request::Await:
+        if (!lanes_[lane].selector) polling_ |= 1U << lane;
+        if (!awaiting || lanes_[lane].selector) awaiting = &lanes_[lane];
+        break;
       case Request::Barrier:
       case Request::BarrierArrive: at_barrier_ |= 1U << lane; break;
       case Request::StackOverflow: abandon_kernel({.fault = Fault::StackOverflow});
       default: break;
     }
   }
+  if (awaiting) worker_->await(worker_, index(), static_cast<int32_t>(awaiting->value), awaiting->selector);
 }
 
 void Warp::meet(uint32_t group) {
@@ -171,6 +182,8 @@ void Warp::meet(uint32_t group) {
 }
 
 void Warp::perform_collective(uint32_t lanes) {
+  if (lanes_[*Bits(lanes)].request == Request::Multiply)
+    worker_->multiply(worker_, index(), &block_->products[index()]);
   uint64_t results[abi::kWarpSize];
   const abi::Thread* previous = nullptr;
   uint64_t result = 0;
@@ -189,6 +202,7 @@ void Warp::perform_collective(uint32_t lanes) {
 uint64_t Warp::collective_result(const abi::Thread& thread, uint32_t lanes) const {
   uint32_t members = thread.members & lanes;
   switch (thread.request) {
+    case Request::Multiply:
     case Request::SyncWarp: return 0;
     case Request::Shuffle: {
       unsigned source = thread.selector % abi::kWarpSize;

@@ -4,24 +4,9 @@
 #include <cstdint>
 
 #include "abi/coroutine_abi.h"
+#include "backend/cpu/engine/bits.h"
 
 namespace heddle::cpu {
-
-/// A set of a warp's lanes, or of a block's warps, to loop over from the lowest.
-class Bits {
- public:
-  explicit Bits(uint32_t bits) : bits_(bits) {}
-  static uint32_t first(uint32_t count) { return count >= 32 ? ~0U : (1U << count) - 1; }
-
-  Bits begin() const { return *this; }
-  static Bits end() { return Bits(0); }
-  bool operator!=(Bits other) const { return bits_ != other.bits_; }
-  unsigned operator*() const { return __builtin_ctz(bits_); }
-  void operator++() { bits_ &= bits_ - 1; }
-
- private:
-  uint32_t bits_;
-};
 
 class Warp {
  public:
@@ -33,6 +18,8 @@ class Warp {
 
   bool exited() const { return live_ == 0; }
   bool polling() const { return polling_ != 0; }
+  /// Whether a lane polls for anything but an mbarrier.
+  bool polls_memory() const { return polls_memory_; }
 
   /// A lane that stands for the warp if all live lanes have asked for one barrier, else null.
   const abi::Thread* barrier_request() const;
@@ -44,6 +31,7 @@ class Warp {
   bool stop_waiting_for_members();
 
  private:
+  uint32_t index() const { return lanes_->linear_index / abi::kWarpSize; }
   uint32_t earliest(uint32_t lanes) const;
   void step(uint32_t group);
   void report_event(uint32_t group);
@@ -56,6 +44,7 @@ class Warp {
   abi::Block* block_ = nullptr;
   abi::Thread* lanes_ = nullptr;
   void* engine_stack_ = nullptr;
+  bool polls_memory_ = false;
 
   // Sets of lanes.
   uint32_t live_ = 0;

@@ -99,6 +99,26 @@ void GuardedMemory::release() {
   mapping_bytes_ = size_ = 0;
 }
 
+bool ClusterMemory::arrange(unsigned blocks, size_t bytes) {
+  constexpr size_t kAll = size_t{abi::kMaxClusterBlocks} * abi::kPeerDistance;
+  if (blocks == blocks_ && bytes == bytes_) return true;
+  blocks_ = 0;
+  if (!memory_.ensure(kAll) || mprotect(memory_.data(), kAll + os::page_bytes(), PROT_NONE) != 0) return false;
+  bytes_ = bytes;
+  mapped_bytes_ = (bytes + os::page_bytes() - 1) / os::page_bytes() * os::page_bytes();
+  while (blocks_ < blocks && set_access(blocks_, true)) ++blocks_;
+  return blocks_ == blocks;
+}
+
+std::byte* ClusterMemory::start(unsigned rank) const {
+  return memory_.data() + size_t{rank} * abi::kPeerDistance + (mapped_bytes_ - bytes_);
+}
+
+bool ClusterMemory::set_access(unsigned rank, bool is_allowed) const {
+  return mprotect(start(rank) + bytes_ - mapped_bytes_, mapped_bytes_,
+                  is_allowed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
+}
+
 BorrowedWorkspace::BorrowedWorkspace() {
   std::unique_ptr<Workspace>& idle = thread_resources().idle;
   workspace_ = idle ? std::move(idle) : std::make_unique<Workspace>();
