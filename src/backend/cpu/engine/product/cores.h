@@ -16,14 +16,14 @@ template <class T, int kCount>
 using Vector [[gnu::vector_size(kCount * sizeof(T))]] = T;
 
 template <class V>
-V load(const void* from) {
+[[gnu::always_inline]] inline V load(const void* from) {
   V value;
   __builtin_memcpy(&value, from, sizeof value);
   return value;
 }
 
 template <class V>
-void store(void* to, V value) {
+[[gnu::always_inline]] inline void store(void* to, V value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
 
@@ -40,6 +40,54 @@ Vector<float, kCount> from_halves(Vector<uint16_t, kCount> bits) {
   return __builtin_convertvector(__builtin_bit_cast(Vector<_Float16, kCount>, bits), Vector<float, kCount>);
 }
 
+/// Where the lines of an operand's cores lie, for one tile of eight rows or columns at a time.
+class TileLines {
+ public:
+  static constexpr uint32_t kLines = MatrixDescriptor::kCoreLines;
+
+  TileLines(const std::byte* shared, uint64_t descriptor, bool is_transposed, uint32_t pieces)
+      : shared_(shared),
+        base_(shared),
+        matrix_(descriptor, is_transposed),
+        is_transposed_(is_transposed),
+        pieces_(pieces) {
+    uint32_t period = matrix_.span == MatrixDescriptor::kPieceBytes ? 1 : kLines * matrix_.span;
+    repeats_ = is_transposed ? ((matrix_.panel_stride & (period - 1)) | (matrix_.start & (matrix_.span - 1)) |
+                                (matrix_.core_stride & (matrix_.span - 1))) == 0
+                             : (matrix_.core_stride & (period - 1)) == 0;
+    if (repeats_) list(0);
+  }
+
+  /// Where the strides are whole periods of the swizzle, as they usually are, each tile lies like the first.
+  void move_to(uint32_t tile) {
+    if (!repeats_) return list(tile);
+    uint32_t byte = is_transposed_ ? tile * MatrixDescriptor::kPieceBytes : 0;
+    flip_ = byte & (matrix_.span - 1);
+    base_ = shared_ + (is_transposed_ ? (byte >> __builtin_ctz(matrix_.span)) * matrix_.panel_stride
+                                      : tile * matrix_.core_stride);
+  }
+
+  const std::byte* line(uint32_t piece, uint32_t index) const { return base_ + (offsets_[piece][index] ^ flip_); }
+  bool is_transposed() const { return is_transposed_; }
+  uint32_t pieces() const { return pieces_; }
+
+ private:
+  void list(uint32_t tile) {
+    for (uint32_t piece = 0; piece < pieces_; ++piece)
+      for (uint32_t index = 0; index < kLines; ++index)
+        offsets_[piece][index] =
+            matrix_.offset_of((is_transposed_ ? piece : tile) * kLines + index, is_transposed_ ? tile : piece);
+  }
+
+  const std::byte *shared_, *base_;
+  const MatrixDescriptor matrix_;
+  const bool is_transposed_;
+  const uint32_t pieces_;  ///< Cores along k.
+  bool repeats_;
+  uint32_t flip_ = 0;
+  uint32_t offsets_[4][kLines];
+};
+
 template <MatrixElement kType>
 struct Core {
   static constexpr int kBytes = kType == MatrixElement::TF32 ? 4 : kType <= MatrixElement::BF16 ? 2 : 1;
@@ -47,15 +95,14 @@ struct Core {
   using Bits = std::conditional_t<kBytes == 4, uint32_t, std::conditional_t<kBytes == 2, uint16_t, uint8_t>>;
   using Whole = Vector<Bits, kCount>;
 
-  /// So many lines of the core that starts at `line`.
+  /// So many lines of a core, from `first`.
   template <int kLines = MatrixDescriptor::kCoreLines>
-  static auto gather(const std::byte* shared, const MatrixDescriptor& matrix, uint32_t line, uint32_t piece) {
+  [[gnu::always_inline]] static auto gather(const TileLines& lines, uint32_t piece, uint32_t first = 0) {
     if constexpr (kLines == 1) {
-      return load<Vector<Bits, kDepth>>(shared + matrix.offset_of(line, piece));
+      return load<Vector<Bits, kDepth>>(lines.line(piece, first));
     } else {
-      return shuffle<kLines * kDepth>(gather<kLines / 2>(shared, matrix, line, piece),
-                                      gather<kLines / 2>(shared, matrix, line + kLines / 2, piece),
-                                      [](int i) { return i; });
+      return shuffle<kLines * kDepth>(gather<kLines / 2>(lines, piece, first),
+                                      gather<kLines / 2>(lines, piece, first + kLines / 2), [](int i) { return i; });
     }
   }
 
@@ -95,17 +142,16 @@ struct Core {
   }
 };
 
-/// Decodes `pieces` cores along k, of rows or columns `8 * tile` and the seven after it.
+/// Decodes the cores of rows or columns `8 * tile` and the seven after it.
 template <MatrixElement kType, bool kHasColumns>
-void decode_tile(const std::byte* shared, const MatrixDescriptor& matrix, bool is_transposed, uint32_t tile,
-                 uint32_t pieces, unsigned bit, float* numbers) {
+void decode_tile(TileLines& lines, uint32_t tile, unsigned bit, float* numbers) {
   using C = Core<kType>;
-  constexpr uint32_t kLines = MatrixDescriptor::kCoreLines;
-  for (uint32_t piece = 0; piece < pieces; ++piece, numbers += C::kCount) {
-    if (C::kBytes == 2 && is_transposed)
-      C::template decode<C::kBytes == 2, kHasColumns>(C::gather(shared, matrix, piece * kLines, tile), bit, numbers);
+  lines.move_to(tile);
+  for (uint32_t piece = 0; piece < lines.pieces(); ++piece, numbers += C::kCount) {
+    if (C::kBytes == 2 && lines.is_transposed())
+      C::template decode<C::kBytes == 2, kHasColumns>(C::gather(lines, piece), bit, numbers);
     else
-      C::template decode<false, kHasColumns>(C::gather(shared, matrix, tile * kLines, piece), bit, numbers);
+      C::template decode<false, kHasColumns>(C::gather(lines, piece), bit, numbers);
   }
 }
 

@@ -31,7 +31,7 @@ struct Sums {
   Floats at[2][2][2];
 
   template <class Visitor>
-  void each(Visitor visit) {
+  [[gnu::always_inline]] void each(Visitor visit) {
 #pragma GCC unroll 8
     for (int i = 0; i < 8; ++i) visit(at[i / 4][i / 2 % 2][i % 2], i / 4, i / 2 % 2, i % 2);
   }
@@ -46,19 +46,27 @@ class Multiplier {
 
   template <MatrixElement kType>
   void run() {
-    MatrixDescriptor matrix(product_.b_descriptor, form_.b_transposed);
-    for (uint32_t tile = 0; tile < form_.tiles; ++tile) {
-      alignas(64) float b[kDeepest][8];
+    TileLines lines(shared_, product_.b_descriptor, form_.b_transposed,
+                    form_.b_in_registers ? 0
+                    : form_.is_sparse    ? 4
+                                         : 2);
+    alignas(64) Tile b[2];
+    auto decode = [&](uint32_t tile) {
+      const auto* registers = &product_.registers[Product::kB + (form_.b_in_registers ? 2 * tile : 0)];
       if (form_.b_in_registers)
-        decode_registers<kType, true>(product_.registers[Product::kB + 2 * tile],
-                                      product_.registers[Product::kB + 2 * tile + 1], bit_, b[0]);
+        decode_registers<kType, true>(registers[0], registers[1], bit_, b[tile % 2][0]);
       else
-        decode_tile<kType, true>(shared_, matrix, form_.b_transposed, tile, form_.is_sparse ? 4 : 2, bit_, b[0]);
-      for (int lane = 0; lane < kWarp; lane += 2 * kLanes) {
+        decode_tile<kType, true>(lines, tile, bit_, b[tile % 2][0]);
+    };
+    // A tile is decoded one turn ahead, so that its stores have landed when its numbers are broadcast.
+    for (uint32_t next = 0; next <= form_.tiles; ++next) {
+      if (next < form_.tiles) decode(next);
+      uint32_t tile = next - 1;
+      for (int lane = 0; next > 0 && lane < kWarp; lane += 2 * kLanes) {
         if (form_.is_sparse)
-          multiply_tile<kType, true>(b, tile, lane);
+          multiply_tile<kType, true>(b[tile % 2], tile, lane);
         else
-          multiply_tile<kType, false>(b, tile, lane);
+          multiply_tile<kType, false>(b[tile % 2], tile, lane);
       }
     }
   }
@@ -69,14 +77,14 @@ class Multiplier {
   template <MatrixElement kType>
   void lay_out_a(unsigned part) {
     using C = Core<kType>;
-    MatrixDescriptor matrix(product_.a_descriptor, form_.a_transposed);
+    TileLines lines(shared_, product_.a_descriptor, form_.a_transposed, form_.a_in_registers ? 0 : 2);
     for (int half = 0; half < 2; ++half) {
       alignas(64) Tile rows;
       if (form_.a_in_registers)
         decode_registers<kType, false>(product_.registers[Product::kA + half],
                                        product_.registers[Product::kA + 2 + half], bit_, rows[0]);
       else
-        decode_tile<kType, false>(shared_, matrix, form_.a_transposed, 2 * part + half, 2, bit_, rows[0]);
+        decode_tile<kType, false>(lines, 2 * part + half, bit_, rows[0]);
       if (form_.is_sparse) spread<C::kBytes>(rows, half);
       for (int k = 0; k < (form_.is_sparse ? 4 : 2) * C::kDepth; ++k) {
         auto step = load<Vector<float, 8>>(rows[k]);
@@ -117,12 +125,10 @@ class Multiplier {
   }
 
   template <MatrixElement kType, bool kIsSparse>
-  void multiply_tile(const Tile& b, uint32_t tile, int lane) {
+  [[gnu::flatten]] void multiply_tile(const Tile& b, uint32_t tile, int lane) {
     constexpr int kDepth = (kIsSparse ? 4 : 2) * Core<kType>::kDepth;
-    Sums sums{};
-    if (accumulates_ && form_.sum != S32)
-      sums.each(
-          [&](Floats& sum, int half, int column, int part) { sum = read(tile, half, column, lane + part * kLanes); });
+    uint32_t* first = &product_.registers[(form_.sum == F16 ? 2 : 4) * tile][lane];
+    Sums sums = read(first);
     if constexpr (kType == E4M3 || kType == E5M2) {
       add_in_fixed_point<kDepth, kIsSparse>(sums, b, lane);
     } else {
@@ -132,7 +138,7 @@ class Multiplier {
         return fuses ? __builtin_elementwise_fma(x, y, sum) : x * y + sum;
       });
     }
-    write(sums, tile, lane);
+    write(sums, first);
   }
 
   /// The power of two that stands for a number's exponent field, or 0 for a zero.
@@ -166,33 +172,40 @@ class Multiplier {
     });
   }
 
-  uint32_t* place_of(uint32_t tile, int half, int column, int lane) const {
-    return &product_.registers[form_.sum == F16 ? 2 * tile + half : 4 * tile + 2 * half + column][lane];
+  /// `first` is that of row 0, column 0 and part 0. Two halves share a register.
+  template <bool kIsHalf>
+  static uint32_t* place_of(uint32_t* first, int half, int column, int part) {
+    return first + (kIsHalf ? half : 2 * half + column) * kWarp + part * kLanes;
   }
 
-  Floats read(uint32_t tile, int half, int column, int lane) const {
-    auto words = load<Words>(place_of(tile, half, column, lane));
-    if (form_.sum == F32) return with_bits(words);
-    return from_halves<kLanes>(__builtin_convertvector(words >> 16 * column, Halves));
-  }
-
-  void write(Sums& sums, uint32_t tile, int lane) {
-    auto write_each = [&](auto words_of) {
-      sums.each([&](Floats sum, int half, int column, int part) {
-        uint32_t* place = place_of(tile, half, column, lane + part * kLanes);
-        store(place, words_of(sum, load<Words>(place), column));
+  Sums read(uint32_t* first) const {
+    Sums sums{};
+    if (accumulates_ && form_.sum == F32)
+      sums.each([&](Floats& sum, auto... at) { sum = load<Floats>(place_of<false>(first, at...)); });
+    if (accumulates_ && form_.sum == F16)
+      sums.each([&](Floats& sum, int half, int column, int part) {
+        auto words = load<Words>(place_of<true>(first, half, column, part));
+        sum = from_halves<kLanes>(__builtin_convertvector(words >> 16 * column, Halves));
       });
-    };
-    if (form_.sum == F32) return write_each([](Floats sum, Words, int) { return bits_of(sum); });
+    return sums;
+  }
+
+  void write(Sums& sums, uint32_t* first) const {
+    if (form_.sum == F32) return sums.each([&](Floats sum, auto... at) { store(place_of<false>(first, at...), sum); });
     if (form_.sum == F16)
-      return write_each([](Floats sum, Words old, int column) {
-        auto half = __builtin_bit_cast(Halves, __builtin_convertvector(sum, Vector<_Float16, kLanes>));
-        return column ? old | __builtin_convertvector(half, Words) << 16 : __builtin_convertvector(half, Words);
+      return sums.each([&](Floats sum, int half, int column, int part) {
+        uint32_t* place = place_of<true>(first, half, column, part);
+        auto bits = __builtin_bit_cast(Halves, __builtin_convertvector(sum, Vector<_Float16, kLanes>));
+        Words wide = __builtin_convertvector(bits, Words);
+        store(place, column ? load<Words>(place) | wide << 16 : wide);
       });
     // The terms of integers add up to less than 2^24, so their sum in floats is exact.
-    write_each([&](Floats sum, Words old, int) {
-      Integers terms = __builtin_convertvector(sum, Integers), before = accumulates_ ? Integers(old) : Integers{};
-      return form_.saturates ? Words(__builtin_elementwise_add_sat(before, terms)) : Words(before) + Words(terms);
+    sums.each([&](Floats sum, auto... at) {
+      uint32_t* place = place_of<false>(first, at...);
+      Integers terms = __builtin_convertvector(sum, Integers),
+               before = accumulates_ ? load<Integers>(place) : Integers{};
+      store(place,
+            form_.saturates ? Words(__builtin_elementwise_add_sat(before, terms)) : Words(before) + Words(terms));
     });
   }
 
