@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "runtime/graph_edges.h"
 #include "runtime/memory.h"
 #include "runtime/module.h"
 
@@ -25,9 +26,6 @@ cudaGraphNodeType type_of(const Operation& operation) {
 
 Operation deferred(Operation operation) {
   if (auto* copy = std::get_if<backend::Copy>(std::get_if<backend::Command>(&operation))) copy->deferred = true;
-  // What runs ahead of a node need not be what was ahead of it in its stream.
-  if (auto* launch = std::get_if<backend::Launch>(std::get_if<backend::Command>(&operation)))
-    launch->may_start_early = false;
   return operation;
 }
 
@@ -120,14 +118,16 @@ Status capture_node(Call& call, Stream& stream, Operation operation) {
   if (host && host->callback)
     return invalidate(*stream.capture, cudaErrorStreamCaptureUnsupported,
                       "cudaStreamAddCallback cannot be captured; use cudaLaunchHostFunc");
-  stream.frontier = {add_node(call, *stream.capture->graph, std::move(operation), stream.frontier)};
+  Node* node = add_node(call, *stream.capture->graph, std::move(operation), stream.frontier);
+  mark_captured_edges(*node, std::exchange(stream.frontier_data, {}));
+  stream.frontier = {node};
   return {};
 }
 
 Status remove_node(Call& call, Node& node) {
   for (const auto& capture : call.runtime.captures)
     HEDDLE_TRY(require(capture->graph.get() != &node.graph, cudaErrorStreamCaptureUnsupported));
-  for (Node* dependent : dependents(node)) std::erase(dependent->dependencies, &node);
+  for (Node* dependent : dependents(node)) remove_edge(node, *dependent);
   auto& nodes = node.graph.nodes;
   nodes.erase(std::ranges::find(nodes, &node, &std::unique_ptr<Node>::get));
   return {};
@@ -146,19 +146,6 @@ Result<Operation> fit_to(Node& node, Operation operation) {
     }
   }
   return deferred(std::move(operation));
-}
-
-Status set_edges(Call& call, Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count,
-                 bool present) {
-  HEDDLE_TRY(require((from && to) || count == 0));
-  for (size_t index = 0; index < count; ++index) {
-    cudaGraphNode_t handles[] = {from[index], to[index]};
-    HEDDLE_ASSIGN(auto ends, find_nodes(call, graph, handles, 2));
-    std::vector<Node*>& dependencies = ends[1]->dependencies;
-    HEDDLE_TRY(require((std::ranges::count(dependencies, ends[0]) > 0) != present));
-    if (!std::erase(dependencies, ends[0])) dependencies.push_back(ends[0]);
-  }
-  return {};
 }
 
 std::vector<Node*> dependents(const Node& node) {
@@ -180,8 +167,12 @@ std::shared_ptr<Graph> clone(Call& call, const Graph& graph) {
   copy->conditions = graph.conditions;
   copy->user_objects = graph.user_objects;
   auto position = positions(graph);
-  for (const auto& twin : copy->nodes)
-    for (Node*& dependency : twin->dependencies) dependency = copy->nodes[position[dependency]].get();
+  auto twin_of = [&](const Node* node) { return copy->nodes[position[node]].get(); };
+  for (const auto& node : graph.nodes) {
+    Node* twin = twin_of(node.get());
+    for (Node*& dependency : twin->dependencies) dependency = twin_of(dependency);
+    for (const auto& [from, data] : node->edge_data) twin->edge_data[twin_of(from)] = data;
+  }
   return copy;
 }
 

@@ -83,6 +83,7 @@ struct Node {
   uint64_t original_id = 0;  ///< Of the node that this one is a copy of.
   Operation operation;
   std::vector<Node*> dependencies;
+  EdgeData edge_data;
   bool is_enabled = true;
   std::vector<void*> arguments;  ///< What `cudaGraphKernelNodeGetParams` points at.
   std::vector<cudaGraph_t> body_handles;
@@ -112,8 +113,6 @@ Status capture_node(Call& call, Stream& stream, Operation operation);
 Status remove_node(Call& call, Node& node);
 /// The operation as the node would hold it. It must be of the node's type.
 Result<Operation> fit_to(Node& node, Operation operation);
-Status set_edges(Call& call, Graph& graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, size_t count,
-                 bool present);
 std::vector<Node*> dependents(const Node& node);
 std::shared_ptr<Graph> clone(Call& call, const Graph& graph);
 Result<Node*> copy_in(const Graph& clone, const Node& original);

@@ -1,5 +1,7 @@
 #include "runtime/graph_exec.h"
 
+#include "runtime/graph_edges.h"
+
 #include <algorithm>
 
 namespace heddle::runtime {
@@ -26,11 +28,15 @@ bool is_one_row(const cudaExtent& extent) { return extent.height * extent.depth 
 cudaGraphExecUpdateResultInfo compare(const Graph& before, const Graph& after) {
   if (before.nodes.size() != after.nodes.size()) return {cudaGraphExecUpdateErrorTopologyChanged};
   auto old_position = positions(before), new_position = positions(after);
-  auto same = [&](const Node* old_one, const Node* new_one) { return old_position[old_one] == new_position[new_one]; };
   for (size_t index = 0; index < before.nodes.size(); ++index) {
     Node &old_node = *before.nodes[index], &node = *after.nodes[index];
     auto differs = [&](cudaGraphExecUpdateResult how) {
       return cudaGraphExecUpdateResultInfo{how, reinterpret_cast<cudaGraphNode_t>(&node)};
+    };
+    auto same = [&](const Node* old_one, const Node* new_one) {
+      cudaGraphEdgeData old_data = data_from(old_node.edge_data, old_one), data = data_from(node.edge_data, new_one);
+      return old_position[old_one] == new_position[new_one] && old_data.from_port == data.from_port &&
+             old_data.type == data.type;
     };
     if (!std::ranges::equal(old_node.dependencies, node.dependencies, same))
       return differs(cudaGraphExecUpdateErrorTopologyChanged);

@@ -1,4 +1,5 @@
 // Turns an executable graph into a back end's plan, and launches it.
+#include "runtime/graph_edges.h"
 #include "runtime/graph_exec.h"
 #include "runtime/memory.h"
 #include "runtime/tool.h"
@@ -25,6 +26,12 @@ void set_conditions(const Graph& graph, GraphPlan& steps, Positions& fills) {
     for (const auto& inner : node->inner_graphs()) set_conditions(*inner, steps, fills);
 }
 
+bool follows_a_trigger(const Node& node) {
+  return std::ranges::any_of(node.dependencies, [&](const Node* from) {
+    return from->is_enabled && data_from(node.edge_data, from).from_port == kProgrammaticEdge.from_port;
+  });
+}
+
 /// Adds a graph's nodes to `steps`, after those in `before`. Gives the steps that nothing in it depends on.
 Result<Positions> splice(const Graph& graph, const Positions& before, GraphPlan& steps, LaunchPlan& plan) {
   for (const auto& [object, references] : graph.user_objects) plan.user_objects.push_back(object);
@@ -36,6 +43,9 @@ Result<Positions> splice(const Graph& graph, const Positions& before, GraphPlan&
     for (const Node* dependency : node->dependencies) ends.erase(step.dependencies.emplace_back(step_of[dependency]));
     if (const auto* command = std::get_if<backend::Command>(&node->operation); command && node->is_enabled) {
       step.work = *command;
+      // A launch overlaps whatever is ahead of it in a stream, so that must be the kernel that it was meant for.
+      if (auto* launch = std::get_if<backend::Launch>(&std::get<backend::Command>(step.work)))
+        launch->may_start_early &= step.dependencies == Positions{steps.size() - 1} && follows_a_trigger(*node);
     } else if (const auto* child = node->get_if<ChildGraph>()) {
       HEDDLE_ASSIGN(step.dependencies, splice(*child->graph, step.dependencies, steps, plan));
     } else if (const auto* wait = node->get_if<WaitForEvent>()) {

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/clusters.h"
+#include "runtime/graph_edges.h"
 #include "runtime/module.h"
 #include "runtime/texture.h"
 #include "support/gpu_models.h"
@@ -132,8 +133,12 @@ Result<LaunchOptions> read_launch_attributes(std::span<const cudaLaunchAttribute
       case cudaLaunchAttributeProgrammaticStreamSerialization:
         options.may_start_early = value.programmaticStreamSerializationAllowed;
         break;
-      case cudaLaunchAttributeProgrammaticEvent: options.events.push_back(value.programmaticEvent.event); break;
-      case cudaLaunchAttributeLaunchCompletionEvent: options.events.push_back(value.launchCompletionEvent.event); break;
+      case cudaLaunchAttributeProgrammaticEvent:
+        options.events.emplace_back(value.programmaticEvent.event, kProgrammaticEdge);
+        break;
+      case cudaLaunchAttributeLaunchCompletionEvent:
+        options.events.emplace_back(value.launchCompletionEvent.event, kLaunchCompletionEdge);
+        break;
       case cudaLaunchAttributeDeviceUpdatableKernelNode:
         return refuse(cudaErrorNotSupported, "a graph's node that kernels can update is not supported");
       default: break;
@@ -178,13 +183,16 @@ Status launch(Call& call, const void* function, const CallConfiguration& configu
       const_cast<void*>(function), configuration.grid, configuration.block, shared_bytes, arguments, extra};
   HEDDLE_ASSIGN(backend::Launch command, make_launch(call, request, options, stream.get()));
   std::vector<EventRef> events;
-  for (cudaEvent_t handle : options.events) {
+  for (const auto& [handle, edge] : options.events) {
     HEDDLE_ASSIGN(events.emplace_back(), call.runtime.events.find(handle));
     if (!(events.back()->flags & cudaEventDisableTiming))
-      return refuse(cudaErrorInvalidValue, "an event in a launch's attributes must have cudaEventDisableTiming");
+      return refuse(cudaErrorNotSupported, "an event in a launch's attributes must have cudaEventDisableTiming");
   }
   HEDDLE_TRY(enqueue(call, *stream, std::move(command)));
-  for (const EventRef& event : events) HEDDLE_TRY(record_event(call, event, *stream, false));
+  for (size_t index = 0; index < events.size(); ++index) {
+    HEDDLE_TRY(record_event(call, events[index], *stream, false));
+    if (stream->capture) events[index]->frontier_data[stream->frontier.front()] = options.events[index].second;
+  }
   if (!call.runtime.launches_block || stream->capture) return {};
   return call.unlocked([&] { return stream->queue->synchronize(); });
 }

@@ -76,8 +76,8 @@ struct LaunchOptions {
   backend::Dimensions cluster{};  ///< All 0 if they give none.
   cudaClusterSchedulingPolicy cluster_policy = cudaClusterSchedulingPolicyDefault;
   bool may_start_early = false;
-  /// A GPU may record these before the kernel ends, but need not.
-  std::vector<cudaEvent_t> events;
+  /// A GPU may record these before the kernel ends, but need not. Each has the edge that a capture makes of it.
+  std::vector<std::pair<cudaEvent_t, cudaGraphEdgeData>> events;
 };
 
 Result<LaunchOptions> read_launch_attributes(std::span<const cudaLaunchAttribute> attributes);

@@ -34,6 +34,7 @@ void dissolve(Call& call, std::shared_ptr<Capture> capture) {  // NOLINT(perform
   for (const StreamRef& stream : std::exchange(capture->streams, {})) {
     stream->capture.reset();
     stream->frontier.clear();
+    stream->frontier_data.clear();
   }
   capture->graph.reset();
   std::erase(call.runtime.captures, capture);
@@ -110,6 +111,7 @@ Status record_event(Call& call, const EventRef& event, Stream& stream, bool exte
   if (external) return stream.capture ? capture_node(call, stream, RecordEvent{event}) : fail(cudaErrorIllegalState);
   event->capture = stream.capture;
   event->frontier = stream.frontier;
+  event->frontier_data = stream.frontier_data;
   return stream.capture ? Status() : stream.queue->record(*event->marker);
 }
 
@@ -131,7 +133,7 @@ Status wait_for_event(Call& call, const StreamRef& stream, const EventRef& event
                       "a stream that is being captured waited for an event of another capture");
   }
   if (!std::exchange(stream->capture, event->capture)) capture.streams.push_back(stream);
-  extend_frontier(*stream, event->frontier);
+  extend_frontier(*stream, event->frontier, event->frontier_data);
   return {};
 }
 
@@ -186,9 +188,14 @@ Result<cudaStreamCaptureStatus> capture_status(Call& call, Stream& stream) {
   return stream.capture->is_invalid ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
 }
 
-void extend_frontier(Stream& stream, const std::vector<Node*>& nodes) {
-  for (Node* node : nodes)
-    if (!std::ranges::count(stream.frontier, node)) stream.frontier.push_back(node);
+void extend_frontier(Stream& stream, const std::vector<Node*>& nodes, const EdgeData& data) {
+  for (Node* node : nodes) {
+    bool is_new = !std::ranges::count(stream.frontier, node);
+    if (is_new) stream.frontier.push_back(node);
+    if (is_new && data.contains(node)) stream.frontier_data[node] = data.at(node);
+    // Of two waits for one node, the plain one lasts longer.
+    if (!data.contains(node)) stream.frontier_data.erase(node);
+  }
 }
 
 Status invalidate(Capture& capture, cudaError_t code, const std::string& reason) {

@@ -5,6 +5,9 @@
 
 namespace heddle::runtime {
 
+/// What a graph's edges carry, by the node that each comes from. An edge that is not here is plain.
+using EdgeData = std::map<const Node*, cudaGraphEdgeData>;
+
 struct Stream {
   Context& context;
   std::shared_ptr<backend::Queue> queue;
@@ -13,8 +16,9 @@ struct Stream {
   uint64_t id = 0;
   std::map<cudaStreamAttrID, cudaStreamAttrValue> attributes;
   std::shared_ptr<Capture> capture;
-  std::vector<Node*> frontier;                    ///< What the next captured node will depend on.
-  std::vector<cudaGraphEdgeData> frontier_edges;  ///< All plain, for programs that ask.
+  std::vector<Node*> frontier;  ///< What the next captured node will depend on.
+  EdgeData frontier_data;
+  std::vector<cudaGraphEdgeData> frontier_edges;  ///< What `cudaStreamGetCaptureInfo` points at.
 };
 using StreamRef = std::shared_ptr<Stream>;
 
@@ -25,6 +29,7 @@ struct Event {
   /// Where it was last recorded, if that was during a capture.
   std::shared_ptr<Capture> capture;
   std::vector<Node*> frontier;
+  EdgeData frontier_data;
 };
 using EventRef = std::shared_ptr<Event>;
 
@@ -59,7 +64,7 @@ Result<float> elapsed_milliseconds(Event& start, Event& end);
 Status begin_capture(Call& call, const StreamRef& stream, cudaStreamCaptureMode mode, std::shared_ptr<Graph> graph);
 Result<Graph*> end_capture(Call& call, Stream& stream);
 Result<cudaStreamCaptureStatus> capture_status(Call& call, Stream& stream);
-void extend_frontier(Stream& stream, const std::vector<Node*>& nodes);
+void extend_frontier(Stream& stream, const std::vector<Node*>& nodes, const EdgeData& data);
 /// Fails the capture and the call.
 Status invalidate(Capture& capture, cudaError_t code, const std::string& reason);
 /// For a call that a graph could not replay. It fails where the capture modes forbid that.

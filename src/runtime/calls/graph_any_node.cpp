@@ -3,6 +3,7 @@
 
 #include "runtime/calls/calls.h"
 #include "runtime/graph.h"
+#include "runtime/graph_edges.h"
 #include "runtime/module.h"
 
 namespace heddle::runtime::calls {
@@ -54,10 +55,8 @@ Result<Node*> find_kernel_node(Call& call, cudaGraphNode_t handle) {
   return node;
 }
 
-}  // namespace
-
-Status GraphAddNode(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
-                    const cudaGraphEdgeData*, size_t count, cudaGraphNodeParams* params) {
+Status add_any_node(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                    size_t count, cudaGraphNodeParams* params) {
   auto add = [&](auto function, auto&&... rest) { return function(call, node, graph, dependencies, count, rest...); };
   switch (params ? params->type : cudaGraphNodeTypeCount) {
     case cudaGraphNodeTypeEmpty: return add(GraphAddEmptyNode);
@@ -76,6 +75,17 @@ Status GraphAddNode(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const 
       return refuse(cudaErrorNotSupported, "external semaphores are not supported");
     default: return fail(cudaErrorInvalidValue);
   }
+}
+
+}  // namespace
+
+Status GraphAddNode(Call& call, cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+                    const cudaGraphEdgeData* edgeData, size_t count, cudaGraphNodeParams* params) {
+  HEDDLE_ASSIGN(auto found, find_graph(call, graph));
+  HEDDLE_ASSIGN(auto before, find_nodes(call, *found, dependencies, count));
+  HEDDLE_ASSIGN(EdgeData data, read_edge_data(before, edgeData, params && params->type == cudaGraphNodeTypeKernel));
+  HEDDLE_TRY(add_any_node(call, node, graph, dependencies, count, params));
+  return store(&found->nodes.back()->edge_data, data);
 }
 
 Status GraphNodeSetParams(Call& call, cudaGraphNode_t node, cudaGraphNodeParams* params) {

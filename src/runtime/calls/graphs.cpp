@@ -1,5 +1,6 @@
 // The calls on whole graphs, their edges, and their executable forms.
 #include "runtime/calls/calls.h"
+#include "runtime/graph_edges.h"
 #include "runtime/graph_exec.h"
 #include "support/files.h"
 
@@ -7,13 +8,23 @@ namespace heddle::runtime::calls {
 namespace {
 
 /// With no `out`, tells how many there are. Otherwise fills its `*count` places, the spare ones with null.
-Status list(const std::vector<Node*>& nodes, cudaGraphNode_t* out, cudaGraphEdgeData* edges, size_t* count) {
+Status list(const std::vector<Node*>& nodes, cudaGraphNode_t* out, size_t* count) {
   HEDDLE_TRY(require(count));
-  for (size_t index = 0; out && index < *count; ++index) {
+  for (size_t index = 0; out && index < *count; ++index)
     out[index] = reinterpret_cast<cudaGraphNode_t>(index < nodes.size() ? nodes[index] : nullptr);
-    if (edges) edges[index] = {};
-  }
   return store(count, out ? std::min(*count, nodes.size()) : nodes.size());
+}
+
+/// Goes before the `list` of the edges' ends in `ends`, which has `*room` places.
+Status list_data(const std::vector<Node*>& from, const std::vector<Node*>& to, const cudaGraphNode_t* ends,
+                 cudaGraphEdgeData* out, const size_t* room) {
+  HEDDLE_TRY(require(room && (ends || !out)));
+  for (size_t index = 0; ends && index < *room; ++index) {
+    cudaGraphEdgeData data = index < to.size() ? data_from(to[index]->edge_data, from[index]) : cudaGraphEdgeData{};
+    HEDDLE_TRY(require(out || !data.from_port, cudaErrorLossyQuery));
+    if (out) out[index] = data;
+  }
+  return {};
 }
 
 Status list_nodes(Call& call, cudaGraph_t handle, bool roots_only, cudaGraphNode_t* out, size_t* count) {
@@ -21,7 +32,7 @@ Status list_nodes(Call& call, cudaGraph_t handle, bool roots_only, cudaGraphNode
   std::vector<Node*> nodes;
   for (const auto& node : graph->nodes)
     if (!roots_only || node->dependencies.empty()) nodes.push_back(node.get());
-  return list(nodes, out, nullptr, count);
+  return list(nodes, out, count);
 }
 
 Result<Node*> find_switchable_node(Call& call, cudaGraphExec_t exec, cudaGraphNode_t handle) {
@@ -63,20 +74,21 @@ Status GraphGetEdges(Call& call, cudaGraph_t graph, cudaGraphNode_t* from, cudaG
     targets.resize(sources.size(), node.get());
   }
   size_t room = *count;
-  HEDDLE_TRY(list(sources, from, edgeData, &room));
-  return list(targets, to, nullptr, count);
+  HEDDLE_TRY(list_data(sources, targets, from, edgeData, count));
+  HEDDLE_TRY(list(sources, from, &room));
+  return list(targets, to, count);
 }
 
 Status GraphAddDependencies(Call& call, cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
-                            const cudaGraphEdgeData*, size_t count) {
+                            const cudaGraphEdgeData* edgeData, size_t count) {
   HEDDLE_ASSIGN(auto found, find_graph(call, graph));
-  return set_edges(call, *found, from, to, count, true);
+  return add_edges(call, *found, from, to, edgeData, count);
 }
 
 Status GraphRemoveDependencies(Call& call, cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                const cudaGraphEdgeData*, size_t count) {
   HEDDLE_ASSIGN(auto found, find_graph(call, graph));
-  return set_edges(call, *found, from, to, count, false);
+  return remove_edges(call, *found, from, to, count);
 }
 
 Status GraphDebugDotPrint(Call& call, cudaGraph_t graph, const char* path, unsigned) {
@@ -99,13 +111,16 @@ Status GraphNodeGetType(Call& call, cudaGraphNode_t node, cudaGraphNodeType* typ
 Status GraphNodeGetDependencies(Call& call, cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edgeData,
                                 size_t* count) {
   HEDDLE_ASSIGN(Node * found, find_node(call, node));
-  return list(found->dependencies, nodes, edgeData, count);
+  HEDDLE_TRY(list_data(found->dependencies, std::vector(found->dependencies.size(), found), nodes, edgeData, count));
+  return list(found->dependencies, nodes, count);
 }
 
 Status GraphNodeGetDependentNodes(Call& call, cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edgeData,
                                   size_t* count) {
   HEDDLE_ASSIGN(Node * found, find_node(call, node));
-  return list(dependents(*found), nodes, edgeData, count);
+  std::vector<Node*> after = dependents(*found);
+  HEDDLE_TRY(list_data(std::vector(after.size(), found), after, nodes, edgeData, count));
+  return list(after, nodes, count);
 }
 
 Status GraphNodeFindInClone(Call& call, cudaGraphNode_t* found, cudaGraphNode_t node, cudaGraph_t clone) {

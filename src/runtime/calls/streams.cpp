@@ -1,6 +1,6 @@
 // The calls on streams, events and capture.
 #include "runtime/calls/calls.h"
-#include "runtime/graph.h"
+#include "runtime/graph_edges.h"
 
 namespace heddle::runtime::calls {
 namespace {
@@ -145,13 +145,15 @@ Status StreamBeginCapture(Call& call, cudaStream_t stream, cudaStreamCaptureMode
 }
 
 Status StreamBeginCaptureToGraph(Call& call, cudaStream_t stream, cudaGraph_t graph,
-                                 const cudaGraphNode_t* dependencies, const cudaGraphEdgeData*, size_t count,
+                                 const cudaGraphNode_t* dependencies, const cudaGraphEdgeData* edgeData, size_t count,
                                  cudaStreamCaptureMode mode) {
   HEDDLE_ASSIGN(StreamRef found, find_stream(call, stream));
   HEDDLE_ASSIGN(auto target, find_graph(call, graph));
   HEDDLE_ASSIGN(auto frontier, find_nodes(call, *target, dependencies, count));
+  HEDDLE_ASSIGN(EdgeData data, read_edge_data(frontier, edgeData, true));
   HEDDLE_TRY(begin_capture(call, found, mode, target));
-  return store(&found->frontier, frontier);
+  extend_frontier(*found, frontier, data);
+  return {};
 }
 
 Status StreamEndCapture(Call& call, cudaStream_t stream, cudaGraph_t* graph) {
@@ -171,25 +173,32 @@ Status StreamGetCaptureInfo(Call& call, cudaStream_t stream, cudaStreamCaptureSt
   HEDDLE_ASSIGN(StreamRef found, find_stream(call, stream));
   HEDDLE_TRY(store(status, capture_status(call, *found)));
   if (*status != cudaStreamCaptureStatusActive) return {};
+  HEDDLE_TRY(require(!dependencies || edgeData || found->frontier_data.empty(), cudaErrorLossyQuery));
   if (id) *id = found->capture->id;
   if (graph) *graph = reinterpret_cast<cudaGraph_t>(found->capture->graph.get());
   if (dependencies) *dependencies = reinterpret_cast<const cudaGraphNode_t*>(found->frontier.data());
   if (count) *count = found->frontier.size();
   if (edgeData) {
     found->frontier_edges.resize(found->frontier.size());
+    std::ranges::transform(found->frontier, found->frontier_edges.begin(),
+                           [&](const Node* from) { return data_from(found->frontier_data, from); });
     *edgeData = found->frontier_edges.data();
   }
   return {};
 }
 
 Status StreamUpdateCaptureDependencies(Call& call, cudaStream_t stream, cudaGraphNode_t* dependencies,
-                                       const cudaGraphEdgeData*, size_t count, unsigned flags) {
+                                       const cudaGraphEdgeData* edgeData, size_t count, unsigned flags) {
   HEDDLE_ASSIGN(StreamRef found, use_stream(call, stream));
   HEDDLE_TRY(require(bool(found->capture), cudaErrorIllegalState));
   HEDDLE_TRY(require(flags <= cudaStreamSetCaptureDependencies));
   HEDDLE_ASSIGN(auto nodes, find_nodes(call, *found->capture->graph, dependencies, count));
-  if (flags == cudaStreamSetCaptureDependencies) found->frontier.clear();
-  extend_frontier(*found, nodes);
+  HEDDLE_ASSIGN(EdgeData data, read_edge_data(nodes, edgeData, true));
+  if (flags == cudaStreamSetCaptureDependencies) {
+    found->frontier.clear();
+    found->frontier_data.clear();
+  }
+  extend_frontier(*found, nodes, data);
   return {};
 }
 
