@@ -243,7 +243,12 @@ bool is_provided_by_loader(const GlobalValue& symbol) {
 Status check_all_defined(Module& module, const Options& options) {
   for (GlobalValue& symbol : module.global_values()) {
     symbol.removeDeadConstantUsers();
-    if (!symbol.isDeclaration() || symbol.use_empty() || is_provided_by_loader(symbol)) continue;
+    if (!symbol.isDeclaration() || symbol.use_empty()) continue;
+    // libcu++ calls such a function to stop the build, and its name says why.
+    if (symbol.getName().starts_with("__cuda_ptx_"))
+      return Status::error("device code uses `" + symbol.getName().str() + "`, since cuda::ptx lacks that on " +
+                           options.target.name() + "; give -arch a target that has it");
+    if (is_provided_by_loader(symbol)) continue;
     return Status::error("device code uses `" + demangle(symbol.getName()) + "`, which has no definition" +
                          (options.relocatable ? "" : "; if another file has it, compile both with -rdc=true"));
   }
