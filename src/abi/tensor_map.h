@@ -41,10 +41,14 @@ struct TensorMap {
   uint8_t skipped[kMaxTensorRank];      ///< The element stride.
   uint16_t last_pixel;
 
-  /// For im2col, the box in which a filter's first tap moves: how far its ends are from those of dimensions 1 and up.
+  /// For im2col, the box in which a filter's first tap moves: how far its ends are from those of the spatial
+  /// dimensions.
   int16_t lower_corner[kMaxTensorRank - 2], upper_corner[kMaxTensorRank - 2];
   uint8_t padding[36];
 };
 static_assert(sizeof(TensorMap) == 128);
+
+/// Dimension 0 is the channels, unless they are interleaved: then it counts slices of them, one for each pixel.
+constexpr int first_spatial_axis(const TensorMap& map) { return map.interleave ? 0 : 1; }
 
 }  // namespace heddle::abi

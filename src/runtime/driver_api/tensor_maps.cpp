@@ -14,7 +14,7 @@ using enum abi::TensorElement;
 
 /// By `CUtensorMapDataType`. The packed types after these need compute capability 10.0.
 constexpr abi::TensorElement kElements[] = {U8, U16, U32, S32, U64, S64, F16, F32, F64, Bf16, F32Ftz, Tf32, Tf32Ftz};
-constexpr uint64_t kMapAlignment = 64, kMostElements = uint64_t{1} << 32, kStrideLimit = uint64_t{1} << 40;
+constexpr uint64_t kMostElements = uint64_t{1} << 32, kStrideLimit = uint64_t{1} << 40;
 constexpr uint32_t kMostInBox = 256, kLongestStep = 8, kMostPixels = 1024, kMostBoxBytes = 228 << 10;
 
 Status wrong(const std::string& reason) {
@@ -106,7 +106,9 @@ Result<TensorMap> encode_im2col(const Tensor& tensor, const int* lower, const in
   for (int axis = 0; axis < axes; ++axis) {
     HEDDLE_TRY(check_range("pixelBoxLowerCorner", axis, lower[axis], -reach, reach - 1));
     HEDDLE_TRY(check_range("pixelBoxUpperCorner", axis, upper[axis], -reach, reach - 1));
-    if (int64_t(tensor.sizes[axis + 1]) + upper[axis] <= lower[axis])
+    int spatial = abi::first_spatial_axis(map) + axis;
+    HEDDLE_TRY(check_range("globalDim", spatial, int64_t(tensor.sizes[spatial]), 1, INT32_MAX));
+    if (int64_t(tensor.sizes[spatial]) + upper[axis] <= lower[axis])
       return wrong("the box between its corners is empty");
     map.lower_corner[axis] = int16_t(lower[axis]);
     map.upper_corner[axis] = int16_t(upper[axis]);
@@ -133,7 +135,6 @@ CUresult make_map(Caller caller, Encode encode, CUtensorMap* out, Arguments... a
           return require(code == cudaSuccess, cudaError_t(code));
         }
         HEDDLE_TRY(require(out));
-        HEDDLE_TRY(check_multiple("the map's own address", address_of(out), kMapAlignment));
         HEDDLE_ASSIGN(TensorMap map, encode());
         std::memcpy(static_cast<void*>(out), &map, sizeof map);
         return {};
@@ -168,6 +169,7 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap* map, CUtensorMapDataType type, cuu
 
 CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
   auto replaced = [&]() -> Result<TensorMap> {
+    if (!address) return wrong("the address is null");
     HEDDLE_TRY(check_multiple("the address", address_of(address), 16));
     TensorMap changed;
     std::memcpy(&changed, static_cast<const void*>(map), sizeof changed);

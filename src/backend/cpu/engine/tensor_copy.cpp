@@ -9,7 +9,7 @@ namespace {
 
 using abi::TensorElement;
 
-constexpr uint32_t kChunkBytes = 16, kLongestRow = 256 * 32;
+constexpr uint32_t kChunkBytes = 16, kLongestRow = 256 * sizeof(double);
 
 /// A swizzle exchanges the 16-byte chunks within each 128 bytes, by the bits above those in their shared address.
 class Tile {

@@ -51,19 +51,8 @@ Result<TensorRows> TensorRows::of(const TensorCopy& copy) {
   const abi::TensorMap& map = rows.map;
   HEDDLE_TRY(check_instruction(copy, map));
   rows.rank_ = copy.rank;
-  rows.inner_last_ = copy.rank > 1 ? map.last_index[1] : 0;
-
-  int64_t unit = map.interleave ? 8 << map.interleave : abi::element_bytes(map.element),
-          first = copy.coordinates[0] * unit;
-  rows.bytes = uint32_t((map.last_in_box[0] + 1) * unit);
-  if (first % kPieceBytes)
-    return fault("starts at coordinate " + to_string(copy.coordinates[0]) +
-                 " of the innermost dimension, which is not a multiple of 16 bytes");
-  if (rows.bytes % kPieceBytes) return fault("has a box whose inner dimension is not a multiple of 16 bytes");
-  rows.pitch = map.swizzle && !map.interleave ? std::max(rows.bytes, kPieceBytes << map.swizzle) : rows.bytes;
-  rows.first_inside = uint32_t(std::clamp<int64_t>(-first, 0, rows.bytes));
-  rows.end_inside = uint32_t(std::clamp<int64_t>((map.last_index[0] + int64_t{1}) * unit - first, 0, rows.bytes));
-  rows.start_ = map.address + first + rows.first_inside;
+  rows.first_ = abi::first_spatial_axis(map);
+  HEDDLE_TRY(rows.place_row(copy));
   HEDDLE_TRY(copy.is_im2col ? rows.walk_pixels(copy) : rows.walk_box(copy));
 
   if (uint64_t span = uint64_t{rows.count} * rows.pitch; span > copy.room)
@@ -73,12 +62,37 @@ Result<TensorRows> TensorRows::of(const TensorCopy& copy) {
   return rows;
 }
 
+Status TensorRows::place_row(const TensorCopy& copy) {
+  start_ = map.address;
+  if (map.interleave) {
+    if (rank_ < 3) return fault("is interleaved, with fewer than three dimensions");
+    bytes = pitch = end_inside = 8 << map.interleave;
+    return {};
+  }
+  int64_t unit = abi::element_bytes(map.element), first = copy.coordinates[0] * unit;
+  bytes = uint32_t((map.last_in_box[0] + 1) * unit);
+  if (first % kPieceBytes)
+    return fault("starts at coordinate " + to_string(copy.coordinates[0]) +
+                 " of the innermost dimension, which is not a multiple of 16 bytes");
+  if (bytes % kPieceBytes) return fault("has a box whose inner dimension is not a multiple of 16 bytes");
+  pitch = map.swizzle ? std::max(bytes, kPieceBytes << map.swizzle) : bytes;
+  first_inside = uint32_t(std::clamp<int64_t>(-first, 0, bytes));
+  end_inside = uint32_t(std::clamp<int64_t>((map.last_index[0] + int64_t{1}) * unit - first, 0, bytes));
+  start_ += first + first_inside;
+  return {};
+}
+
+void TensorRows::walk(int axis, int64_t start, int64_t restart, int64_t end) {
+  axes_[axis] = {
+      start, restart, end, map.skipped[axis] + 1, axis ? map.strides[axis - 1] : bytes, map.last_index[axis]};
+}
+
 Status TensorRows::walk_box(const TensorCopy& copy) {
   uint64_t rows = 1;
-  for (int axis = 1; axis < rank_; ++axis) {
-    int64_t start = copy.coordinates[axis], step = map.skipped[axis] + 1;
-    axes_[axis] = {start, start, start + map.last_in_box[axis] + 1, step};
-    rows *= map.last_in_box[axis] / step + 1;
+  for (int axis = first_; axis < rank_; ++axis) {
+    int64_t start = copy.coordinates[axis], last = map.interleave && axis == rank_ - 2 ? 0 : map.last_in_box[axis];
+    walk(axis, start, start, start + last + 1);
+    rows *= last / axes_[axis].step + 1;
   }
   count = uint32_t(std::min<uint64_t>(rows, UINT32_MAX));
   return {};
@@ -87,15 +101,18 @@ Status TensorRows::walk_box(const TensorCopy& copy) {
 /// The filter's first tap moves through the box between the corners, and then on to the next image. The offsets say
 /// which tap is fetched.
 Status TensorRows::walk_pixels(const TensorCopy& copy) {
-  int images = rank_ - 1;
-  if (images < 2) return fault("is im2col, with fewer than three dimensions");
-  for (int axis = 1; axis < images; ++axis) {
-    int64_t start = copy.coordinates[axis], lower = map.lower_corner[axis - 1], offset = copy.offsets[axis - 1];
-    int64_t end = map.last_index[axis] + int64_t{1} + map.upper_corner[axis - 1];
+  if (rank_ < 3) return fault("is im2col, with fewer than three dimensions");
+  for (int side = 0; side < rank_ - 2; ++side) {
+    int axis = first_ + side;
+    int64_t start = copy.coordinates[axis], lower = map.lower_corner[side], offset = copy.offsets[side];
+    int64_t end = map.last_index[axis] + int64_t{1} + map.upper_corner[side];
     if (start < lower || start >= end) return fault("starts at a pixel outside the box between its map's corners");
-    axes_[axis] = {start + offset, lower + offset, end + offset, map.skipped[axis] + 1};
+    if (copy.kind != CopyKind::Load && (lower < 0 || map.upper_corner[side] > 0))
+      return fault("to global memory has a map whose corners lie outside the tensor");
+    walk(axis, start + offset, lower + offset, end + offset);
   }
-  axes_[images] = {copy.coordinates[images], 0, INT64_MAX, map.skipped[images] + 1};
+  if (int64_t slice = copy.coordinates[rank_ - 2]; map.interleave) walk(rank_ - 2, slice, slice, slice + 1);
+  walk(rank_ - 1, copy.coordinates[rank_ - 1], 0, INT64_MAX);
   count = map.last_pixel + 1;
   return {};
 }

@@ -1,5 +1,8 @@
-// Which bytes of a tensor go where in a tile. A *row* is a run along the innermost dimension: a line of a tiled box,
-// or the channels of one pixel of an im2col column.
+// Which bytes of a tensor go where in a tile. A *row* is a run of the tensor's bytes: a line of a tiled box, or the
+// channels of one pixel of an im2col column.
+//
+// An interleaved tensor has the dimensions W, H, D, C and N, or fewer spatial ones. Its channels are cut into slices of
+// 16 or 32 bytes, and C counts those. A row is one slice of one pixel, and a copy takes a single index of C.
 #pragma once
 
 #include <algorithm>
@@ -18,21 +21,21 @@ class TensorRows {
   template <class Visit>
   void for_each(Visit visit) const {
     std::array<int64_t, abi::kMaxTensorRank> at;
-    for (int axis = 1; axis < rank_; ++axis) at[axis] = axes_[axis].start;
+    std::ranges::transform(axes_, at.begin(), &Axis::start);
+    const Axis inner = axes_[first_];
     for (uint32_t row = 0; row < count;) {
       uint64_t address = start_;
       bool is_inside = first_inside < end_inside;
-      for (int axis = 2; axis < rank_; ++axis) {
-        address += at[axis] * map.strides[axis - 1];
-        is_inside &= uint64_t(at[axis]) <= map.last_index[axis];
+      for (int axis = first_ + 1; axis < rank_; ++axis) {
+        address += at[axis] * axes_[axis].stride;
+        is_inside &= uint64_t(at[axis]) <= axes_[axis].last;
       }
-      const Axis& inner = axes_[1];
-      int64_t index = rank_ > 1 ? at[1] : 0;
+      int64_t index = at[first_];
       do {
-        visit(row * pitch, address + index * map.strides[0], is_inside && uint64_t(index) <= inner_last_);
+        visit(row * pitch, address + index * inner.stride, is_inside && uint64_t(index) <= inner.last);
       } while (++row < count && (index += inner.step) < inner.end);
-      at[1] = inner.restart;
-      for (int axis = 2; axis < rank_ && (at[axis] += axes_[axis].step) >= axes_[axis].end; ++axis)
+      at[first_] = inner.restart;
+      for (int axis = first_ + 1; axis < rank_ && (at[axis] += axes_[axis].step) >= axes_[axis].end; ++axis)
         at[axis] = axes_[axis].restart;
     }
   }
@@ -46,14 +49,16 @@ class TensorRows {
   /// An index goes from `start` by `step`. At `end` it goes back to `restart`, and the next one takes a step.
   struct Axis {
     int64_t start = 0, restart = 0, end = 0, step = 1;
+    uint64_t stride = 0, last = 0;
   };
 
+  Status place_row(const TensorCopy& copy);
+  void walk(int axis, int64_t start, int64_t restart, int64_t end);
   Status walk_box(const TensorCopy& copy);
   Status walk_pixels(const TensorCopy& copy);
 
-  int rank_ = 0;
+  int first_ = 0, rank_ = 0;  ///< The dimensions that lead from row to row.
   uint64_t start_ = 0;
-  uint32_t inner_last_ = 0;
   std::array<Axis, abi::kMaxTensorRank> axes_;
 };
 
