@@ -84,7 +84,7 @@ TEST_F(TensorCopyTest, ReducesOnlyWithinTheRangesThatItLists) {
   EXPECT_EQ(*list_tensor_ranges(copy, add), 64);
   ASSERT_TRUE(copy_tensor(copy).ok());
   EXPECT_EQ(tensor, expected);
-  EXPECT_EQ(Words(tensor.begin() + 127, tensor.begin() + 131), (Words{127, 1127, 1128, 130}));
+  EXPECT_EQ(Words(tensor.begin() + 127, tensor.begin() + 133), (Words{127, 1127, 1128, 1129, 1130, 132}));
 }
 
 TEST_F(TensorCopyTest, Faults) {

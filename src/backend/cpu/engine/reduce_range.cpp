@@ -81,6 +81,11 @@ struct ShortFloat {
 };
 
 float flushed(float value) { return std::abs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value; }
+/// A GPU passes a double's NaN on as it is, and picks its sign where it makes one.
+double add_keeping_nan(double a, double b) {
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(b) ? b : a;
+  return std::isnan(a + b) ? bit_cast<double>(0xFFF8ULL << 48) : a + b;
+}
 float canonical(float value) { return std::isnan(value) ? bit_cast<float>(0x7FFFFFFF) : value; }
 
 }  // namespace
@@ -106,7 +111,7 @@ void reduce_range(CopyKind kind, TensorElement element, std::byte* to, const std
     case TensorElement::S64: return reduce_integers<int64_t>(kind, to, from, bytes);
     case TensorElement::F16: return ShortFloat<5>::reduce(kind, to, from, bytes);
     case TensorElement::Bf16: return ShortFloat<8>::reduce(kind, to, from, bytes);
-    case TensorElement::F64: return combine_range<double>(to, from, bytes, std::plus());
+    case TensorElement::F64: return combine_range<double>(to, from, bytes, add_keeping_nan);
     case TensorElement::F32:
     case TensorElement::Tf32:
       return combine_range<float>(to, from, bytes, [](float a, float b) { return canonical(a + b); });

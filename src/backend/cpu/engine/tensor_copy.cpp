@@ -22,7 +22,6 @@ class Tile {
     for (uint32_t at = 0; at < bytes; at += kChunkBytes) std::memcpy(chunk(offset + at), row + at, kChunkBytes);
   }
 
-  /// It may move up to a whole chunk more than `bytes`.
   void read(uint32_t offset, std::byte* row, uint32_t bytes) const {
     for (uint32_t at = 0; at < bytes; at += kChunkBytes) std::memcpy(row + at, chunk(offset + at), kChunkBytes);
   }
@@ -72,14 +71,13 @@ void load(const TensorCopy& copy, const TensorRows& rows) {
 void store(const TensorCopy& copy, const TensorRows& rows) {
   const Tile tile(copy, rows.map);
   const uint32_t bytes = rows.end_inside;
-  const bool is_whole = copy.kind == CopyKind::Store && bytes % kChunkBytes == 0;
   alignas(kChunkBytes) std::byte staged[kLongestRow];
   rows.for_each([&](uint32_t offset, uint64_t address, bool is_inside) {
     if (!is_inside) return;
     std::byte* to = host_bytes(copy, address);
-    tile.read(offset, is_whole ? to : staged, bytes);
-    if (copy.kind != CopyKind::Store) return reduce_range(copy.kind, rows.map.element, to, staged, bytes);
-    if (!is_whole) std::memcpy(to, staged, bytes);
+    if (copy.kind == CopyKind::Store) return tile.read(offset, to, bytes);
+    tile.read(offset, staged, bytes);
+    reduce_range(copy.kind, rows.map.element, to, staged, bytes);
   });
 }
 

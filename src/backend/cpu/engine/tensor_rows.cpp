@@ -78,6 +78,8 @@ Status TensorRows::place_row(const TensorCopy& copy) {
   pitch = map.swizzle ? std::max(bytes, kPieceBytes << map.swizzle) : bytes;
   first_inside = uint32_t(std::clamp<int64_t>(-first, 0, bytes));
   end_inside = uint32_t(std::clamp<int64_t>((map.last_index[0] + int64_t{1}) * unit - first, 0, bytes));
+  // Unlike a load, a store does not stop within 16 bytes, even at the tensor's edge.
+  if (copy.kind != CopyKind::Load) end_inside = (end_inside + kPieceBytes - 1) / kPieceBytes * kPieceBytes;
   start_ += first + first_inside;
   return {};
 }

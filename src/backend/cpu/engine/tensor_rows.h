@@ -43,7 +43,7 @@ class TensorRows {
   abi::TensorMap map;
   uint32_t count = 1;
   uint32_t bytes = 0, pitch = 0;              ///< Of a row, and from one to the next in the tile.
-  uint32_t first_inside = 0, end_inside = 0;  ///< The bytes of a row that are within the innermost dimension.
+  uint32_t first_inside = 0, end_inside = 0;  ///< The bytes of a row that are read from or written to the tensor.
 
  private:
   /// An index goes from `start` by `step`. At `end` it goes back to `restart`, and the next one takes a step.
