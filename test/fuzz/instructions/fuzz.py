@@ -93,7 +93,7 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
         recorded = [case for case in cases if case.name in answers]
         if not is_covered(row, recorded):
             print(f"no answer is recorded for {row}")
-            failures += arguments.all
+            failures += 1
         chosen += recorded if arguments.all else sample(recorded)
     raw = zipfile.ZipFile(arguments.raw) if arguments.raw else None
     run = partial(run_on_cpu, runner=arguments.runner, scheduler=arguments.scheduler, tier=arguments.tier)
