@@ -32,6 +32,7 @@
 #include "nvcc/targets.h"
 #include "nvcc/toolkit.h"
 #include "ptx/targets.h"
+#include "support/gpu_models.h"
 
 namespace heddle::frontend {
 namespace {
@@ -119,9 +120,9 @@ void move_to_global_memory(GlobalVariable& variable) {
 }
 
 /// LLVM copies inline assembly unread, so its faults would otherwise wait for the first launch.
-Status check_inline_assembly(const std::string& ptx) {
+Status check_inline_assembly(const std::string& ptx, uint32_t granted) {
   Result<ptx::Module> parsed =
-      ptx.find("// begin inline asm") == std::string::npos ? ptx::Module() : ptx::parse_for_own_target(ptx);
+      ptx.find("// begin inline asm") == std::string::npos ? ptx::Module() : ptx::parse_for_own_target(ptx, granted);
   if (parsed.ok()) return {};
   std::string message = parsed.status().message();
   SmallVector<StringRef> lines;
@@ -131,6 +132,22 @@ Status check_inline_assembly(const std::string& ptx) {
   if (!rest.consume_front("line ") || rest.consumeInteger(10, number) || number - 1 >= lines.size())
     return Status::error(message);
   return Status::error("in the PTX `" + lines[number - 1].trim().str() + "`" + rest.str());
+}
+
+/// Release 0.1.0 took the instructions of 8.0 for any target, so those only draw a warning. Tells if there are any.
+Result<bool> needs_newer_target(const std::string& ptx, const Options& options) {
+  Status strict = check_inline_assembly(ptx, 0);
+  if (strict.ok()) return false;
+  HEDDLE_TRY(options.warnings_are_errors ? strict : check_inline_assembly(ptx, models::kOldestOnCpu));
+  if (!options.no_warnings) errs() << "heddle-nvcc: warning: nvcc would refuse this: " << strict.message() << "\n";
+  return true;
+}
+
+/// A GPU's driver holds the instructions to the target that the text names.
+std::string with_target(std::string ptx, int capability) {
+  constexpr std::string_view kDirective = "\n.target sm_";
+  size_t at = ptx.find(kDirective) + kDirective.size();
+  return ptx.replace(at, ptx.find_first_of(",\n", at) - at, std::to_string(capability));
 }
 
 void apply_kernel_flags(Function& kernel, const Options& options) {
@@ -344,11 +361,12 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
                   options.fast_compile == nvcc::FastCompile::Off;
   std::unique_ptr<Module> tuned = is_tuned ? CloneModule(module) : nullptr;
   std::string ptx = print_ptx(module, *machine);
-  if (options.phase != nvcc::Phase::Ptx) HEDDLE_TRY(check_inline_assembly(ptx));
-  if (!tuned) return ptx;
+  HEDDLE_ASSIGN(bool is_raised, options.phase == nvcc::Phase::Ptx ? false : needs_newer_target(ptx, options));
+  auto finish = [&](const std::string& text) { return is_raised ? with_target(text, models::kOldestOnCpu) : text; };
+  if (!tuned) return finish(ptx);
   tune_for_gpus(*tuned, *machine);
   HEDDLE_ASSIGN(machine, create_machine(*tuned, cpu, options));  // It reads LLVM's options once.
-  return ptx + '\0' + print_ptx(*tuned, *machine);
+  return finish(ptx) + '\0' + finish(print_ptx(*tuned, *machine));
 }
 
 }  // namespace heddle::frontend

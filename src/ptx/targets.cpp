@@ -30,12 +30,14 @@ Status check(const Module& module, Requirement needed, uint32_t line, const std:
                        ", and the target is sm_" + std::to_string(module.target) + "; build with -arch=" + target);
 }
 
-Status check_function(const Module& module, const Function& function, std::unordered_set<std::string_view>& passed) {
+Status check_function(const Module& module, const Function& function, uint32_t granted,
+                      std::unordered_set<std::string_view>& passed) {
   if (function.needs_cluster || function.required_cluster[0] || function.max_cluster_blocks)
     HEDDLE_TRY(check(module, kClusters, function.line, "a cluster's shape"));
   for (const Instruction& instruction : function.instructions) {
-    if (passed.insert(instruction.opcode).second)
-      HEDDLE_TRY(check(module, requirement_of(instruction.opcode), instruction.line, backquoted(instruction.opcode)));
+    Requirement needed = passed.insert(instruction.opcode).second ? requirement_of(instruction.opcode) : Requirement();
+    if (needed.capability > granted)
+      HEDDLE_TRY(check(module, needed, instruction.line, backquoted(instruction.opcode)));
     for (const Operand& operand : instruction.operands)
       if (operand.kind == Operand::Kind::Special && operand.text.find("cluster") != std::string::npos)
         HEDDLE_TRY(check(module, kClusters, instruction.line, backquoted(operand.text)));
@@ -55,10 +57,10 @@ Requirement requirement_of(std::string_view opcode) {
   return row == std::end(kRows) ? Requirement() : row->requirement;
 }
 
-Result<Module> parse_for_own_target(std::string_view text) {
+Result<Module> parse_for_own_target(std::string_view text, uint32_t granted) {
   HEDDLE_ASSIGN(Module module, parse(text));
   std::unordered_set<std::string_view> passed;
-  for (const Function& function : module.functions) HEDDLE_TRY(check_function(module, function, passed));
+  for (const Function& function : module.functions) HEDDLE_TRY(check_function(module, function, granted, passed));
   return module;
 }
 

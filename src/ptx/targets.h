@@ -16,6 +16,7 @@ struct Requirement {
 Requirement requirement_of(std::string_view opcode);
 
 /// `parse`, which also fails at the first instruction, register or directive that the module's target lacks.
-Result<Module> parse_for_own_target(std::string_view text);
+/// What the capability `granted` has is let through.
+Result<Module> parse_for_own_target(std::string_view text, uint32_t granted = 0);
 
 }  // namespace heddle::ptx

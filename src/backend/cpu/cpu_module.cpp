@@ -28,7 +28,9 @@ constexpr uint64_t kLocalBytesPerThread = 512 << 10;
 
 Result<std::shared_ptr<backend::Module>> CpuModule::load(DeviceShare& device,
                                                          const std::shared_ptr<backend::Image>& image) {
-  if (Status parsed = image->is_unchecked && !image->loaded ? ptx::parse_for_own_target(image->ptx).status() : Status();
+  if (Status parsed = image->is_unchecked && !image->loaded
+                          ? ptx::parse_for_own_target(image->ptx, models::kOldestOnCpu).status()
+                          : Status();
       !parsed.ok())
     return refuse(cudaErrorInvalidPtx, "cannot load PTX: " + parsed.message());
   if (!image->loaded)
