@@ -43,6 +43,7 @@ __HEDDLE_DEVICE void __threadfence_cluster() { asm volatile("fence.sc.cluster;" 
 
 __HEDDLE_DEVICE unsigned __isCtaShared(const void* address) { return __nvvm_isspacep_shared(address); }
 __HEDDLE_DEVICE unsigned __isClusterShared(const void* address) {
+  if (__nvvm_isspacep_shared(address)) return 1;  // LLVM can often settle this one.
   unsigned is_shared;
   asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(is_shared) : "l"(address));
   return is_shared;

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include "compiler/fold_space_tests.h"
 #include "compiler/pinned_loads.h"
 #include "compiler/promote_variables.h"
 #include "compiler/run_passes.h"
@@ -29,8 +30,9 @@ void promote_registers(llvm::Module& module, const Options&) {
 
 void clean_up(llvm::Module& module, const Options&) {
   PinnedLoads pinned(module);
-  run_on_functions(module, "sroa<preserve-cfg>,early-cse," + kSimplifyCfg + ",instcombine<no-verify-fixpoint>,adce," +
-                               kSimplifyCfg + ",early-cse,instcombine<no-verify-fixpoint>");
+  run_on_functions(module, "sroa<preserve-cfg>,early-cse," + kSimplifyCfg + ",instcombine<no-verify-fixpoint>");
+  fold_space_tests(module);
+  run_on_functions(module, "adce," + kSimplifyCfg + ",early-cse,instcombine<no-verify-fixpoint>");
 }
 
 }  // namespace heddle::compiler

@@ -77,6 +77,13 @@ LaneOffsets OffsetAnalysis::of(Value* address) {
   return offsets;
 }
 
+void OffsetAnalysis::narrow(MutableArrayRef<uint32_t> threads, Value* condition, bool truth) {
+  Form known = form(condition, 0);
+  if (known.has_rest || !known.is_proved || layout_.threads() == 0) return;
+  for (size_t thread = 0; thread < threads_; thread++)
+    if ((known.at(thread) & 1) != truth) threads[thread / layout_.width] &= ~(1U << thread % layout_.width);
+}
+
 OffsetAnalysis::Form OffsetAnalysis::form(Value* value, unsigned depth) {
   if (auto* number = dyn_cast<ConstantInt>(value); number && is_small_integer(value))
     return {.constant = number->getZExtValue(), .has_rest = false};

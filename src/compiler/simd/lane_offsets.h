@@ -26,6 +26,8 @@ class OffsetAnalysis {
 
   /// Requires: an integer of at most 64 bits.
   LaneOffsets of(llvm::Value* address);
+  /// Takes out of `threads`, a mask for each gang, those whose index alone rules out `condition == truth`.
+  void narrow(llvm::MutableArrayRef<uint32_t> threads, llvm::Value* condition, bool truth);
 
  private:
   /// An entry for each lane of each gang of the block.
