@@ -44,7 +44,20 @@ void mbarrier_init(LoweringSite& site) {
 void mbarrier_arrive(LoweringSite& site) {
   Val one = site.emitter.word(1), given = site.count() > 2 ? site.in(2) : one;
   bool gives_bytes = site.has("expect_tx");
-  site.out(update(site, site.access(), gives_bytes ? one : given, gives_bytes ? given : one.constant(0)));
+  MemoryRef mbarrier = site.access();
+  auto arrive = [&] {
+    return update(site, mbarrier, gives_bytes ? one : given, gives_bytes ? given : one.constant(0));
+  };
+  if (!site.has("shared::cluster") || !site.frame.program.has_cluster_addresses) return site.out(arrive());
+
+  // This form gives no state.
+  Emitter& emitter = site.emitter;
+  Block reached = emitter.new_block(), done = emitter.new_block();
+  emitter.branch(unequal(emitter.service(abi::Service::ReachPeer, {mbarrier.address}), 0), reached, done);
+  emitter.continue_in(reached);
+  arrive();
+  emitter.jump(done);
+  emitter.continue_in(done);
 }
 
 void complete_bytes(LoweringSite& site, const MemoryRef& mbarrier, Val bytes) {

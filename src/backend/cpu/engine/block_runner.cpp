@@ -143,6 +143,7 @@ void BlockRunner::run_steps(uint64_t first, uint64_t count) {
 // Most waits are short, and some polling loops do real work, so most calls only count.
 void BlockRunner::on_poll() {
   waits_->note_progress();
+  if (cluster_) cluster_->note_delay();
   if (cluster_ && polls_ % warps() == 0) cluster_->switch_block();
   if (++polls_ % (grid_.crowded() ? 4 : 256) != 0) return;
   if (grid_.failed()) abandon_kernel({});  // What it waits for may never come.

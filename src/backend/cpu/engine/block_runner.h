@@ -47,6 +47,8 @@ class BlockRunner : private abi::Worker {
   /// Ends the kernel, as a GPU does at an illegal instruction.
   [[noreturn]] void reject(std::string misuse);
   std::string describe_deadlock() const;
+  /// False if an arrival at this offset is to be dropped.
+  bool reach_peer(int32_t offset);
   /// Fails the grid, and returns true, if an address that faulted is in the shared memory of another block.
   bool report_visit(uintptr_t host_address);
 

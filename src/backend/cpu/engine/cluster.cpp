@@ -62,7 +62,7 @@ uint64_t Cluster::block_index(uint64_t cluster, unsigned rank) const {
 
 void Cluster::run(uint64_t index) {
   for (unsigned rank : Bits(std::exchange(closed_, 0))) set_access(rank, true);
-  live_ = Bits::first(stacks_.size());
+  live_ = live_at_last_delay_ = Bits::first(stacks_.size());
   first_.waits_->start(stacks_.size(), first_.warps());
   for (unsigned rank : Bits(live_)) {
     BlockRunner& runner = block(rank);

@@ -23,6 +23,11 @@ class Cluster {
   /// Called by the block that is running: goes on with the next that has not ended.
   void switch_block();
 
+  bool is_live(unsigned rank) const { return live_ >> rank & 1; }
+  /// Whether no block has slept or polled since.
+  bool has_just_exited(unsigned rank) const { return (live_at_last_delay_ & ~live_) >> rank & 1; }
+  void note_delay() { live_at_last_delay_ = live_; }
+
   BlockRunner& block(unsigned rank) const;
   BlockRunner& running() const { return block(running_); }
 
@@ -36,7 +41,7 @@ class Cluster {
   std::vector<void*> stacks_;  ///< Saved by `heddle_switch_stack`, by rank.
   void* worker_stack_ = nullptr;
   unsigned running_ = 0;
-  uint32_t live_ = 0;
+  uint32_t live_ = 0, live_at_last_delay_ = 0;
   uint32_t closed_ = 0;  ///< Blocks whose shared memory faults.
   uint64_t clusters_run_ = 0;
 };

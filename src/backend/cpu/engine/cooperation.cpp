@@ -1,4 +1,7 @@
 // What a `BlockRunner` does for warps that wait for each other, and for their products.
+#include <atomic>
+#include <cstdio>
+
 #include "backend/cpu/engine/block_runner.h"
 #include "backend/cpu/engine/cluster.h"
 #include "backend/cpu/engine/product/warpgroup_product.h"
@@ -49,6 +52,26 @@ std::string BlockRunner::describe_deadlock() const {
                                       : waits_->describe([&](unsigned rank) { return runner(rank).describe_block(); },
                                                          [&](unsigned rank) { return runner(rank).shared; });
   return waits.empty() ? "its threads wait at barriers that the rest of their block cannot reach" : waits;
+}
+
+// Published kernels often end with no barrier, while their peers still hand back the last stages of a pipeline. That
+// works on a GPU, where the blocks run abreast and each has its results to store first. Here one block may end long
+// before another, so such an arrival is only warned of, unless a block has since been seen to linger.
+bool BlockRunner::reach_peer(int32_t offset) {
+  auto rank = static_cast<unsigned>(static_cast<int>(rank_) + (offset >> abi::kPeerDistanceBits));
+  if (!cluster_ || observer_ || rank >= grid_.blocks_run_together() || cluster_->is_live(rank)) return true;
+  if (!cluster_->has_just_exited(rank)) {
+    report_visit(reinterpret_cast<uintptr_t>(shared + offset));
+    abandon_kernel({});
+  }
+  static std::atomic_flag has_warned;
+  if (!has_warned.test_and_set())
+    std::fprintf(
+        stderr,
+        "heddle: warning: kernel `%s` arrived at an mbarrier of a block that may have exited, which fails on a "
+        "GPU if it has; end the kernel with `cluster.sync()`\n",
+        code_.name.c_str());
+  return false;
 }
 
 bool BlockRunner::report_visit(uintptr_t host_address) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "backend/cpu/engine/block_runner.h"
+#include "backend/cpu/engine/cluster.h"
 #include "backend/cpu/engine/device_printf.h"
 #include "backend/cpu/engine/machine.h"
 
@@ -41,6 +42,7 @@ bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
       grid_.fail(Fault::BadCall,
                  "called a pointer that is no device function of the right type, in " + describe_thread(call));
       return false;
+    case abi::Service::ReachPeer: call.results[0] = reach_peer(static_cast<int32_t>(call.arguments[0])); return true;
     case abi::Service::BulkCopy:
     case abi::Service::TensorCopy: {
       Result<uint32_t> bytes = request == abi::Service::BulkCopy ? copy_in_bulk(call) : copy_through_map(call);
@@ -102,6 +104,10 @@ void BlockRunner::sleep(const abi::ServiceCall& call) {
   }
   uint64_t total = sleep_by_thread_[call.thread] += std::min(call.arguments[0], kLongestSleepNanoseconds);
   if (total <= longest_sleep_) return;
+  if (cluster_) {
+    cluster_->switch_block();
+    cluster_->note_delay();
+  }
   polls_ = -1;  // Polls are slow to add up when each trip sleeps, so the next one must look at the clock.
   int64_t duration = total - std::exchange(longest_sleep_, total);
   if (duration >= kShortestSystemSleepNanoseconds) {
