@@ -40,7 +40,10 @@ Program Generator::run() {
                     &Generator::tree_sum,
                     &Generator::count_then_read,
                     &Generator::walk_pointer,
-                    &Generator::relay_between_warps})
+                    &Generator::relay_between_warps,
+                    &Generator::exchange_in_groups,
+                    &Generator::pipeline,
+                    &Generator::pipeline})
     if (below(5) < 2) kinds_.push_back(kind);
 
   Statement prologue;

@@ -103,6 +103,11 @@ class Generator {
   void warp_synchronous(const Context& context);
   void atomic(const Context& context);
 
+  // generate_roles.cpp
+  bool may_split_block(const Context& context) const;
+  void exchange_in_groups(const Context& context);
+  void pipeline(const Context& context);
+
   // The standard distributions differ between libraries, and a seed must mean one kernel everywhere.
   uint32_t below(uint32_t bound) { return random_() % bound; }
   bool one_in(uint32_t odds) { return below(odds) == 0; }
