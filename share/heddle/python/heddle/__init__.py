@@ -1,4 +1,4 @@
-"""Importing this, before PyTorch, Triton or Numba, runs their CUDA code on the CPU of a machine that has no GPU.
+"""Importing this, before PyTorch, Triton, CuPy or Numba, runs their CUDA code on the CPU of a machine that has no GPU.
 
 It holds for this process and those that it starts. A framework is adapted as it is imported, so others pay nothing.
 """

@@ -18,15 +18,13 @@ if TYPE_CHECKING:
     from .import_hooks import Hook
 
 # A framework's module, and that of this package whose `adapt` runs it.
-ADAPTED = {"torch": ".pytorch", "triton": ".triton_backend"}
+ADAPTED = {"torch": ".pytorch", "triton": ".triton_backend", "cupy": ".cupy"}
 
 _JAX = "JAX's CUDA plugin makes machine code for a GPU, which Heddle cannot run; set JAX_PLATFORMS=cpu"
 UNSUPPORTED = {
     "jax_plugins.xla_cuda12": _JAX,
     "jax_plugins.xla_cuda13": _JAX,
     "warp": "Warp has NVIDIA's runtime built in, so its CUDA devices do not work under Heddle; use `device=\"cpu\"`",
-    "cupy": "CuPy has NVIDIA's runtime built in, so it does not work under Heddle; use NumPy for arrays, and PyCUDA "
-            "or Numba for kernels",
 }
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from types import ModuleType
 
 TYPE_CHECKING = False  # `typing` is slow to import.
@@ -32,8 +33,11 @@ class _Loader:
 class _Finder:
     def __init__(self) -> None:
         self.hooks: dict[str, Hook] = {}
+        self.files: dict[str, str] = {}
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name in self.files:
+            return spec_from_file_location(name, self.files[name])
         if name not in self.hooks:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1:]:
@@ -52,6 +56,11 @@ def around_import(name: str, hook: Hook) -> None:
     if not _finder.hooks:
         sys.meta_path.insert(0, _finder)
     _finder.hooks[name] = hook
+
+
+def import_from(name: str, file: str) -> None:
+    """For a hook to call: makes `file` the module of that name."""
+    _finder.files[name] = file
 
 
 def after_import(name: str, change: Callable[[Any], None]) -> None:

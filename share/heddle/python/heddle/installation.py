@@ -3,8 +3,14 @@
 Every Python under `heddle exec` imports this, so what is slow to import waits until it is needed.
 """
 
+from __future__ import annotations
+
 import functools
 import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ctypes
 
 PACKAGES = "share/heddle/python"
 DRIVER = "lib/heddle/exec/libcuda.so.1"
@@ -34,6 +40,13 @@ def home() -> str:
 
 def path(relative: str) -> str:
     return os.path.join(home(), relative)
+
+
+def load_library(name: str) -> ctypes.CDLL:
+    """Heddle's `cublas`, say. It comes before NVIDIA's in the loader's global scope, and answers for any version."""
+    import ctypes
+
+    return ctypes.CDLL(path(f"lib/lib{name}.so"), ctypes.RTLD_GLOBAL)
 
 
 def cache_folder() -> str:
