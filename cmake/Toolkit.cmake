@@ -34,7 +34,7 @@ if(fetched_nvtx)
 endif()
 
 # These have nothing to hold here, but link lines name them.
-foreach(name cudadevrt culibos nvToolsExt)
+foreach(name cudadevrt cufilt culibos nvToolsExt)
   file(CONFIGURE OUTPUT ${HEDDLE_LIB_DIR}/lib${name}.a CONTENT "!<arch>\n")
 endforeach()
 
@@ -42,7 +42,7 @@ endforeach()
 # commands, and a later build from another shell would find NVIDIA's libraries, or none.
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR}/heddle/link)
 foreach(name cudart.so cudart_static.a cudadevrt.a cublas.so cublasLt.so cufft.so curand.so cusolver.so
-             cusparse.so nccl.so nvidia-ml.so cuda.so nvrtc.so nvToolsExt.a)
+             cusparse.so nccl.so nvidia-ml.so cuda.so nvrtc.so nvToolsExt.a cufftw.so cufilt.a nvblas.so nvJitLink.so)
   file(CREATE_LINK ../../lib${name} ${HEDDLE_LIB_DIR}/heddle/link/lib${name} SYMBOLIC)
 endforeach()
 

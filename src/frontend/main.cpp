@@ -3,6 +3,7 @@
 //   ptx, image   a CUDA file's device code to PTX, bare or as an image
 //   preprocess   a CUDA file to its text, or with -M to its dependencies
 //   link         the relocatable device code of object files and archives to an object file
+//   nvvm         files of NVVM IR to PTX, for libNVVM
 #include <llvm/Support/TargetSelect.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@
 #include "frontend/device_link.h"
 #include "frontend/each_target.h"
 #include "frontend/host_runtimes.h"
+#include "frontend/nvvm_ir.h"
 #include "image/image.h"
 #include "nvcc/frontend_command.h"
 #include "nvcc/host_toolchain.h"
@@ -72,6 +74,7 @@ Status print_cache_key(Options options, const std::string& source) {
 PassOutput run_action(const std::string& action, const std::string& output, const Arguments& inputs,
                       const Options& options) {
   if (action == "link") return link_device_code(inputs, options);
+  if (action == "nvvm") return compile_nvvm_ir(inputs, options);
   if (action == "object") return compile_object(options, inputs[0], output);
   if (action == "preprocess")
     return run_preprocessor(options, Side::Device, inputs[0],

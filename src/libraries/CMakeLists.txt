@@ -37,6 +37,7 @@ endforeach()
 file(MAKE_DIRECTORY ${HEDDLE_LIB_DIR})
 file(CREATE_LINK libcublas.so ${HEDDLE_LIB_DIR}/libcublasLt.so SYMBOLIC)
 file(CREATE_LINK libcublas_static.a ${HEDDLE_LIB_DIR}/libcublasLt_static.a SYMBOLIC)
+file(CONFIGURE OUTPUT ${HEDDLE_LIB_DIR}/libnvblas.so CONTENT "INPUT(-l:libopenblas.so.0)\n")
 
 add_executable(nvidia-smi nvidia-smi/main.cpp $<TARGET_OBJECTS:nvidia-ml_objects> $<TARGET_OBJECTS:common_objects>)
 target_include_directories(nvidia-smi SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -55,18 +56,28 @@ if(pocketfft)
   # A line's bits must not depend on whether it ran in a vector, and a stream may still be at work as the process exits.
   set_source_files_properties(cufft/transform.cpp PROPERTIES COMPILE_OPTIONS
                               "-O2;-ffp-contract=off;-fno-c++-static-destructors")
+  heddle_library_objects(cufftw)
+  heddle_cuda_library(cufftw $<TARGET_OBJECTS:cufftw_objects>)
+  target_link_libraries(cufftw PRIVATE cufft)
   install(FILES ${PROJECT_SOURCE_DIR}/.deps/pocketfft/LICENSE.md DESTINATION share/doc/heddle RENAME LICENSE.pocketfft)
 else()
   message(WARNING "cuFFT is left out, since there is no .deps/pocketfft. scripts/fetch-headers fetches it.")
 endif()
 
-# NVRTC runs the front end, which it finds beside itself, so it has no static form.
-file(GLOB sources CONFIGURE_DEPENDS nvrtc/*.cpp)
-add_library(nvrtc SHARED ${sources})
-target_include_directories(nvrtc SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(nvrtc PRIVATE heddle_nvcc ${CMAKE_DL_LIBS})
-target_link_options(nvrtc PRIVATE LINKER:--gc-sections LINKER:--no-undefined LINKER:--exclude-libs=ALL)
-set_target_properties(nvrtc PROPERTIES SOVERSION heddle.1 LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
+# These are made of the toolkit's own parts, and two run the front end, which they find beside them. So they have no
+# static form.
+foreach(name nvrtc nvvm nvJitLink)
+  string(TOLOWER ${name} folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} SHARED ${sources})
+  target_include_directories(${name} SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE heddle_nvcc heddle_ptx ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:--gc-sections LINKER:--no-undefined LINKER:--exclude-libs=ALL)
+  set_target_properties(${name} PROPERTIES SOVERSION heddle.1 LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_LIB_DIR})
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/nvvm/include ${PROJECT_BINARY_DIR}/nvvm/lib64)
+file(CREATE_LINK ../../include/nvvm.h ${PROJECT_BINARY_DIR}/nvvm/include/nvvm.h SYMBOLIC)
+file(CREATE_LINK ../../lib/libnvvm.so ${PROJECT_BINARY_DIR}/nvvm/lib64/libnvvm.so SYMBOLIC)
 file(CREATE_LINK ../../libnvrtc.so ${HEDDLE_LIB_DIR}/heddle/exec/libnvrtc.so.13 SYMBOLIC)
 
 # cuRAND is a CUDA program, built by heddle-nvcc, so the same code runs on either back end.

@@ -98,7 +98,8 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
     std::erase(linked, "-lcudart");
     // The program can then be copied to a machine with no Heddle.
     for (std::string& input : linked)
-      for (const char* library : {"cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvidia-ml"})
+      for (const char* library :
+           {"cublas", "cublasLt", "cufft", "cufftw", "curand", "cusolver", "cusparse", "nccl", "nvidia-ml"})
         if (input == std::string("-l") + library) input += "_static";
     linked.emplace_back("-lcudart_static");
   }

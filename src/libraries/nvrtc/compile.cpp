@@ -150,8 +150,9 @@ nvrtcResult compile(Program& program, const Settings& settings) {
     program.ptx.clear();
     return NVRTC_ERROR_COMPILATION;
   }
-  if (settings.wants_cubin)
-    program.cubin = image::write_image(image::image_of_ptx(program.ptx, home(), settings.debug));
+  if (settings.wants_cubin || settings.wants_lto_ir)
+    (settings.wants_lto_ir ? program.lto_ir : program.cubin) =
+        image::write_image(image::image_of_ptx(program.ptx, home(), settings.debug));
   program.has_compiled = true;
   return NVRTC_SUCCESS;
 }

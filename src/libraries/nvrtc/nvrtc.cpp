@@ -21,7 +21,7 @@ nvrtcResult store(T* out, T value) {
 
 /// Text counts its final NUL.
 size_t size_of(const Program& program, std::string Program::* part) {
-  return (program.*part).size() + (part != &Program::cubin);
+  return (program.*part).size() + (part == &Program::log || part == &Program::ptx);
 }
 
 nvrtcResult get_size(nvrtcProgram handle, std::string Program::* part, size_t* bytes) {
@@ -49,7 +49,7 @@ nvrtcResult compile_unless_cancelled(Program& program, const Settings& settings)
   nvrtcResult result = compile(program, settings);
   if (!is_cancelled()) return result;
   program.has_compiled = false;
-  program.ptx = program.cubin = "";
+  program.ptx = program.cubin = program.lto_ir = "";
   return NVRTC_ERROR_CANCELLED;
 }
 
@@ -112,7 +112,7 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int numOptions, const char
   if (!is_list(numOptions, options)) return NVRTC_ERROR_INVALID_INPUT;
   Program& target = *from_handle(program);
   target.has_compiled = false;
-  target.log = target.ptx = target.cubin = "";
+  target.log = target.ptx = target.cubin = target.lto_ir = "";
   Result<Settings> settings = read_options({options, options + numOptions});
   if (settings.ok()) return compile_unless_cancelled(target, *settings);
   target.log = "nvrtc: error: " + settings.status().message() + "\n";
@@ -145,8 +145,10 @@ nvrtcResult nvrtcSetFlowCallback(nvrtcProgram program, int (*callback)(void*, vo
   return NVRTC_SUCCESS;
 }
 
-nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }
-nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* ir) { return get_no_bytes(program, ir); }
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* bytes) {
+  return get_size(program, &Program::lto_ir, bytes);
+}
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* ir) { return get_bytes(program, &Program::lto_ir, ir); }
 nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }
 nvrtcResult nvrtcGetOptiXIR(nvrtcProgram program, char* ir) { return get_no_bytes(program, ir); }
 nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram program, size_t* bytes) { return get_no_size(program, bytes); }

@@ -50,9 +50,10 @@ Result<Settings> read_options(const nvcc::Arguments& options) {
   for (const std::string& option : options) {
     std::string_view name = option.starts_with('-') ? name_of(option) : "";
     if (option.empty() || std::ranges::count(kIgnored, name)) continue;
-    if (name == "dlto" || name == "dlink-time-opt" || name == "gen-opt-lto")
-      return Status::error("`" + option + "` is not supported: Heddle writes PTX, not NVIDIA's LTO IR");
-    if (name == "default-device" || name == "device-as-default-execution-space") {
+    if (name == "dlto" || name == "dlink-time-opt" || name == "gen-opt-lto") {
+      settings.wants_lto_ir = true;
+      settings.flags.emplace_back("-rdc=true");
+    } else if (name == "default-device" || name == "device-as-default-execution-space") {
       settings.functions_default_to_device = true;
     } else if (name == "no-source-include") {
       settings.searches_source_folder = false;

@@ -20,7 +20,7 @@ struct Program {
   std::vector<Source> headers;
   std::map<std::string, std::string> lowered_names;  ///< By name expression.
   bool has_compiled = false;
-  std::string log, ptx, cubin;
+  std::string log, ptx, cubin, lto_ir;
   int (*wants_to_cancel)(void*, void*) = nullptr;
   void* payload = nullptr;
 };
@@ -29,6 +29,7 @@ struct Program {
 struct Settings {
   nvcc::Arguments flags;
   bool wants_cubin = false;  ///< The architecture is a real one.
+  bool wants_lto_ir = false;
   bool debug = false;
   bool functions_default_to_device = false;
   bool searches_source_folder = true;

@@ -33,7 +33,9 @@ USES = {
     "toolkit": ["nvcc"],
     "frontend": ["compiler", "nvcc"],
     "libraries": ["abi", "os"],
+    "libraries/nvjitlink": ["nvcc"],
     "libraries/nvrtc": ["nvcc"],
+    "libraries/nvvm": ["nvcc"],
     "cli": ["nvcc", "check", "profile/report"],
 }
 LLVM_USERS = ["compiler", "frontend"]
