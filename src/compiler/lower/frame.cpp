@@ -16,6 +16,15 @@ std::vector<Piece> pieces_of(const ptx::Variable& parameter) {
   return pieces;
 }
 
+bool takes_short_local_address(const ptx::Function& function) {
+  return std::ranges::any_of(function.instructions, [&](const ptx::Instruction& instruction) {
+    const std::vector<ptx::Operand>& operands = instruction.operands;
+    return operands.size() == 2 && operands[0].kind == Kind::Register && operands[1].kind == Kind::Private &&
+           ptx::bits_of(function.registers[operands[0].index]) == 32 &&
+           (!function.is_kernel || operands[1].index >= function.parameters.size());
+  });
+}
+
 Frame::Frame(const Program& program, const ptx::Function& function, Emitter& emitter)
     : program(program),
       function(function),
@@ -93,6 +102,14 @@ MemoryRef Frame::private_variable(uint32_t index) {
   else
     start = {Space::Local, emitter.integer(64, 0), emitter.slot(padded_size(variable))};
   return *start;
+}
+
+// All of a thread's local memory lies within 2 GiB of any one variable. The rounding keeps later passes from taking the
+// result for an index into that variable.
+Val Frame::widen_local_address(Val address) {
+  if (!landmark_) landmark_ = emitter.local_memory(4, 4);
+  Val lowest = (*landmark_ - (int64_t{1} << 31)) & int64_t{-4096};
+  return lowest + (address.resize(32) - lowest.resize(32)).resize(64);
 }
 
 }  // namespace heddle::compiler::lower

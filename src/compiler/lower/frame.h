@@ -24,7 +24,11 @@ struct Program {
   std::unordered_map<uint32_t, uint64_t> shared_offsets;
   /// The kernel maps addresses to its peers, so a shared address in a register has its block's rank, as on a GPU.
   bool has_cluster_addresses = false;
+  bool has_short_local_addresses = false;  ///< Of 32 bits, as Triton's have.
 };
+
+/// Whether a function puts the address of a local variable in a register of 32 bits.
+bool takes_short_local_address(const ptx::Function& function);
 
 /// Part of a parameter or result: each is passed as a few integers.
 struct Piece {
@@ -54,6 +58,8 @@ class Frame {
 
   /// The start of one of `Function::privates`. It has an address, not a slot, if the body takes its address.
   MemoryRef private_variable(uint32_t index);
+  /// The local address that has these low 32 bits.
+  Val widen_local_address(Val address);
   /// Whether any instruction but the one that writes it names a register.
   bool is_read(uint32_t index) const { return mentions_[index] > 1; }
 
@@ -69,6 +75,7 @@ class Frame {
 
   std::vector<bool> is_address_taken_;
   std::vector<std::optional<MemoryRef>> privates_;
+  std::optional<Val> landmark_;
   std::vector<Block> blocks_;
   std::vector<uint32_t> mentions_;  ///< By register.
 };

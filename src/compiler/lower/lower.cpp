@@ -141,6 +141,7 @@ Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, co
   for (uint32_t index : reachable) {
     const ptx::Function& function = module.functions[index];
     if (function.is_kernel && &function != kernel) continue;
+    program.has_short_local_addresses |= lower::takes_short_local_address(function);
     if (function.is_defined) program.functions[index] = lower::declare(function, *result);
     if (function.is_address_taken && !function.is_kernel) program.pointer_targets.push_back(index);
     program.has_cluster_addresses |= std::ranges::any_of(function.instructions, lower::takes_rank_from_address);

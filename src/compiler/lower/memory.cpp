@@ -187,6 +187,8 @@ void fence(LoweringSite& site) { site.emitter.fence(site.effect().order, site.ef
 
 void convert_address(LoweringSite& site) {
   Val address = site.in(1), window = window_of(site, site.named_space());
+  if (site.named_space() == Space::Local && !site.has("to") && site.frame.program.has_short_local_addresses)
+    address = site.frame.widen_local_address(address);
   if (window.known()) return site.out(address);
   if (site.named_space() == Space::Shared) window = site.shared_offset(window);
   site.out(site.has("to") ? address - window : window + address);

@@ -198,6 +198,8 @@ MemoryRef LoweringSite::locate(size_t index, Space space) {
   if (space == Space::Parameter && !frame.function.is_kernel && !has("param::entry")) space = Space::Local;
   bool is_short = base.kind == Kind::Register && frame.registers.width(base.index) == 32;
   Val address = read(base, is_short ? Type::U32 : Type::U64);
+  if (space == Space::Local && (is_short || frame.program.has_short_local_addresses))
+    return {space, frame.widen_local_address(address + brackets.value)};
   if (space != Space::Shared) return {space, (address + brackets.value).resize(64)};
   Val offset = shared_offset(address) + brackets.value;
   if (frame.program.has_cluster_addresses && !has("shared::cluster"))

@@ -23,6 +23,20 @@ def add_one(x, n, BLOCK: tl.constexpr):
     tl.store(x + i, tl.load(x + i, i < n) + 1, i < n)
 
 
+@triton.jit
+def sine(x):
+    i = tl.arange(0, 32)
+    tl.store(x + i, tl.sin(tl.load(x + i)))
+
+
+def test_sine_of_large_angles():
+    """Their reduction uses local memory."""
+    x = torch.logspace(0, 30, 32, device="cuda")
+    wanted = x.double().sin().float()
+    sine[(1,)](x, num_warps=1)
+    assert_close(x, wanted)
+
+
 def test_product_on_tensor_cores():
     a, b = torch.randn(16, 64, device="cuda").half(), torch.randn(64, 16, device="cuda").half()
     c = torch.empty(16, 16, device="cuda")
