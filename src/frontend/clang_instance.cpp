@@ -155,14 +155,8 @@ bool precompile(const Arguments& language_flags, const fs::path& precompiled) {
   compiler->getFrontendOpts().ProgramAction = clang::frontend::GeneratePCH;
   compiler->getLangOpts().PCHInstantiateTemplates = true;
   clang::GeneratePCHAction action;
-  if (!compiler->ExecuteAction(action)) return false;
-
-  std::string stamps;
-  const clang::SourceManager& sources = compiler->getSourceManager();
-  for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
-    stamps += nvcc::stamp_by_time(file.getName().str());
-  }
-  return nvcc::record_sources(precompiled, stamps, kMaxCachedPreludes).ok();
+  return compiler->ExecuteAction(action) &&
+         nvcc::record_sources(precompiled, stamps_of_sources(*compiler), kMaxCachedPreludes).ok();
 }
 
 }  // namespace
@@ -180,6 +174,14 @@ std::unique_ptr<clang::CompilerInstance> create_clang(const Arguments& flags, co
   compiler->createDiagnostics(new MessageCollector(compiler->getDiagnosticOpts(), messages));
   compiler->setVerboseOutputStream(llvm::nulls());  // For its count of errors, which is one pass's alone.
   return compiler;
+}
+
+std::string stamps_of_sources(const clang::CompilerInstance& compiler) {
+  std::string stamps;
+  const clang::SourceManager& sources = compiler.getSourceManager();
+  for (const auto& [file, contents] : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end()))
+    stamps += nvcc::stamp_by_time(file.getName().str());
+  return stamps;
 }
 
 bool preprocess(const Arguments& flags, const std::string& source, const std::string& output, Messages& messages) {

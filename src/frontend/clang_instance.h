@@ -22,6 +22,9 @@ using Messages = std::vector<std::string>;
 std::unique_ptr<clang::CompilerInstance> create_clang(const Arguments& flags, const std::string& source,
                                                       Messages& messages);
 
+/// Records of each file that the compiler has read, for `nvcc::record_sources`.
+std::string stamps_of_sources(const clang::CompilerInstance& compiler);
+
 /// Writes the preprocessed source to `output`, where "-" is standard output.
 bool preprocess(const Arguments& flags, const std::string& source, const std::string& output, Messages& messages);
 

@@ -14,6 +14,7 @@
 #include "frontend/each_target.h"
 #include "frontend/host_constants.h"
 #include "frontend/host_runtimes.h"
+#include "frontend/precompiled_headers.h"
 #include "frontend/registration.h"
 #include "frontend/symbol_names.h"
 #include "image/image.h"
@@ -38,19 +39,35 @@ void fail(PassOutput& output, const std::string& message) {
 struct Pass {
   Pass(const Options& options, Side side, const std::string& source, const Arguments& more_flags) {
     ClangFlags flags = clang_flags(options, side, source);
+    Arguments prelude = prelude_flags(flags.language);
+    // Code that is loaded by name must show its headers' static variables, which only their text does.
+    bool is_linked = options.phase != nvcc::Phase::Ptx && options.phase != nvcc::Phase::Image;
+    std::optional<PrecompiledHeaders> headers;
+    if (is_linked && !llvm::is_contained(more_flags, "-include"))
+      headers = precompiled_headers(options, flags, prelude, source);
+    if (headers) {
+      append(headers->flags, more_flags);
+      Lessons lessons = parse(options, source, headers->flags, headers->bytes);
+      if (output.succeeded || !compiler || !compiler->hasSourceManager() ||
+          !lessons.bear_on_precompiled_code(compiler->getSourceManager()))
+        return;
+    }
     Arguments all = flags.language;
-    append(all, prelude_flags(flags.language));
-    append(all, flags.file);
-    append(all, more_flags);
+    for (const Arguments& part : {prelude, flags.file, more_flags}) append(all, part);
+    parse(options, source, all, 0);
+  }
+
+  Lessons parse(const Options& options, const std::string& source, const Arguments& flags, unsigned skipped) {
     Lessons lessons;
     size_t known = 0;
     do {
       known = lessons.size();
       output = {};
-      compiler = create_clang(all, source, output.messages).release();
-      if (compiler) translation = translate(*compiler, options, create_context(output), lessons);
+      compiler = create_clang(flags, source, output.messages).release();
+      if (compiler) translation = translate(*compiler, options, create_context(output), lessons, skipped);
     } while (!translation.module && lessons.size() > known);
     output.succeeded = translation.module != nullptr;
+    return lessons;
   }
   ~Pass() { llvm::BuryPointer(std::move(translation.module)); }
 

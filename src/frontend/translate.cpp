@@ -7,9 +7,11 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/SemaCUDA.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/dialect/builtin_variables.h"
 #include "frontend/dialect/dialect.h"
@@ -17,7 +19,7 @@
 #include "frontend/dialect/inline_ptx.h"
 #include "frontend/dialect/lambda_numbers.h"
 #include "frontend/dialect/space.h"
-#include "frontend/pointer_casts.h"
+#include "frontend/dialect_consumer.h"
 
 namespace heddle::frontend {
 namespace {
@@ -25,24 +27,20 @@ namespace {
 using namespace clang;
 
 /// Records what Sema tells a consumer, to tell the code generator later.
-class Recorder : public ASTConsumer {
+class Recorder : public DialectConsumer {
  public:
   bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* declaration : group) {
-      if (!dialect) continue;
-      dialect->finish_declaration(declaration);
-      if (declaration->getLangOpts().CUDAIsDevice) trust_pointer_casts(declaration);
-    }
+    DialectConsumer::HandleTopLevelDecl(group);
     record(&ASTConsumer::HandleTopLevelDecl, group);
     return true;
   }
   void HandleTagDeclDefinition(TagDecl* tag) override {
-    if (dialect) dialect->finish_class(tag);
+    DialectConsumer::HandleTagDeclDefinition(tag);
     record(&ASTConsumer::HandleTagDeclDefinition, tag);
   }
   void HandleInterestingDecl(DeclGroupRef group) override { record(&ASTConsumer::HandleInterestingDecl, group); }
   void HandleInlineFunctionDefinition(FunctionDecl* f) override {
-    if (dialect) dialect->finish_function();
+    DialectConsumer::HandleInlineFunctionDefinition(f);
     record(&ASTConsumer::HandleInlineFunctionDefinition, f);
   }
   void HandleTagDeclRequiredDefinition(const TagDecl* t) override {
@@ -54,22 +52,23 @@ class Recorder : public ASTConsumer {
   void CompleteTentativeDefinition(VarDecl* v) override { record(&ASTConsumer::CompleteTentativeDefinition, v); }
   void HandleVTable(CXXRecordDecl* r) override { record(&ASTConsumer::HandleVTable, r); }
 
-  void replay(ASTConsumer& consumer) {
-    // Generating code reads more of the prelude, which can add events.
-    while (!events_.empty()) {
-      for (const auto& event : std::exchange(events_, {})) event(consumer);
-    }
+  /// Also ends the translation unit.
+  void replay(ASTConsumer& consumer, ASTContext& context) {
+    // Generating code reads more of what is precompiled, and must hear of that at once.
+    llvm::SaveAndRestore<ASTConsumer*> listening(listener_, &consumer);
+    for (const auto& event : std::exchange(events_, {})) event(consumer);
+    consumer.HandleTranslationUnit(context);
   }
-
-  Dialect* dialect = nullptr;
 
  private:
   template <class Method, class Argument>
   void record(Method method, Argument argument) {
+    if (listener_) return void((listener_->*method)(argument));
     events_.emplace_back([=](ASTConsumer& consumer) { (consumer.*method)(argument); });
   }
 
   std::vector<std::function<void(ASTConsumer&)>> events_;
+  ASTConsumer* listener_ = nullptr;
 };
 
 bool is_managed(const Decl* declaration) {
@@ -153,8 +152,8 @@ void expose_static_symbols(llvm::Module& module, CodeGenerator& generator) {
 
 class TranslateAction : public ASTFrontendAction {
  public:
-  TranslateAction(const Options& options, llvm::LLVMContext& context, Lessons& lessons)
-      : options_(options), context_(context), lessons_(lessons) {}
+  TranslateAction(const Options& options, llvm::LLVMContext& context, Lessons& lessons, unsigned skipped)
+      : options_(options), context_(context), lessons_(lessons), skipped_(skipped) {}
 
   Translation result;
 
@@ -167,7 +166,7 @@ class TranslateAction : public ASTFrontendAction {
 
   void ExecuteAction() override {
     CompilerInstance& compiler = getCompilerInstance();
-
+    compiler.getPreprocessor().setSkipMainFilePreamble(skipped_, /*StartOfLine=*/false);
     compiler.createSema(TU_Complete, nullptr);
     LambdaNumbers lambdas(options_.relocatable);
     {
@@ -187,8 +186,7 @@ class TranslateAction : public ASTFrontendAction {
     bool is_for_loading = options_.phase == nvcc::Phase::Ptx || options_.phase == nvcc::Phase::Image;
     if (is_for_loading)
       expose_static_variables(*compiler.getASTContext().getTranslationUnitDecl(), compiler.getASTContext());
-    recorder_->replay(*generator);
-    generator->HandleTranslationUnit(compiler.getASTContext());
+    recorder_->replay(*generator, compiler.getASTContext());
     if (!generator->GetModule()) return;
     llvm::Module& module = *generator->GetModule();
     if (on_device) {
@@ -229,17 +227,18 @@ class TranslateAction : public ASTFrontendAction {
   const Options& options_;
   llvm::LLVMContext& context_;
   Lessons& lessons_;
+  unsigned skipped_;
   Recorder* recorder_ = nullptr;
 };
 
 }  // namespace
 
-Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
-                      Lessons& lessons) {
+Translation translate(CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context, Lessons& lessons,
+                      unsigned skipped) {
   // clang registers kernels only if it has a file of device code to embed. The real code comes later.
   if (!compiler.getLangOpts().CUDAIsDevice) compiler.getCodeGenOpts().CudaGpuBinaryFileName = prelude_path();
   context.setDiscardValueNames(true);
-  TranslateAction action(options, context, lessons);
+  TranslateAction action(options, context, lessons, skipped);
   if (!compiler.ExecuteAction(action)) return {};
   return std::move(action.result);
 }

@@ -23,8 +23,9 @@ struct Translation {
   std::vector<std::string> other_side;   ///< What the module refers to though only the other side has it.
 };
 
-/// Parses nvcc's dialect. Faults go to the compiler's diagnostics, and may add to `lessons`.
+/// Parses nvcc's dialect. Faults go to the compiler's diagnostics, and may add to `lessons`. The first `skipped`
+/// bytes of the file are precompiled.
 Translation translate(clang::CompilerInstance& compiler, const Options& options, llvm::LLVMContext& context,
-                      Lessons& lessons);
+                      Lessons& lessons, unsigned skipped);
 
 }  // namespace heddle::frontend

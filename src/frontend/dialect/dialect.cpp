@@ -50,6 +50,10 @@ void Dialect::parse() {
   wrong_side_.report_faults();
 }
 
+bool Dialect::leaves_nothing_pending() const {
+  return !variables_.has_externs() && !lambdas_.has_extended() && sema_.Context.CUDADeviceVarODRUsedByHost.empty();
+}
+
 void Dialect::begin_declaration(Decl* declaration) {
   finish_function();
   if (auto* variable = dyn_cast<VarDecl>(declaration)) return variables_.begin_variable(variable);

@@ -25,6 +25,9 @@ class Dialect : SemaListener {
   /// Parses the main file, and tells Sema's consumer of each declaration. Errors may add to the lessons.
   void parse();
 
+  /// Whether all that has been parsed is settled in the syntax tree, so that a later parse can go on from that alone.
+  bool leaves_nothing_pending() const;
+
   /// For the consumer to call when a declaration is complete or a function has been instantiated.
   void finish_declaration(clang::Decl* declaration);
 

@@ -64,6 +64,11 @@ void LambdaNumbers::add(const FunctionDecl* function) {
     functions_.push_back(function);
 }
 
+bool LambdaNumbers::has_extended() const {
+  return llvm::any_of(functions_,
+                      [](const FunctionDecl* function) { return llvm::any_of(closures_in(function), counts); });
+}
+
 void LambdaNumbers::renumber() const {
   for (const FunctionDecl* function : llvm::SetVector<const FunctionDecl*>(llvm::from_range, functions_))
     renumber_within(function, first_);

@@ -29,6 +29,8 @@ class LambdaNumbers {
   /// Call for each function that is declared or instantiated.
   void add(const clang::FunctionDecl* function);
 
+  bool has_extended() const;
+
   /// For the device pass, before it generates code.
   void renumber() const;
 

@@ -201,6 +201,7 @@ void Learner::learn_of_void_pointers(const Diagnostic& error) {
 /// To nvcc an instantiation has its template's space, whatever it says. A specialization may have another, so then the
 /// template and the specialization both get both.
 void Learner::learn_space_of_template(SourceLocation location) {
+  if (sema_.SourceMgr.isLoadedSourceLocation(location)) lessons_.learn(location, Lesson::NeedsText);
   Space space = spaces_.space_of_template(location);
   if (space.global) return;
   if (last_error_ == diag::err_function_template_spec_no_match) {

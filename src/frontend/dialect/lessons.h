@@ -5,8 +5,9 @@
 // nothing. Source locations are the same in each parse.
 #pragma once
 
-#include <clang/Basic/SourceLocation.h>
+#include <clang/Basic/SourceManager.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -53,6 +54,8 @@ enum class Lesson : uint8_t {
   ParameterAsOwnDefault,
   /// `int alignas(16) a[4]` becomes `int __attribute__((aligned(16))) a[4]`.
   MisplacedAlignment,
+  /// A template whose execution space is wanted, and is known only if its text has been read.
+  NeedsText,
 };
 
 class Lessons {
@@ -65,6 +68,12 @@ class Lessons {
     static const std::set<Lesson> kNone;
     auto found = by_place_.find(place);
     return found == by_place_.end() ? kNone : found->second;
+  }
+
+  /// Such a lesson may come too late, since that code is not parsed again.
+  bool bear_on_precompiled_code(const clang::SourceManager& sources) const {
+    return std::ranges::any_of(by_place_,
+                               [&](const auto& entry) { return sources.isLoadedSourceLocation(entry.first); });
   }
 
   size_t size() const { return size_; }

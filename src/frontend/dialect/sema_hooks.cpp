@@ -130,6 +130,8 @@ void report_if_emitted(Sema& sema, const DeferredDiagnostics& deferred) {
   sema.emitDeferredDiags();
 }
 
+void forget_functions_to_check(Sema& sema) { sema.DeclsToCheckForDeferredDiags.clear(); }
+
 const NamedDecl* subject_of_wrong_side(const PartialDiagnostic& diagnostic) {
   return reinterpret_cast<const NamedDecl*>(diagnostic.getStorage()->DiagArgumentsVal[kSubjectArgument]);
 }

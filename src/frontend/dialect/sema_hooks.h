@@ -74,6 +74,9 @@ void take_deferred_diagnostics(clang::Sema& sema, DeferredDiagnostics& deferred)
 /// Reports those of `deferred` that are in functions that this side emits.
 void report_if_emitted(clang::Sema& sema, const DeferredDiagnostics& deferred);
 
+/// Sema lists each function that it has parsed for `report_if_emitted`. From a precompiled header, all would be read.
+void forget_functions_to_check(clang::Sema& sema);
+
 /// For a reference to the wrong side: what it refers to, and a change of the space in which it says that it is.
 const clang::NamedDecl* subject_of_wrong_side(const clang::PartialDiagnostic& diagnostic);
 void set_caller_of_wrong_side(clang::Sema& sema, const clang::PartialDiagnostic& diagnostic,

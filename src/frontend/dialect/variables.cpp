@@ -57,7 +57,7 @@ void Variables::finish_local_constant() {
 }
 
 void Variables::finish_declaration(Decl* declaration) const {
-  if (has_shared_in_template_) complete_shared_types(declaration);
+  complete_shared_types(declaration);
   promote_real_constants(declaration);
 }
 
@@ -78,10 +78,7 @@ void Variables::skip_shared_constructor(VarDecl* variable) {
   if (variable->hasExternalStorage() || isa<ParmVarDecl>(variable)) return;
   QualType type = variable->getType();
   QualType element = sema_.Context.getBaseElementType(type);
-  if (variable->isLocalVarDecl() && variable->isTemplated()) {
-    leave_instances_unconstructed(variable);
-    has_shared_in_template_ = true;
-  }
+  if (variable->isLocalVarDecl() && variable->isTemplated()) leave_instances_unconstructed(variable);
   if (!element->isRecordType() || type->isDependentType() || !sema_.isCompleteType(variable->getLocation(), type))
     return;
   disguised_shared_.emplace_back(variable, type);

@@ -32,6 +32,7 @@ class Variables {
 
   /// Call at the end of the file, before Sema finishes the translation unit.
   void define_externs() const;
+  bool has_externs() const { return !externs_.empty(); }
 
  private:
   void skip_shared_constructor(clang::VarDecl* variable);
@@ -42,7 +43,6 @@ class Variables {
   std::vector<std::pair<clang::VarDecl*, clang::QualType>> disguised_shared_;
   std::vector<clang::VarDecl*> externs_;
   clang::VarDecl* local_constant_ = nullptr;
-  bool has_shared_in_template_ = false;
 };
 
 }  // namespace heddle::frontend

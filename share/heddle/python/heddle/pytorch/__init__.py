@@ -11,15 +11,11 @@ from typing import Any
 
 from .. import installation, triton_backend
 from ..import_hooks import after_import
+from ..installation import load_library
 from ..messages import TESTED, check_version, warn
 
-# The wheel still loads NVIDIA's. But these come first in the loader's global scope, and have no symbol versions, so
-# they answer for any version.
+# The wheel still loads NVIDIA's, but its calls come to these.
 LIBRARIES = ["cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvrtc"]
-
-
-def _library(name: str) -> ctypes.CDLL:
-    return ctypes.CDLL(installation.path(f"lib/lib{name}.so"), ctypes.RTLD_GLOBAL)
 
 
 def _is_for_cuda_13(torch: Any) -> bool:
@@ -36,7 +32,7 @@ def _is_for_cuda_13(torch: Any) -> bool:
 def _prepare() -> None:
     for name in LIBRARIES:
         if os.path.exists(installation.path(f"lib/lib{name}.so")):  # A build may leave cuFFT out.
-            _library(name)
+            load_library(name)
     ctypes.CDLL(installation.path("lib/heddle/libno_cupti.so"), ctypes.RTLD_GLOBAL)
     os.environ["CUDA_HOME"] = installation.home()
     # These are faster routes to the same results, by way of Triton and other compilers.
@@ -58,7 +54,7 @@ def _sleep(cycles: int) -> None:
     import torch
 
     stream, microseconds = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream), ctypes.c_void_p(cycles // 1000)
-    torch.cuda.check_error(_library("cudart").cudaLaunchHostFunc(stream, ctypes.CDLL(None).usleep, microseconds))
+    torch.cuda.check_error(load_library("cudart").cudaLaunchHostFunc(stream, ctypes.CDLL(None).usleep, microseconds))
 
 
 def _refuse_jiterator(*arguments: Any) -> None:
@@ -95,11 +91,17 @@ def _profile_with_events(profiler: Any) -> None:
 
 
 def _use_heddles_nvrtc(utilities: Any) -> None:
-    utilities._get_nvrtc_library = lambda: _library("nvrtc")
+    utilities._get_nvrtc_library = lambda: load_library("nvrtc")
 
 
 def _configure_inductor(config: Any) -> None:
     config.triton.autotune_pointwise = triton_backend.tunes()
+
+
+def _precompile_headers(cpp_extension: Any) -> None:
+    from . import extensions
+
+    extensions.precompile_headers(cpp_extension)
 
 
 def _replace_operators() -> None:
@@ -123,4 +125,5 @@ def adapt(torch: Any, run: Callable[[], None]) -> None:
     torch.cuda._lazy_call(_replace_operators)
     after_import("torch.autograd.profiler", _profile_with_events)
     after_import("torch.cuda._utils", _use_heddles_nvrtc)
+    after_import("torch.utils.cpp_extension", _precompile_headers)
     after_import("torch._inductor.config", _configure_inductor)
