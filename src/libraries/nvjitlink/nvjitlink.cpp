@@ -59,7 +59,7 @@ nvJitLinkResult take_option(nvJitLink& link, const std::string& option) {
   }
   bool* flag = name == "-lto" ? &link.is_lto : name == "-ptx" ? &link.gives_ptx : name == "-g" ? &link.debug : nullptr;
   if (flag) *flag = true;
-  if (flag || std::ranges::count(kIgnored, name)) return NVJITLINK_SUCCESS;
+  if (flag != nullptr || std::ranges::count(kIgnored, name)) return NVJITLINK_SUCCESS;
   return fail(link, NVJITLINK_ERROR_UNRECOGNIZED_OPTION, "unknown option `" + option + "`");
 }
 

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "nvcc/frontend_command.h"
+#include "nvcc/toolkit.h"
 #include "os/filter.h"
-#include "os/loader.h"
 #include "support/files.h"
 
 struct _nvvmProgram {  // NOLINT(bugprone-reserved-identifier): CUDA's name.
@@ -57,8 +57,7 @@ Result<std::string> run_frontend(const _nvvmProgram& program, nvcc::Arguments fl
     frontend.inputs.push_back(scratch.path() / (name + (module.is_lazy ? ".lazy" : ".ir")));
     HEDDLE_TRY(write_file_atomically(frontend.inputs.back(), module.bytes));
   }
-  std::error_code error;
-  return run_filter(frontend.words(fs::canonical(os::file_holding(kResults), error).parent_path().parent_path()), "");
+  return run_filter(frontend.words(nvcc::home_of_library(kResults)), "");
 }
 
 nvvmResult compile(nvvmProgram program, int count, const char** options, nvvmResult failure) {

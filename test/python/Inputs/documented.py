@@ -24,4 +24,4 @@ for number, block in enumerate(x for x in blocks("python", manual + readme) if "
 workflow = blocks("yaml", manual)[0]
 assert re.search(r"torch==\S+", workflow)[0] in (root / "test/python/requirements-pytorch.txt").read_text().split()
 last_step = re.findall(r"- run: (.*)", workflow)[-1]
-subprocess.run(last_step.replace("/venv/bin/pytest", "python -m pytest -p no:cacheprovider"), shell=True, check=True)
+subprocess.run(last_step.replace("pytest", "python -m pytest -p no:cacheprovider"), shell=True, check=True)
