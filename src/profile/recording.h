@@ -9,6 +9,7 @@
 #include <string>
 #include <type_traits>
 
+#include "profile/estimate/usage.h"
 #include "profile/model/counters.h"
 #include "profile/model/request.h"
 
@@ -16,12 +17,36 @@ namespace heddle::profile {
 
 /// Names the folder in which each process writes a file. Without it, a program runs as if not built for profiling.
 inline constexpr char kRecordingVariable[] = "HEDDLE_PROFILE_RECORDINGS";
-inline constexpr std::string_view kRecordingHeader = "heddle profile recording 1\n";
+inline constexpr std::string_view kRecordingHeader = "heddle profile recording 2\n";
+/// Release 0.1.0 writes no record after `Tag::Done`, so its launches have no estimate.
+inline constexpr std::string_view kFirstRecordingHeader = "heddle profile recording 1\n";
+
+/// The GPU's name, for the caches and the rates.
+inline constexpr char kGpuVariable[] = "HEDDLE_PROFILE_GPU";
+/// About how many of a launch's blocks are counted. Without it, all are.
+inline constexpr char kSampleVariable[] = "HEDDLE_PROFILE_SAMPLE";
+/// If it is set, events and `clock64` follow the estimated time.
+inline constexpr char kGpuTimeVariable[] = "HEDDLE_PROFILE_GPU_TIME";
 
 using RecordedExtent = std::array<uint32_t, 3>;
 
 /// Kernels, launches and streams are each numbered from 0, in the order of their records.
-enum class Tag : uint8_t { Kernel, File, Launch, Explanation, Runs, Line, Sample, Stream, Call, Done };
+enum class Tag : uint8_t {
+  Kernel,
+  File,
+  Launch,
+  Explanation,
+  Runs,
+  Line,
+  Sample,
+  Stream,
+  Call,
+  Done,
+  Model,
+  Usage,
+  Caller,
+  Banks
+};
 
 /// The record's text is the kernel's symbol.
 struct KernelRecord {
@@ -71,6 +96,44 @@ struct LineRecord {
   uint64_t launch;
   SourceLine line;
   Counters counters;
+};
+
+/// This and the next add to earlier records too. Only some of the runs of a summed launch are modelled.
+struct ModelRecord {
+  static constexpr Tag kTag = Tag::Model;
+  uint64_t launch;
+  uint64_t runs;
+  uint64_t blocks, counted_blocks;
+  Imbalance imbalance;  ///< Summed over the runs.
+};
+
+struct UsageRecord {
+  static constexpr Tag kTag = Tag::Usage;
+  uint64_t launch;
+  SourceLine line;
+  Usage usage;
+};
+
+struct BankCounts {
+  uint64_t requests = 0, wavefronts = 0, conflicts = 0;
+
+  void add(const BankCounts& other) {
+    *this = {requests + other.requests, wavefronts + other.wavefronts, conflicts + other.conflicts};
+  }
+};
+
+/// Shared loads and stores apart, as NVIDIA's profilers have them.
+struct BanksRecord {
+  static constexpr Tag kTag = Tag::Banks;
+  uint64_t launch;
+  BankCounts loads, stores;
+};
+
+/// The text is the path of the Python file that made the launch.
+struct CallerRecord {
+  static constexpr Tag kTag = Tag::Caller;
+  uint32_t launch;
+  uint32_t line;
 };
 
 /// One warp's request, as an example of its instruction.
@@ -129,6 +192,8 @@ struct CallRecord {
   uint32_t stream;
   uint64_t subject;  ///< Bytes, or what tells an event from others.
   uint64_t is_pageable;
+
+  bool is_work() const { return call <= Call::HostFunction; }
 };
 
 inline constexpr uint32_t kNoLaunch = ~0U;

@@ -74,6 +74,12 @@ class CpuMarker final : public backend::Marker {
     auto first = static_cast<CpuMarker&>(start).stamp(), last = stamp();
     HEDDLE_TRY(require(first && last, cudaErrorInvalidResourceHandle));
     HEDDLE_TRY(require(Timeline::is_reached(first->point) && Timeline::is_reached(last->point), cudaErrorNotReady));
+    if (auto estimated = device_observer ? device_observer->milliseconds_between(start, *this) : std::nullopt)
+      return *estimated;
+    if (static std::atomic<bool> has_told = false; last->launches != first->launches && !has_told.exchange(true))
+      hint(
+          "events time kernels on this CPU, which can rank them otherwise than a GPU does; under `heddle profile "
+          "--gpu-time` they follow an estimate for a GPU");
     return std::chrono::duration<float, std::milli>(last->time - first->time).count();
   }
 

@@ -117,6 +117,7 @@ void Timeline::settle() {
         auto& step = lane->steps.front();
         if (auto* stamp = std::get_if<std::shared_ptr<Stamp>>(&step)) {
           (*stamp)->time = Clock::now();
+          (*stamp)->launches = launches_;
         } else if (auto* point = std::get_if<Point>(&step); !point || !is_reached(*point)) {
           break;
         }
@@ -133,6 +134,7 @@ void Timeline::run_step(Lock& lock, Lane& lane) {
   lane.running = true;
   unsigned load = !waits_for_value(std::get<backend::Command>(lane.steps.front()));
   running_ += load;
+  launches_ += std::holds_alternative<backend::Launch>(std::get<backend::Command>(lane.steps.front()));
   {
     backend::Command command = std::move(std::get<backend::Command>(lane.steps.front()));
     std::unique_ptr<CommandObserver> observer;

@@ -37,6 +37,7 @@ class Timeline {
   struct Stamp {
     Point point;
     Clock::time_point time;
+    uint64_t launches = 0;  ///< Of the process, by then.
   };
 
   /// One stream's work. Only the timeline touches it.
@@ -103,6 +104,7 @@ class Timeline {
   std::condition_variable vacancy_;  ///< Wakes a spare thread to be the watcher.
   std::vector<std::shared_ptr<Lane>> busy_;
   std::atomic<uint64_t> changes_{0};
+  uint64_t launches_ = 0;
   unsigned running_ = 0;
   unsigned spare_threads_ = 0;
   bool watched_ = false;

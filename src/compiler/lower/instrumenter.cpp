@@ -63,6 +63,7 @@ Val Instrumenter::read(const Probe& probe, Reading reading) {
     case Reading::Result: return emitter_.word(0);
     case Reading::Choice: return site_.instruction.guard ? site_.guard() : site_.in(0);
     case Reading::Subject: return site_.in(*site_.form.effects[probe.effect].subject);
+    case Reading::Operand: return site_.in(probe.operand);
     case Reading::Digest: return digest(probe);
     case Reading::Argument: return first_of_list(site_.operand(site_.count() - 1));
     default: return read_address(probe, reading);

@@ -45,7 +45,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   HEDDLE_ASSIGN(auto plan, plan_best_layout(order, frame, options));
   if (options.explanation) *options.explanation = explain(*plan, options.isa);
 
-  Traversal traversal = choose_traversal(*plan);
+  Traversal traversal = choose_traversal(*plan, options.profile);
   bool waits_for_other_blocks = traversal.may_wait;
   if (waits_in_engine || thread.getParent()->getNamedMetadata(kSpansClusterMetadata)) {
     traversal = Traversal();  // A block at a time, with no update put off.

@@ -109,7 +109,7 @@ bool is_grid_stride(const Loop& loop) {
   return has_step(loop, [](Value* step) { return depends_on(step, Special::GridDimX); });
 }
 
-Traversal choose_traversal(const Plan& plan) {
+Traversal choose_traversal(const Plan& plan, bool is_profiled) {
   const Layout& layout = plan.context.layout;
   SmallVector<BasicBlock*> blocks;
   for (unsigned position = 0; position < plan.order.end(); position++) blocks.push_back(plan.order.block(position));
@@ -125,7 +125,7 @@ Traversal choose_traversal(const Plan& plan) {
 
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
-  if (calls(Primitive::Service) || calls(Primitive::Event) || layout.width == 1) return traversal;
+  if (calls(Primitive::Service) || (calls(Primitive::Event) && !is_profiled) || layout.width == 1) return traversal;
   // Memory stands idle while a block works on what it has loaded into shared memory. The distances are two blocks of
   // 256 threads, and two tiles of 32 columns.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 512 : 64;
@@ -151,6 +151,10 @@ Traversal choose_traversal(const Plan& plan) {
     streams += count_if(*block, [&](Instruction& i) { return isa<LoadInst>(i) && is_global(i, true); });
   if (plan.order.loops.empty() && traversal.prefetched_elements == 0 && streams <= kMostStreams)
     traversal.prefetched_bytes[nullptr] = kPageAhead;
+  if (is_profiled) {
+    traversal.batch = 1;
+    return traversal;
+  }
 
   // A small tile touches a cache line or two of each of many rows. With no loop, there is no reuse to be lost.
   if ((layout.row != 0 || layout.joined > 1) && plan.order.loops.empty() && !any_instruction(blocks, is_barrier) &&

@@ -27,8 +27,9 @@ struct Traversal {
 };
 
 /// Assumes: threads that do not synchronise may run in any order. Blocks that may wait for each other, or that call the
-/// runtime, are never batched. A prefetch may name any address, since it cannot fault.
-Traversal choose_traversal(const Plan& plan);
+/// runtime, are never batched. A prefetch may name any address, since it cannot fault. The profiler takes a block's
+/// events in any order.
+Traversal choose_traversal(const Plan& plan, bool is_profiled);
 
 /// Whether a few steps of arithmetic lead from `wanted` to `value`.
 bool depends_on(llvm::Value* value, Special wanted);

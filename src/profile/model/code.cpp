@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace heddle::profile {
 namespace {
@@ -55,6 +56,8 @@ std::optional<RequestType> Step::request(const ptx::Effect& effect) const {
   }
 }
 
+bool reads_clock(const Step& step) { return step.operand(1).text.starts_with("%clock"); }
+
 Code::Code(const ptx::Function& function) : function(function) {
   auto count = static_cast<uint32_t>(function.instructions.size());
   ptx::FormCache forms;
@@ -80,6 +83,33 @@ Code::Code(const ptx::Function& function) : function(function) {
     for (uint32_t target : targets)
       if (target < count) block.successors.push_back(block_at[target]);
   }
+}
+
+std::vector<uint32_t> registers_of(const ptx::Operand& operand) {
+  std::vector<uint32_t> registers;
+  add_registers(operand, registers);
+  return registers;
+}
+
+std::vector<bool> varying_registers(const Code& code) {
+  std::vector<bool> varies(code.function.registers.size());
+  auto is_source = [&](const Step& step) {
+    std::string_view name = step.operand(1).text;
+    if (name.starts_with("%tid") || name.starts_with("%lane") || step.does(ptx::Action::Update)) return true;
+    if (!step.does(ptx::Action::Read)) return false;
+    ptx::StateSpace space = step.form.effects[0].space;
+    return space == ptx::StateSpace::Local || (space == ptx::StateSpace::Parameter && !code.function.is_kernel);
+  };
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const Step& step : code.steps) {
+      if (!is_source(step) && std::ranges::none_of(step.reads, [&](uint32_t read) { return varies[read]; })) continue;
+      for (uint32_t written : step.writes) {
+        has_changed |= !varies[written];
+        varies[written] = true;
+      }
+    }
+  }
+  return varies;
 }
 
 }  // namespace heddle::profile

@@ -24,6 +24,8 @@ struct Step {
   std::optional<RequestType> request(const ptx::Effect& effect) const;
 };
 
+bool reads_clock(const Step& step);
+
 struct CodeBlock {
   uint32_t begin, end;  ///< Steps.
   std::vector<uint32_t> successors;
@@ -36,5 +38,10 @@ struct Code {
   std::vector<Step> steps;
   std::vector<CodeBlock> blocks;
 };
+
+std::vector<uint32_t> registers_of(const ptx::Operand& operand);
+
+/// By register: whether its value is computed from something that differs from lane to lane. Branches are ignored.
+std::vector<bool> varying_registers(const Code& code);
 
 }  // namespace heddle::profile

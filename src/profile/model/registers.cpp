@@ -60,6 +60,13 @@ uint32_t most_live_words(const Code& code) {
   return most;
 }
 
+/// The assembler reorders code to stay within the 32 that full occupancy allows, and saves some in the largest kernels.
+/// Both are seen in bench/gpu_model/course.
+uint32_t squeezed(uint32_t count) {
+  constexpr uint32_t kFull = 32, kNearlyFull = 36, kMany = 96;
+  return count <= kNearlyFull ? std::min(count, kFull) : count <= kMany ? count : kMany + (count - kMany) * 7 / 10;
+}
+
 uint32_t register_limit(const ptx::Function& kernel) {
   const auto& bound = kernel.required_threads[0] ? kernel.required_threads : kernel.max_threads;
   uint64_t threads = uint64_t{bound[0]} * std::max(bound[1], 1U) * std::max(bound[2], 1U);
@@ -75,7 +82,7 @@ uint32_t estimate_registers(const ptx::Module& module, const ptx::Function& kern
   uint32_t own = most_live_words(Code(kernel)), callees = 0;
   for (uint32_t index : ptx::reachable_functions(module, kernel))
     if (!module.functions[index].is_kernel) callees = std::max(callees, most_live_words(Code(module.functions[index])));
-  return std::min(own + callees + kAllowance, register_limit(kernel));
+  return std::min(squeezed(own + callees + kAllowance), register_limit(kernel));
 }
 
 }  // namespace heddle::profile

@@ -3,28 +3,29 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/lane_vectors.h"
+
 namespace heddle::profile {
+
+// Values are compared by 32 bits, with the higher ones folded in, so they are told apart within any aligned 4 GiB and
+// nearly always beyond.
+HEDDLE_FOR_EACH_ISA uint32_t first_users(uint32_t mask, const uint64_t* addresses, unsigned shift) {
+  constexpr uint32_t kOdd = 0x9e3779b1;
+  LaneValues values = HEDDLE_LANES(addresses) >> shift;
+  LaneWords keys = __builtin_convertvector(values, LaneWords) + __builtin_convertvector(values >> 32, LaneWords) * kOdd;
+  alignas(64) uint32_t each[kLanes];
+  __builtin_memcpy(each, &keys, sizeof each);
+  uint32_t repeats = 0;
+  for (uint32_t left = mask; left; left &= left - 1)
+    repeats |= HEDDLE_LANES_WHERE(keys == each[std::countr_zero(left)]) & (left & (left - 1));
+  return mask & ~repeats;
+}
+
 namespace {
 
 constexpr unsigned kWavefrontBytes = kBanks * kBankBytes;
 
 unsigned divide_up(unsigned count, unsigned size) { return (count + size - 1) / size; }
-
-/// The lanes of `mask` that are the first to have their value of `address >> shift`.
-uint32_t first_users(uint32_t mask, const uint64_t* addresses, unsigned shift) {
-  constexpr unsigned kSlotBits = 8;
-  uint8_t lane_in_slot[1 << kSlotBits] = {};  // Plus one.
-  uint32_t firsts = 0;
-  for (; mask; mask &= mask - 1) {
-    unsigned lane = std::countr_zero(mask);
-    uint64_t key = addresses[lane] >> shift;
-    auto slot = static_cast<uint8_t>(key * 0x9e3779b97f4a7c15 >> (64 - kSlotBits));
-    while (lane_in_slot[slot] && addresses[lane_in_slot[slot] - 1] >> shift != key) ++slot;
-    firsts |= uint32_t{lane_in_slot[slot] == 0} << lane;
-    lane_in_slot[slot] = lane + 1;
-  }
-  return firsts;
-}
 
 /// Whether each lane has the address of the lane `distance` away in its group of four, or one of the two is idle.
 bool lanes_pair_up(uint32_t mask, const uint64_t* addresses, unsigned distance) {
@@ -75,9 +76,11 @@ RequestCost shared_cost(RequestType type, uint32_t mask, const uint64_t* address
 RequestCost cost_of(RequestType type, uint32_t mask, const uint64_t addresses[kLanes]) {
   if (type.memory == Memory::Shared) return shared_cost(type, mask, addresses);
   if (type.memory == Memory::Local) return {};
-  uint32_t distinct = first_users(mask, addresses, 0);
-  if (type.memory == Memory::Constant) return {.units = uint8_t(std::popcount(distinct)), .ideal = 1};
-  return {.units = uint8_t(std::popcount(first_users(distinct, addresses, std::countr_zero(kSectorBytes)))),
+  if (type.memory == Memory::Constant)
+    return {.units = uint8_t(std::popcount(first_users(mask, addresses, 0))), .ideal = 1};
+  uint32_t in_new_sectors = first_users(mask, addresses, std::countr_zero(kSectorBytes));
+  uint32_t distinct = in_new_sectors == mask ? mask : first_users(mask, addresses, 0);
+  return {.units = uint8_t(std::popcount(in_new_sectors)),
           .ideal = uint8_t(divide_up(std::popcount(distinct) * type.bytes, kSectorBytes)),
           .collisions = uint8_t(std::popcount(mask ^ distinct))};
 }

@@ -29,6 +29,9 @@ struct RequestCost {
   uint8_t collisions = 0;  ///< Lanes whose address a lower lane has too.
 };
 
+/// The lanes of `mask` that are the first to have their value of `address >> shift`.
+uint32_t first_users(uint32_t mask, const uint64_t* addresses, unsigned shift);
+
 /// Moving every address by a multiple of `kSectorBytes` does not change the result. `mask` is not 0.
 RequestCost cost_of(RequestType type, uint32_t mask, const uint64_t addresses[kLanes]);
 

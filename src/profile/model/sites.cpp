@@ -1,35 +1,13 @@
 #include "profile/model/sites.h"
 
 #include <algorithm>
-#include <sstream>
+#include <set>
 
 #include "profile/model/machine_accesses.h"
+#include "profile/model/matrices.h"
 
 namespace heddle::profile {
 namespace {
-
-/// The optimiser leaves no line on what it merged or moved, so that takes the line of the code before it.
-std::vector<SourceLine> lines_of(const Code& code) {
-  std::vector<SourceLine> lines;
-  SourceLine current;
-  for (const Step& step : code.steps) {
-    if (const ptx::SourcePosition& at = step.instruction->position; at.line) current = {at.file, at.line};
-    lines.push_back(current);
-  }
-  return lines;
-}
-
-uint64_t matrix_flops(const ptx::Form& form) {
-  if (!ptx::is_float(form.types[0])) return 0;
-  // In this one shape, each quarter of the warp has matrices of its own.
-  uint64_t products = form.has("m8n8k4") && form.types[0] != ptx::Type::F64 ? 4 : 1;
-  for (std::string_view modifier : form.modifiers) {
-    std::istringstream shape{std::string(modifier)};  // Such as m16n8k16.
-    uint64_t m = 0, n = 0, k = 0;
-    if (char letter = 0; shape >> letter >> m >> letter >> n >> letter >> k) return 2 * products * m * n * k;
-  }
-  return 0;
-}
 
 void add_flops(const Step& step, Counters& per_lane) {
   constexpr std::string_view kOneFlop[] = {"add",   "sub", "mul", "div", "rcp", "sqrt",
@@ -52,7 +30,7 @@ void add_work(const Step& step, BlockSite::Work& work) {
   work.per_warp.barriers += step.does(ptx::Action::Barrier);
   work.per_warp.texture_requests += step.does(ptx::Action::Image);
   work.per_warp.wmma_requests += std::ranges::count(step.form.effects, ptx::Extent::Matrix, &ptx::Effect::extent);
-  if (step.is("mma") || step.form.has("mma")) work.per_warp.flops_tensor += matrix_flops(step.form);
+  if (ptx::is_float(step.form.types[0])) work.per_warp.flops_tensor += matrix_product(step.form).operations;
 }
 
 void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceLine>& lines) {
@@ -62,6 +40,11 @@ void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceL
     ptx::Probe probe{uint32_t(chooses ? Event::Branch : Event::Block), uint32_t(sites.blocks.size())};
     probe.time = ptx::Probe::Time::Arrival;
     if (chooses) probe.readings = {ptx::Reading::Choice};
+    for (uint32_t index = block.begin; index < block.end; ++index) {
+      if (!reads_clock(code.steps[index])) continue;
+      sites.probes[code.steps[index].instruction].push_back({uint32_t(Event::Clock), uint32_t(sites.clocks.size())});
+      sites.clocks.push_back({uint32_t(sites.blocks.size()), code.steps[index].instruction});
+    }
     sites.probes[last.instruction].push_back(probe);
     BlockSite& site = sites.blocks.emplace_back(BlockSite{.last_line = lines[block.end - 1]});
     for (uint32_t index = block.begin; index < block.end; ++index)
@@ -70,7 +53,8 @@ void add_blocks(ProfileSites& sites, const Code& code, const std::vector<SourceL
   }
 }
 
-void add_access(ProfileSites& sites, const Step& step, const MachineAccess& access, SourceLine line) {
+void add_access(ProfileSites& sites, const Step& step, const MachineAccess& access, SourceLine line,
+                const std::vector<bool>& varies) {
   bool is_generic = access.type.memory == Memory::Generic;
   ptx::Probe probe{.kind = uint32_t(is_generic ? Event::GenericAccess : Event::Access),
                    .site = uint32_t(sites.accesses.size()),
@@ -79,7 +63,17 @@ void add_access(ProfileSites& sites, const Step& step, const MachineAccess& acce
                    .offset = access.offset};
   if (is_generic) probe.readings.push_back(ptx::Reading::Space);
   sites.probes[step.instruction].push_back(probe);
-  AccessSite site{access.type, line, ~0U >> (kLanes - step.form.effects[access.effect].lanes)};
+  const ptx::Effect& effect = step.form.effects[access.effect];
+  AccessSite site{access.type, line, ~0U >> (kLanes - effect.lanes), step.instruction};
+  site.skips_l1 = step.form.has("cg") || (effect.is_strong() && !effect.is_block_scoped);
+  site.adds_floats = access.type.is_atomic() && ptx::is_float(step.form.types[0]);
+  site.adds_one = step.form.has("add") && effect.value && !site.adds_floats &&
+                  step.operand(*effect.value).kind != ptx::Operand::Kind::Register &&
+                  step.operand(*effect.value).value == 1;
+  site.is_uniform =
+      std::ranges::none_of(registers_of(step.operand(*effect.subject)), [&](uint32_t read) { return varies[read]; });
+  site.is_operand = access.type.memory == Memory::Constant && step.reads.empty();
+  site.instructions = access.effect == 0;
   if (!is_generic) return sites.accesses.push_back(site);
   for (Memory memory : {Memory::Global, Memory::Shared, Memory::Local}) {
     site.type.memory = memory;
@@ -87,18 +81,70 @@ void add_access(ProfileSites& sites, const Step& step, const MachineAccess& acce
   }
 }
 
+void add_matrix(ProfileSites& sites, const Step& step, SourceLine line) {
+  MatrixLayout layout = matrix_layout(step.form);
+  bool has_stride = step.instruction->operands.size() > 2;
+  ptx::Probe probe{
+      uint32_t(Event::Matrix), uint32_t(sites.matrices.size()), {ptx::Reading::Address, ptx::Reading::Space}};
+  if (has_stride) probe.readings.push_back(ptx::Reading::Operand);
+  probe.operand = 2;
+  sites.probes[step.instruction].push_back(probe);
+  sites.matrices.push_back(
+      {uint32_t(sites.accesses.size()), layout.rows, layout.row_bytes, layout.element_bits, has_stride});
+  Operation operation = step.does(ptx::Action::Read) ? Operation::Load : Operation::Store;
+  for (Memory memory : {Memory::Global, Memory::Shared}) {
+    sites.accesses.push_back({{memory, operation, layout.lane_bytes}, line, ~0U, step.instruction});
+    // `ldmatrix` makes four at once.
+    if (memory == Memory::Shared && layout.lane_bytes == 4) sites.accesses.back().instructions = 0.25;
+  }
+}
+
+bool is_python_package(const std::string& path) {
+  return path.ends_with(".py") &&
+         (path.find("/site-packages/") != path.npos || path.find("/dist-packages/") != path.npos);
+}
+
 }  // namespace
 
-ProfileSites::ProfileSites(const ptx::Module& module, const ptx::Function& kernel) {
-  for (uint32_t index : ptx::reachable_functions(module, kernel)) {
-    const ptx::Function& function = module.functions[index];
-    if (function.is_kernel && &function != &kernel) continue;
-    Code code(function);
-    std::vector<SourceLine> lines = lines_of(code);
-    add_blocks(*this, code, lines);
-    for (const MachineAccess& access : machine_accesses(code, kernel))
-      add_access(*this, code.steps[access.step], access, lines[access.step]);
+// The optimiser leaves no line on what it merged or moved, so that takes the line of the code before it. So does what
+// Triton and Numba inline from their own files, unless the kernel itself is a package's.
+std::vector<SourceLine> lines_of(const Code& code, const ptx::Module& module) {
+  std::set<uint32_t> packages;
+  for (const auto& [file, path] : module.files)
+    if (is_python_package(path)) packages.insert(file);
+  std::vector<SourceLine> lines;
+  SourceLine current;
+  for (const Step& step : code.steps) {
+    const ptx::SourcePosition& at = step.instruction->position;
+    if (at.line && (!current.line || !packages.contains(at.file) || packages.contains(current.file)))
+      current = {at.file, at.line};
+    lines.push_back(current);
   }
+  return lines;
+}
+
+std::vector<const ptx::Function*> profiled_functions(const ptx::Module& module, const ptx::Function& kernel) {
+  std::vector<const ptx::Function*> functions;
+  for (uint32_t index : ptx::reachable_functions(module, kernel))
+    if (const ptx::Function& function = module.functions[index]; !function.is_kernel || &function == &kernel)
+      functions.push_back(&function);
+  return functions;
+}
+
+ProfileSites::ProfileSites(const ptx::Module& module, const ptx::Function& kernel) {
+  std::vector<std::pair<Step, SourceLine>> later;  // So that the others keep the numbers of release 0.1.0.
+  for (const ptx::Function* function : profiled_functions(module, kernel)) {
+    Code code(*function);
+    std::vector<SourceLine> lines = lines_of(code, module);
+    add_blocks(*this, code, lines);
+    std::vector<bool> varies = varying_registers(code);
+    for (const MachineAccess& access : machine_accesses(code, kernel))
+      add_access(*this, code.steps[access.step], access, lines[access.step], varies);
+    for (size_t index = 0; index < lines.size(); ++index)
+      if (std::ranges::count(code.steps[index].form.effects, ptx::Extent::Matrix, &ptx::Effect::extent))
+        later.emplace_back(code.steps[index], lines[index]);
+  }
+  for (const auto& [step, line] : later) add_matrix(*this, step, line);
 }
 
 }  // namespace heddle::profile

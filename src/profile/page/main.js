@@ -10,6 +10,8 @@ function showFigures(view) {
     return counters[requests] ? figure(name, `${each(units)} (ideal ${each(units + "_ideal")})`, counters[units] >= 1.5 * counters[units + "_ideal"]) : null;
   };
   show("figures",
+    view.estimate ? figure(view.count > 1 ? "Estimated time, in all" : "Estimated time", timeText(view.total_microseconds)) : null,
+    view.launched_from ? figure("Launched from", `${view.launched_from.file}:${view.launched_from.line}`) : null,
     cost("Sectors per load", "global_load_requests", "global_load_sectors"),
     cost("Sectors per store", "global_store_requests", "global_store_sectors"),
     cost("Wavefronts per shared request", "shared_requests", "shared_wavefronts"),
@@ -43,6 +45,7 @@ function chooseView(index, place = null) {
   const view = (choice.view = choice.kernel.views[index]);
   const wanted = place ? view.lines.findIndex((line) => isAt(line, place)) : -1;
   showFigures(view);
+  showBounds(view);
   showLines(wanted >= 0 ? wanted : view.line_thousandths.indexOf(Math.max(...view.line_thousandths)));
   showGrid(view);
   showOccupancy(view);
@@ -65,7 +68,7 @@ function showFindings() {
       byId(finding.line ? "source" : "occupancy").focus();
     };
     const place = finding.line ? `${finding.file}:${finding.line}, in ` : "";
-    return html("li", {}, html("button", { type: "button", click }, place + finding.kernel.slice(0, 120)), withCode(`: ${finding.message}.`),
+    return html("li", {}, html("button", { type: "button", click }, place + finding.kernel.slice(0, 120)), withCode(`: ${finding.message}.`), gainOf(finding),
       html("div", { class: "note" }, "Help: ", withCode(finding.help + ".")));
   }));
   if (!profile.findings.length) show("findings-note", profile.kernels.length ? "Nothing stands out." : "No kernel ran to its end.");
@@ -77,6 +80,8 @@ function main() {
   show("title", `Heddle profile of ${profile.program}`);
   show("subtitle", `${counted(launches, "launch", "launches")} of ${counted(profile.kernels.length, "kernel")}, counted on a CPU by the rules of the ${profile.gpu.name}.`);
   showFindings();
+  showComparison();
+  showRanking(chooseKernel);
   showTimeline();
   byId("kernel-view").hidden = !profile.kernels.length;
   if (!profile.kernels.length) return;

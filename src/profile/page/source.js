@@ -1,6 +1,6 @@
 // The source, with a heat column, as a list from which a line is chosen.
 const HEATS = [
-  { name: "Estimated share of the work", of: (line, thousandths) => thousandths / 1000, text: percent },
+  { name: "Estimated share of the time", of: (line, thousandths) => thousandths / 1000, text: percent },
   { name: "Global sectors", of: (line) => sectorsOf(line.counters), text: brief },
   { name: "Shared wavefronts", of: (line) => sumOf(line.counters, "shared_wavefronts"), text: brief },
   { name: "Divergent branches", of: (line) => sumOf(line.counters, "divergent_branches"), text: brief },

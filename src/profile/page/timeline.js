@@ -11,8 +11,8 @@ function showTimeline() {
   const spans = profile.timeline.spans.filter((span) => span[1] < TIMELINE.mostTracks).map(([name, track, call, bytes, ...times]) =>
     ({ name: names[name], track, bytes, kind: call === 0 ? "cool" : call <= 2 ? "warm" : "green", clocks: [times.slice(0, 2), times.slice(2)] }));
   const clocks = [
-    { name: `Model of the ${profile.gpu.name}`,
-      note: "Nothing here was measured on a GPU. Work starts as soon as streams, events and free engines allow, and takes as long as its counts would at peak rates." },
+    { name: `Estimate for the ${profile.gpu.name}`,
+      note: "Nothing here was measured on a GPU. Work starts as soon as streams, events and free engines allow, and takes its estimated time. Copies run at peak rates." },
     { name: "This CPU", note: "Measured on this CPU, with profiling on. These times say nothing about a GPU's." }];
   if (!spans.length) return show("timeline-readout", "The program gave its streams no work.");
   let clock = 0, chosen = 0, zoom = 1, start = 0, length = 1;
@@ -55,7 +55,7 @@ function showTimeline() {
     const span = spans[index], [begin, end] = timesOf(span);
     byId("timeline").querySelector(".chosen").replaceWith(bar(span, "chosen"));
     show("timeline-readout", html("b", {}, span.name), span.bytes ? `, ${counted(span.bytes, "byte")}` : "",
-      `, in ${tracks[span.track]}: from ${duration(begin)}, for ${duration(end - begin)} ${clock ? "on this CPU" : "in the model"}.`);
+      `, in ${tracks[span.track]}: from ${duration(begin)}, for ${duration(end - begin)} ${clock ? "on this CPU" : "by the estimate"}.`);
   }
 
   function zoomBy(factor) {

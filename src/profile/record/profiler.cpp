@@ -7,8 +7,10 @@
 #include <thread>
 
 #include "backend/cpu/device_observer.h"
+#include "backend/errors.h"
 #include "os/threads.h"
-#include "profile/record/recorder.h"
+#include "profile/record/event_times.h"
+#include "profile/record/run.h"
 #include "runtime/tool.h"
 
 namespace heddle::profile {
@@ -21,84 +23,35 @@ using Clock = std::chrono::steady_clock;
 constexpr uint32_t kMostCalls = 10'000, kMostStreams = 10'000;
 constexpr uint32_t kNotOnTimeline = ~0U;
 
-/// Of the latest launch. Read without a lock, so the parts may be of different launches for a moment.
-struct Progress {
-  std::atomic<const RecordedKernel*> kernel = nullptr;
-  std::atomic<uint64_t> launches = 0, blocks = 0, blocks_done = 0;
-};
-
 struct Session {
-  explicit Session(const char* folder) : recorder(folder) {}
+  Session(const char* folder, const Settings& settings) : recorder(folder, settings) {
+    if (settings.follows_gpu_time) event_times.emplace(settings.gpu);
+  }
 
   Recorder recorder;
   Progress progress;
+  std::optional<EventTimes> event_times;
 };
 
 int64_t now_nanoseconds() { return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count(); }
 
-class BlockCounter final : public cpu::BlockObserver {
- public:
-  BlockCounter(Session& session, RecordedLaunch& launch)
-      : session_(session), launch_(launch), counter_(session.recorder.lend_counter(launch)) {}
-  ~BlockCounter() override { session_.recorder.return_counter(launch_, std::move(counter_)); }
-
-  void begin_block(uint64_t index) override { counter_->block = index; }
-  uint32_t event(const abi::WarpEvent& event) override {
-    counter_->add(event);
-    return 0;
-  }
-  void end_block() override {
-    // Workers would contend for the count if tiny blocks each added to it.
-    constexpr uint64_t kBlocksReportedSingly = 256;
-    ++finished_;
-    if (finished_ <= kBlocksReportedSingly || finished_ % kBlocksReportedSingly == 0)
-      session_.progress.blocks_done += finished_ - std::exchange(reported_, finished_);
-  }
-
- private:
-  Session& session_;
-  RecordedLaunch& launch_;
-  std::unique_ptr<EventCounter> counter_;
-  uint64_t finished_ = 0, reported_ = 0;
-};
-
-class GridCounter final : public cpu::GridObserver {
- public:
-  GridCounter(Session& session, RecordedLaunch& launch) : session_(session), launch_(launch) {}
-
-  unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) override {
-    session_.recorder.explain(launch_, std::to_array(launch.block), reinterpret_cast<const char*>(&info + 1));
-    Progress& progress = session_.progress;
-    progress.kernel.store(&launch_.kernel, std::memory_order_release);
-    progress.blocks.store(uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2], std::memory_order_relaxed);
-    progress.blocks_done.store(0, std::memory_order_relaxed);
-    ++progress.launches;
-    return cpu::worker_count();
-  }
-  std::unique_ptr<cpu::BlockObserver> join(const abi::Worker&) override {
-    return std::make_unique<BlockCounter>(session_, launch_);
-  }
-  void end_grid(const Status& status) override { session_.recorder.end_launch(launch_, !status.ok()); }
-
- private:
-  Session& session_;
-  RecordedLaunch& launch_;
-};
-
 class CommandTimer final : public cpu::CommandObserver {
  public:
-  CommandTimer(Session& session, uint32_t work) : session_(session), done_{work, kNoLaunch} {}
+  CommandTimer(Session& session, uint32_t work, EventTimes::Pending* pending, std::optional<PythonCaller> caller)
+      : session_(session), done_{work, kNoLaunch}, pending_(pending), caller_(std::move(caller)) {}
 
   void begin(const backend::Command&) override {
     if (done_.work != kNotOnTimeline) done_.start_nanoseconds = now_nanoseconds();
   }
   std::unique_ptr<cpu::GridObserver> observe_grid(const backend::Launch& launch) override {
-    RecordedLaunch* recorded = session_.recorder.begin_launch(launch);
+    RecordedLaunch* recorded = session_.recorder.begin_launch(launch, caller_);
     if (!recorded) return nullptr;
     if (done_.launch == kNoLaunch) done_.launch = recorded->number;
-    return std::make_unique<GridCounter>(session_, *recorded);
+    return observe_run(session_.recorder, session_.progress, *recorded,
+                       {launch.grid, launch.block, launch.dynamic_shared_bytes}, span_);
   }
   void end() override {
+    if (pending_) session_.event_times->finish(*pending_, span_);
     if (done_.work == kNotOnTimeline) return;
     done_.end_nanoseconds = now_nanoseconds();
     session_.recorder.add(done_);
@@ -107,6 +60,9 @@ class CommandTimer final : public cpu::CommandObserver {
  private:
   Session& session_;
   DoneRecord done_;
+  EventTimes::Pending* pending_;
+  std::optional<PythonCaller> caller_;
+  KernelSpan span_;
 };
 
 CallRecord describe(const backend::Command& command) {
@@ -132,7 +88,7 @@ CallRecord describe(const backend::Command& command) {
 
 class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
  public:
-  explicit Profiler(const char* folder) : session_(folder) {}
+  Profiler(const char* folder, const Settings& settings) : session_(folder, settings) {}
 
   void allocated(MemoryKind, backend::Address, size_t bytes, backend::Address twin) override {
     session_.recorder.allocated(twin, bytes);
@@ -143,14 +99,20 @@ class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
     std::call_once(started_, [this] { os::start_thread<&Profiler::watch>("heddle-profile", this); });
     std::lock_guard lock(mutex_);
     if (stream_count_ >= kMostStreams) stop_timeline();
-    if (timeline_is_full_) return;
+    StreamRecord stream{StreamRecord::Kind(kind), device_of(context)};
     streams_[&queue] = stream_count_++;
-    session_.recorder.add(StreamRecord{StreamRecord::Kind(kind), device_of(context)});
+    if (session_.event_times) session_.event_times->add_stream(stream);
+    if (!timeline_is_full_) session_.recorder.add(stream);
   }
 
   std::unique_ptr<cpu::CommandObserver> submitted(const backend::Queue& queue,
                                                   const backend::Command& command) override {
-    return std::make_unique<CommandTimer>(session_, add_call(describe(command), &queue));
+    CallRecord call = describe(command);
+    if (call.call == Call::Library && session_.event_times && !has_met_library_.exchange(true))
+      hint("the work of cuBLAS and the other libraries has no estimate, so events leave it out");
+    auto [work, pending] = add_call(call, &queue);
+    return std::make_unique<CommandTimer>(session_, work, pending,
+                                          call.call == Call::Kernel ? python_caller() : std::nullopt);
   }
   void recorded(const backend::Queue& queue, const backend::Marker& marker) override {
     add_call({.call = Call::RecordEvent, .subject = identity(marker)}, &queue);
@@ -166,6 +128,14 @@ class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
     add_call({Call::SynchronizeDevice}, nullptr, &context);
   }
 
+  std::optional<float> milliseconds_between(const backend::Marker& first, const backend::Marker& last) override {
+    if (!session_.event_times) return std::nullopt;
+    return float(session_.event_times->microseconds_between(identity(first), identity(last)) / 1000);
+  }
+  std::optional<int> clock_kilohertz() const override {
+    return session_.event_times ? std::optional(int(session_.recorder.settings.gpu.clock / 1000)) : std::nullopt;
+  }
+
   void flush() { session_.recorder.flush(); }
 
  private:
@@ -179,17 +149,18 @@ class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
     if (!timeline_is_full_.exchange(true)) session_.recorder.add(CallRecord{Call::TooMany});
   }
 
-  /// Gives the number of the work, if it is any.
-  uint32_t add_call(CallRecord record, const backend::Queue* queue = nullptr,
-                    const backend::Context* context = nullptr) {
-    if (timeline_is_full_) return kNotOnTimeline;
+  /// Gives the number of the work, if it is any, and its place among the calls that events follow.
+  std::pair<uint32_t, EventTimes::Pending*> add_call(CallRecord record, const backend::Queue* queue = nullptr,
+                                                     const backend::Context* context = nullptr) {
+    if (timeline_is_full_ && !session_.event_times) return {kNotOnTimeline, nullptr};
     std::lock_guard lock(mutex_);
-    if (++call_count_ > kMostCalls) stop_timeline();
-    if (timeline_is_full_) return kNotOnTimeline;
     if (queue) record.stream = streams_[queue];
     if (context) record.subject = device_of(*context);
+    EventTimes::Pending* pending = session_.event_times ? session_.event_times->add(record) : nullptr;
+    if (++call_count_ > kMostCalls) stop_timeline();
+    if (timeline_is_full_) return {kNotOnTimeline, pending};
     session_.recorder.add(record);
-    return record.call <= Call::HostFunction ? work_count_++ : kNotOnTimeline;
+    return {record.is_work() ? work_count_++ : kNotOnTimeline, pending};
   }
 
   /// Keeps the recording current. Progress is in whole lines, since the program may be printing too.
@@ -217,6 +188,7 @@ class Profiler final : public runtime::Tool, public cpu::DeviceObserver {
   std::map<const backend::Context*, uint32_t> devices_;
   uint32_t stream_count_ = 0, call_count_ = 0, work_count_ = 0;
   std::atomic<bool> timeline_is_full_ = false;
+  std::atomic<bool> has_met_library_ = false;
 };
 
 Profiler* profiler = nullptr;
@@ -233,7 +205,11 @@ extern "C" void __heddle_start_profile() {
   using namespace heddle;
   const char* folder = std::getenv(profile::kRecordingVariable);
   if (!folder || runtime::tool) return;
-  profile::profiler = new profile::Profiler(folder);
+  const char *gpu_name = std::getenv(profile::kGpuVariable), *sample = std::getenv(profile::kSampleVariable);
+  Result<profile::Gpu> gpu = profile::find_gpu(gpu_name ? gpu_name : profile::kDefaultGpu);
+  if (!gpu.ok()) return hint("not profiling: " + gpu.status().message());
+  profile::profiler = new profile::Profiler(folder, {*gpu, sample ? std::strtoull(sample, nullptr, 10) : 0,
+                                                     std::getenv(profile::kGpuTimeVariable) != nullptr});
   runtime::tool = profile::profiler;
   cpu::device_observer = profile::profiler;
   cpu::instrumentation_flag = profile::kProfileFlag;

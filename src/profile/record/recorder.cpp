@@ -31,7 +31,17 @@ bool write_all(int file, std::string_view bytes) {
 
 }  // namespace
 
-Recorder::Recorder(std::string folder) : folder_(std::move(folder)), process_(getpid()) {}
+RecordedKernel::RecordedKernel(uint32_t number, const ptx::Module& module, const ptx::Function& kernel,
+                               const std::set<uint32_t>& rolled_loops, const Gpu& gpu)
+    : number(number),
+      name(short_function_name(kernel.name)),
+      registers(estimate_registers(module, kernel)),
+      static_shared_bytes(uint32_t(kernel.declared_shared_bytes)),
+      sites(module, kernel),
+      model(module, kernel, sites, rolled_loops, Rates(gpu)) {}
+
+Recorder::Recorder(std::string folder, const Settings& settings)
+    : settings(settings), folder_(std::move(folder)), process_(getpid()) {}
 
 RecordedKernel* Recorder::find_kernel(const backend::Launch& launch) {
   const auto& launched = static_cast<const cpu::CpuKernel&>(*launch.kernel);
@@ -39,17 +49,15 @@ RecordedKernel* Recorder::find_kernel(const backend::Launch& launch) {
   if (!module.image) {
     module.image = launched.module->image();
     if (Result<ptx::Module> parsed = ptx::parse(module.image->ptx); parsed.ok()) module.code = std::move(*parsed);
+    module.rolled_loops = find_rolled_loops(module.image->ptx);
   }
   if (!module.code) return nullptr;
   std::unique_ptr<RecordedKernel>& kernel = module.kernels[&launched.function];
   if (kernel) return kernel.get();
 
   const ptx::Function& function = *module.code->find_kernel(launched.function.name);
-  kernel = std::make_unique<RecordedKernel>(
-      RecordedKernel{kernel_count_++, short_function_name(function.name), ProfileSites(*module.code, function)});
-  append_record(unwritten_,
-                KernelRecord{estimate_registers(*module.code, function), uint32_t(function.declared_shared_bytes)},
-                function.name);
+  kernel = std::make_unique<RecordedKernel>(kernel_count_++, *module.code, function, module.rolled_loops, settings.gpu);
+  append_record(unwritten_, KernelRecord{kernel->registers, kernel->static_shared_bytes}, function.name);
   for (const auto& [number, path] : module.code->files) append_record(unwritten_, FileRecord{number}, path);
   return kernel.get();
 }
@@ -57,25 +65,30 @@ RecordedKernel* Recorder::find_kernel(const backend::Launch& launch) {
 RecordedLaunch* Recorder::add_launch(RecordedKernel& kernel, const LaunchShape& shape, bool is_merged,
                                      bool shapes_vary) {
   append_record(unwritten_, LaunchRecord{kernel.number, shape, shapes_vary});
-  auto launch = std::make_unique<RecordedLaunch>(
-      RecordedLaunch{uint32_t(launches_.size()), kernel, is_merged, Tally(kernel.sites)});
-  return launches_.emplace_back(std::move(launch)).get();
+  auto* launch = new RecordedLaunch{uint32_t(launches_.size()), kernel, is_merged, Tally(kernel.sites)};
+  return launches_.emplace_back(launch).get();
 }
 
-RecordedLaunch* Recorder::begin_launch(const backend::Launch& launch) {
+RecordedLaunch* Recorder::entry_for(RecordedKernel& kernel, const LaunchShape& shape) {
+  if (kernel.listed_launches < kListedPerKernel && listed_count_ < kListedInAll) {
+    ++kernel.listed_launches;
+    ++listed_count_;
+    return add_launch(kernel, shape, false, false);
+  }
+  bool is_rest = kernel.merged_by_shape.size() >= kShapesPerKernel && !kernel.merged_by_shape.contains(shape);
+  RecordedLaunch*& merged = is_rest ? kernel.merged_rest : kernel.merged_by_shape[shape];
+  if (!merged) merged = add_launch(kernel, shape, true, is_rest);
+  return merged;
+}
+
+RecordedLaunch* Recorder::begin_launch(const backend::Launch& launch, const std::optional<PythonCaller>& caller) {
   std::lock_guard lock(mutex_);
   RecordedKernel* kernel = find_kernel(launch);
   if (!kernel) return nullptr;
-  LaunchShape shape{launch.grid, launch.block, launch.dynamic_shared_bytes};
-  if (kernel->listed_launches < kListedPerKernel && listed_count_ < kListedInAll) {
-    ++kernel->listed_launches;
-    ++listed_count_;
-    return add_launch(*kernel, shape, false, false);
-  }
-  bool is_rest = kernel->merged_by_shape.size() >= kShapesPerKernel && !kernel->merged_by_shape.contains(shape);
-  RecordedLaunch*& merged = is_rest ? kernel->merged_rest : kernel->merged_by_shape[shape];
-  if (!merged) merged = add_launch(*kernel, shape, true, is_rest);
-  return merged;
+  RecordedLaunch* entry = entry_for(*kernel, {launch.grid, launch.block, launch.dynamic_shared_bytes});
+  if (caller && !std::exchange(entry->has_caller, true))
+    append_record(unwritten_, CallerRecord{entry->number, caller->line}, caller->path);
+  return entry;
 }
 
 void Recorder::explain(RecordedLaunch& launch, const RecordedExtent& block, const char* explanation) {
@@ -87,7 +100,7 @@ void Recorder::explain(RecordedLaunch& launch, const RecordedExtent& block, cons
 std::unique_ptr<EventCounter> Recorder::lend_counter(RecordedLaunch& launch) {
   std::lock_guard lock(mutex_);
   auto& idle = launch.kernel.idle_counters;
-  if (idle.empty()) return std::make_unique<EventCounter>(launch.kernel.sites);
+  if (idle.empty()) return std::make_unique<EventCounter>(launch.kernel.model, settings.follows_gpu_time);
   std::unique_ptr<EventCounter> counter = std::move(idle.back());
   idle.pop_back();
   return counter;
@@ -97,6 +110,20 @@ void Recorder::return_counter(RecordedLaunch& launch, std::unique_ptr<EventCount
   std::lock_guard lock(mutex_);
   launch.tally->take(counter->tally);
   launch.kernel.idle_counters.push_back(std::move(counter));
+}
+
+void Recorder::add_run(RecordedLaunch& launch, Tally& tally, const RunUsage& usage, uint64_t blocks,
+                       uint64_t counted_blocks) {
+  std::lock_guard lock(mutex_);
+  launch.tally->take(tally);
+  if (counted_blocks == 0) return;
+  ModelRecord& sum = launch.modelled;
+  if (sum.runs == 0) sum = {launch.number, 0, 0, 0, {0, 0}};
+  ++sum.runs;
+  sum.blocks += blocks;
+  sum.counted_blocks += counted_blocks;
+  sum.imbalance.add(usage.imbalance);
+  for (const auto& [line, own] : usage.lines) launch.usage[line].add(own);
 }
 
 void Recorder::end_launch(RecordedLaunch& launch, bool faulted) {
@@ -112,11 +139,28 @@ void Recorder::end_launch(RecordedLaunch& launch, bool faulted) {
 void Recorder::allocated(uint64_t address, size_t bytes) {
   std::lock_guard lock(mutex_);
   allocations_[address] = bytes;
+  if (!first_address_) first_address_ = address & -uint64_t{kLineBytes};
 }
 
 void Recorder::freed(uint64_t address) {
   std::lock_guard lock(mutex_);
   allocations_.erase(address);
+}
+
+double Recorder::bytes_of_allocations(const LineSample& sample, uint64_t base) {
+  std::lock_guard lock(mutex_);
+  std::map<uint64_t, size_t> touched;
+  bool are_all_known = true;
+  sample.for_each_line([&](uint64_t offset) {
+    auto after = allocations_.lower_bound(base + offset + kLineBytes);
+    if (after != allocations_.begin() && base + offset < std::prev(after)->first + std::prev(after)->second)
+      touched.insert(*std::prev(after));
+    else
+      are_all_known = false;
+  });
+  double bytes = 0;
+  for (auto [address, size] : touched) bytes += double(size);
+  return are_all_known ? bytes : 0;
 }
 
 void Recorder::add_samples(RecordedLaunch& launch) {
@@ -149,8 +193,14 @@ void Recorder::flush_locked() {
   for (RecordedLaunch* launch : std::exchange(changed_, {})) {
     append_record(unwritten_,
                   RunsRecord{launch->number, std::exchange(launch->runs, 0), std::exchange(launch->faults, 0)});
-    for (const auto& [line, counters] : launch->tally->take_lines(launch->kernel.sites))
+    const ProfileSites& sites = launch->kernel.sites;
+    append_record(unwritten_,
+                  BanksRecord{launch->number, launch->tally->banks(sites, false), launch->tally->banks(sites, true)});
+    for (const auto& [line, counters] : launch->tally->take_lines(sites))
       append_record(unwritten_, LineRecord{launch->number, line, counters});
+    if (launch->modelled.runs) append_record(unwritten_, std::exchange(launch->modelled, {}));
+    for (const auto& [line, usage] : std::exchange(launch->usage, {}))
+      append_record(unwritten_, UsageRecord{launch->number, line, usage});
   }
   if (unwritten_.empty() || folder_.empty()) return unwritten_.clear();
   if (file_ < 0) {

@@ -1,9 +1,8 @@
-// Counts a kernel's events by site. This is the profiler's inner loop.
+// A kernel's counts, by site.
 #pragma once
 
 #include <vector>
 
-#include "abi/event.h"
 #include "profile/model/sites.h"
 #include "profile/recording.h"
 
@@ -24,39 +23,14 @@ struct Tally {
 
   /// Leaves `other` empty.
   void take(Tally& other);
+  void scale(double times);
+  bool has_barriers(const ProfileSites& sites) const;
+  BankCounts banks(const ProfileSites& sites, bool of_stores) const;
   /// Sets the counts to zero, and keeps the samples.
   std::map<SourceLine, Counters> take_lines(const ProfileSites& sites);
 
   std::vector<Block> blocks;
   std::vector<AccessCounts> accesses;
-};
-
-/// One host thread's share of a launch.
-class EventCounter {
- public:
-  explicit EventCounter(const ProfileSites& sites) : tally(sites), sites_(sites), patterns_(sites.accesses.size()) {}
-
-  void add(const abi::WarpEvent& event);
-
-  Tally tally;
-  uint64_t block = 0;
-
- private:
-  /// An instruction's requests nearly always repeat one pattern of addresses, so its cost is worked out once.
-  struct Pattern {
-    uint64_t distances[kLanes];  ///< From the first active lane's address.
-    uint32_t mask = 0;
-    uint32_t known = 0;               ///< A bit for each of `costs`.
-    RequestCost costs[kSectorBytes];  ///< By where in a sector the first address lies.
-  };
-
-  void count_with_avx2(const abi::WarpEvent& event);
-  void count_portably(const abi::WarpEvent& event);
-  void count(const abi::WarpEvent& event);
-  void count_access(uint32_t site, uint32_t mask, const abi::WarpEvent& event);
-
-  const ProfileSites& sites_;
-  std::vector<Pattern> patterns_;
 };
 
 }  // namespace heddle::profile

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "profile/report/estimates.h"
 #include "profile/report/text.h"
 
 namespace heddle::profile {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr double kClearExcess = 1.5, kLowOccupancy = 0.4;
 constexpr double kLeastShare = 0.02;  ///< Of a kernel's demand, for waste to be worth a word.
+constexpr double kLeastGain = 0.05;   ///< Or else of its time.
 constexpr int64_t kLargestRecord = 64;
 
 /// The bytes from one active lane to the next, if most of them agree.
@@ -57,6 +59,10 @@ std::string bank_help(const Sample& sample) {
                                     : "index with consecutive elements, or with an odd stride");
 }
 
+Remedy fewer_instructions(double kept) {
+  return reduce({}, {Part::Issue, Part::Fp32, Part::Integer, Part::Fp64, Part::Special, Part::Chain}, kept);
+}
+
 class Finder {
  public:
   Finder(const Profile& profile, uint32_t kernel, std::vector<Finding>& findings)
@@ -78,10 +84,27 @@ class Finder {
   }
 
  private:
-  void add(std::string_view kind, std::string what, std::string help, const Counters& wasted, double share = 1) {
+  void add(std::string_view kind, std::string what, std::string help, const Remedy& remedy, const Counters& wasted,
+           double share = 1) {
     double waste = Demand(profile_.gpu, wasted).sum() * share;
-    if (line_.line == 0 || waste >= kLeastShare * Demand(profile_.gpu, kernel_.total).sum())
-      findings_.push_back({kind, index_, line_, std::move(what), std::move(help), waste});
+    double gain = microseconds_saved(profile_, kernel_, remedy);
+    if (line_.line == 0 || waste >= kLeastShare * Demand(profile_.gpu, kernel_.total).sum() ||
+        gain > kLeastGain * kernel_.microseconds)
+      findings_.push_back({kind, index_, line_, std::move(what), std::move(help), waste, gain});
+  }
+
+  /// The same bytes in whole sectors. DRAM keeps what the line does use.
+  Remedy coalesce(SourceLine line, uint64_t excess) const {
+    double kept = 1 - ratio(excess, kernel_.lines.at(line).global_sectors());
+    return [=](const Launch& launch, Workload& work) {
+      reduce(line, {Part::L1, Part::Link, Part::L2, Part::Chain}, kept)(launch, work);
+      if (!launch.usage.contains(line)) return;
+      const Usage& own = launch.usage.at(line);
+      const Counters& c = launch.lines.at(line);
+      double used = ratio(c.global_load_bytes + c.global_store_bytes, launch.runs) * double(launch.modelled.runs);
+      if (double moved = own[Part::DramReads] + own[Part::DramWrites]; moved > used)
+        reduce(line, {Part::Dram}, used / moved)(launch, work);
+    };
   }
 
   const Sample* worst_sample(auto is_wanted) const {
@@ -101,7 +124,7 @@ class Finder {
     add(is_load ? "uncoalesced-load" : "uncoalesced-store",
         std::string(is_load ? "loads" : "stores") + " touch " + decimal(ratio(sectors, requests)) +
             " sectors per request where " + decimal(ratio(ideal, requests)) + " would do",
-        coalescing_help(*sample), {.global_load_sectors = sectors - ideal});
+        coalescing_help(*sample), coalesce(line_, sectors - ideal), {.global_load_sectors = sectors - ideal});
   }
 
   void bank_conflicts(const Counters& c) {
@@ -112,7 +135,9 @@ class Finder {
         "shared memory takes " + decimal(ratio(c.shared_wavefronts, c.shared_requests)) +
             " wavefronts per request where " + decimal(ratio(c.shared_wavefronts_ideal, c.shared_requests)) +
             " would do",
-        bank_help(*sample), {.shared_wavefronts = c.shared_wavefronts - c.shared_wavefronts_ideal});
+        bank_help(*sample),
+        reduce(line_, {Part::Shared, Part::Chain}, ratio(c.shared_wavefronts_ideal, c.shared_wavefronts)),
+        {.shared_wavefronts = c.shared_wavefronts - c.shared_wavefronts_ideal});
   }
 
   void atomics(const Counters& c) {
@@ -122,6 +147,7 @@ class Finder {
         c.global_atomic_collisions
             ? "combine the values within the warp or in shared memory first, and let one thread do the atomic"
             : "combine the values within the warp first, or give each warp counters of its own",
+        reduce(line_, {Part::Atomics, Part::SharedAtomics, Part::Link, Part::Issue, Part::Chain}, 1 - share),
         {.shared_wavefronts = c.shared_atomic_collisions, .global_atomic_collisions = c.global_atomic_collisions});
   }
 
@@ -131,11 +157,13 @@ class Finder {
           "a warp reads " + decimal(addresses) + " different constant addresses, one after another",
           "constant memory suits values that the whole warp shares; keep a table that lanes index in shared or global "
           "memory",
+          reduce(line_, {Part::L1, Part::Chain}, 1 / addresses),
           {.constant_addresses = c.constant_addresses - c.constant_requests});
     if (c.local_load_requests)
       add("local-memory", counted(c.local_load_requests, "request") + " read local memory",
           "an array stays in registers only if every index is known when compiling; unroll the loop, or use shared "
           "memory",
+          reduce(line_, {Part::L1, Part::Link, Part::L2, Part::Chain}, 0),
           {.local_load_requests = c.local_load_requests, .local_store_requests = c.local_store_requests});
   }
 
@@ -150,6 +178,7 @@ class Finder {
             " here split a warp, and the kernel averages " + decimal(lanes) + " active lanes of 32",
         "a warp runs every path that any lane takes; give neighbouring threads the same path and similar amounts of "
         "work",
+        fewer_instructions(1 - idle * ratio(c.divergent_branches, total.divergent_branches)),
         {.warp_instructions = total.warp_instructions}, idle * ratio(c.divergent_branches, total.divergent_branches));
   }
 
@@ -159,7 +188,8 @@ class Finder {
     add("double-precision",
         counted(c.flops_fp64, "FLOP") + " in `double`, which the " + std::string(profile_.gpu.name) + " runs at 1/" +
             std::to_string(std::lround(slowdown)) + " of the speed of `float`",
-        "if `float` is precise enough, use it, and write constants as `0.5f`", {.flops_fp64 = c.flops_fp64});
+        "if `float` is precise enough, use it, and write constants as `0.5f`", reduce(line_, {Part::Fp64}, 0),
+        {.flops_fp64 = c.flops_fp64});
   }
 
   std::string occupancy_help(const Launch& launch) const {
@@ -181,7 +211,7 @@ class Finder {
       add("does-not-fit",
           "a block of " + counted(launch.shape.threads_per_block(), "thread") + " does not fit on an SM of the " + gpu +
               ", so the launch would fail",
-          occupancy_help(launch), {});
+          occupancy_help(launch), reduce({}, {}, 1), {});
       findings_.back().waste = INFINITY;
       return;
     }
@@ -190,15 +220,17 @@ class Finder {
     uint32_t threads = launch.shape.threads_per_block(), lanes = occupancy.warps_per_block * kLanes;
     if (occupancy.fraction < kLowOccupancy &&
         launch.shape.blocks() > uint64_t{occupancy.blocks_per_sm} * profile_.gpu.sms)
-      add("low-occupancy",
+      add(
+          "low-occupancy",
           "an SM of the " + gpu + " holds only " + percent(occupancy.fraction) + " of the warps that it could",
-          occupancy_help(launch), launch.total, kLowOccupancy - occupancy.fraction);
+          occupancy_help(launch), [](const Launch&, Workload& work) { work.blocks_per_sm *= 2; }, launch.total,
+          kLowOccupancy - occupancy.fraction);
     if (ratio(occupancy.idle_lanes, lanes) >= 0.1 && launch.shape.blocks() * threads > kLanes)
       add("partial-warp",
           "a block of " + counted(threads, "thread") + " takes the " + std::to_string(lanes) + " lanes of " +
               counted(occupancy.warps_per_block, "warp"),
-          "make the threads in a block a multiple of 32", {.warp_instructions = launch.total.warp_instructions},
-          ratio(occupancy.idle_lanes, lanes));
+          "make the threads in a block a multiple of 32", fewer_instructions(ratio(threads, lanes)),
+          {.warp_instructions = launch.total.warp_instructions}, ratio(occupancy.idle_lanes, lanes));
   }
 
   const Profile& profile_;
@@ -212,9 +244,14 @@ class Finder {
 
 std::vector<Finding> find_waste(const Profile& profile) {
   std::vector<Finding> findings;
-  for (uint32_t kernel = 0; kernel < profile.kernels.size(); ++kernel)
-    if (profile.kernels[kernel].runs) Finder(profile, kernel, findings).run();
-  std::ranges::sort(findings, std::greater(), &Finding::waste);
+  for (uint32_t kernel = 0; kernel < profile.kernels.size(); ++kernel) {
+    if (profile.kernels[kernel].runs == 0) continue;
+    Finder(profile, kernel, findings).run();
+    find_bottlenecks(profile, kernel, findings);
+  }
+  std::ranges::sort(findings, std::greater(), [](const Finding& finding) {
+    return std::tuple(std::isinf(finding.waste), finding.gain, finding.waste);
+  });
   return findings;
 }
 

@@ -85,9 +85,15 @@ void write_view(JsonWriter& json, const Profile& profile, const std::string& lab
     write_activity(json, profile, activity);
     json.key("line_thousandths").array([&] {
       double total = Demand(profile.gpu, activity.total).sum();
-      for (const auto& [line, counters] : activity.lines)
-        json.value(total > 0 ? std::lround(1000 * Demand(profile.gpu, counters).sum() / total) : 0);
+      for (const auto& [line, counters] : activity.lines) {
+        auto time = activity.line_microseconds.find(line);
+        double share = time != activity.line_microseconds.end() ? time->second / activity.microseconds
+                       : total > 0                              ? Demand(profile.gpu, counters).sum() / total
+                                                                : 0;
+        json.value(std::lround(1000 * share));
+      }
     });
+    json.field("total_microseconds", activity.microseconds);
     json.key("samples").array([&] { write_samples(json, profile, activity); });
     json.key("blocks_by_warps").array([&] {
       for (uint32_t warps = 1; warps <= 32; ++warps)
@@ -147,7 +153,15 @@ std::string html_page(const Profile& profile) {
     json.field("program", profile.program);
     json.key("gpu").object([&] { write_gpu(json, profile.gpu); });
     json.key("sources").object([&] { write_sources(json, profile); });
+    write_accuracy(json, profile);
+    json.key("bounds").object([&] {
+      for (size_t bound = 0; bound < size_t(Bound::Count); ++bound) {
+        const BoundText& text = text_of(Bound(bound));
+        json.key(text.name).object([&] { json.field("phrase", text.phrase).field("help", text.help); });
+      }
+    });
     write_findings(json, profile);
+    write_comparison(json, profile);
     json.key("kernels").array([&] {
       for (const Kernel& kernel : profile.kernels) {
         if (kernel.runs == 0) continue;

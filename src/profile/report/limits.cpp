@@ -29,6 +29,13 @@ constexpr Ratio kRatios[] = {
 };
 #undef RATIO
 
+/// Counts that hold for any way of doing the work, as `--require` wants them.
+constexpr std::pair<std::string_view, uint64_t (*)(const Counters&)> kSums[] = {
+    {"flops", [](const Counters& c) { return c.flops(); }},
+    {"global_bytes", [](const Counters& c) { return c.global_load_bytes + c.global_store_bytes; }}};
+
+constexpr std::string_view kTime = "estimated_microseconds";
+
 std::string number_text(double number) {
   std::ostringstream text;
   text.precision(number >= 1e5 ? 15 : 6);
@@ -55,13 +62,24 @@ Status require_kernel(const Profile& profile, const std::string& name) {
                        printable(names, kLongestList));
 }
 
-Result<Limit> Limit::parse(const std::string& text, bool is_maximum) {
+std::vector<std::string> idle_kernels(const Profile& profile) {
+  std::vector<std::string> names;
+  for (const Kernel& kernel : profile.kernels) {
+    const Counters& c = kernel.total;
+    if (kernel.runs && c.global_store_requests + c.global_atomic_requests + c.texture_requests + c.wmma_requests == 0)
+      names.push_back(printable(kernel.name, 200));
+  }
+  return names;
+}
+
+Result<Limit> Limit::parse(const std::string& text, Kind kind) {
   Limit limit;
   auto [kernel, rest] = split_kernel_prefix(text);
   size_t equals = std::min(rest.find('='), rest.size());
   limit.kernel_ = kernel;
   limit.name_ = rest.substr(0, equals);
-  limit.is_maximum_ = is_maximum;
+  limit.is_maximum_ = kind == Kind::Most;
+  limit.is_total_ = kind == Kind::Total;
   const char* end = rest.data() + rest.size();
   auto parsed = std::from_chars(rest.data() + std::min(equals + 1, rest.size()), end, limit.bound_);
   if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(limit.bound_) || limit.bound_ < 0)
@@ -69,13 +87,22 @@ Result<Limit> Limit::parse(const std::string& text, bool is_maximum) {
 
   if (limit.name_ == "occupancy" || limit.name_ == "divergent_fraction")
     if (limit.bound_ > 1) return Status::error("`" + limit.name_ + "` is a fraction, from 0 to 1");
-  if (limit.name_ == "occupancy") return limit;
+  for (auto [name, sum] : kSums) {
+    if (name != limit.name_) continue;
+    limit.metric_ = [sum](const Counters& c) { return double(sum(c)); };
+    limit.is_count_ = true;
+    return limit;
+  }
   if (auto field = std::ranges::find(kCounterFields, limit.name_, &CounterField::name);
       field != std::end(kCounterFields)) {
     limit.metric_ = [member = field->member](const Counters& c) { return double(c.*member); };
     limit.is_count_ = true;
     return limit;
   }
+  if (limit.is_total_)
+    return Status::error("`--require` takes flops, global_bytes or a counter of the JSON report, not `" + limit.name_ +
+                         "`");
+  if (limit.name_ == "occupancy" || limit.name_ == kTime) return limit;
   std::string names;
   for (const Ratio& known : kRatios) {
     names += std::string(known.name) + ", ";
@@ -87,11 +114,12 @@ Result<Limit> Limit::parse(const std::string& text, bool is_maximum) {
     return limit;
   }
   return Status::error("unknown metric `" + limit.name_ + "`; choose " + names +
-                       "occupancy, or a counter of the JSON report");
+                       "occupancy, estimated_microseconds, flops, global_bytes, or a counter of the JSON report");
 }
 
 std::optional<double> Limit::measure(const Profile& profile, const Launch& launch) const {
   if (launch.runs == 0) return std::nullopt;
+  if (name_ == kTime) return launch.estimate->microseconds;
   if (!metric_) return profile.occupancy(launch).fraction;
   return is_count_ ? *metric_(launch.total) / double(launch.runs) : metric_(launch.total);
 }
@@ -106,8 +134,20 @@ std::string Limit::worst_line(const Profile& profile, const Launch& launch) cons
   return worst ? "; the worst line is " + profile.place(worst->first) : "";
 }
 
+std::vector<std::string> Limit::check_total(const Profile& profile) const {
+  double total = 0;
+  for (const Kernel& kernel : profile.kernels)
+    if (kernel_.empty() || kernel.is_called(kernel_)) total += *metric_(kernel.total);
+  if (total >= bound_) return {};
+  return {(kernel_.empty() ? "the kernels" : "the launches of `" + kernel_ + "`") + " have " + name_ + " " +
+          number_text(total) + " in all, and " + number_text(bound_) + " is required"};
+}
+
 Result<std::vector<std::string>> Limit::check(const Profile& profile) const {
   HEDDLE_TRY(require_kernel(profile, kernel_));
+  if (is_total_) return check_total(profile);
+  if (name_ == kTime && std::ranges::any_of(profile.launches, [](const Launch& l) { return l.runs && !l.estimate; }))
+    return Status::error("a launch has no estimate; link the program again with this release of Heddle");
   std::vector<std::string> breaches;
   for (const Kernel& kernel : profile.kernels) {
     if (!kernel_.empty() && !kernel.is_called(kernel_)) continue;

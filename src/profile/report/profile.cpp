@@ -4,6 +4,7 @@
 #include <set>
 #include <sstream>
 
+#include "profile/report/estimates.h"
 #include "support/demangle.h"
 #include "support/files.h"
 
@@ -35,7 +36,8 @@ class Reader {
       bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
       if (header.bytes > bytes.size() - sizeof header) break;
       if (!dispatch<KernelRecord, FileRecord, LaunchRecord, ExplanationRecord, RunsRecord, LineRecord, SampleRecord,
-                    StreamRecord, CallRecord, DoneRecord>(Tag(header.tag), bytes.substr(sizeof header, header.bytes)))
+                    StreamRecord, CallRecord, DoneRecord, ModelRecord, UsageRecord, CallerRecord, BanksRecord>(
+              Tag(header.tag), bytes.substr(sizeof header, header.bytes)))
         return false;
     }
     return true;
@@ -52,11 +54,14 @@ class Reader {
 
   template <class Record, class... Others>
   bool dispatch(Tag tag, std::string_view bytes) {
-    if (Record record{}; tag == Record::kTag && bytes.size() >= sizeof record) {
-      bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
+    // Release 0.1.0 has fewer counters.
+    constexpr size_t kLeast =
+        sizeof(Record) - (Record::kTag == Tag::Line ? sizeof(Counters) - offsetof(Counters, bulk_copies) : 0);
+    if (Record record{}; tag == Record::kTag && bytes.size() >= kLeast) {
+      bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&record), sizeof record));
       if constexpr (requires { record.launch; })
         if (record.launch >= launches_.size() && (tag != Tag::Done || record.launch != kNoLaunch)) return false;
-      return add(record, std::string(bytes.substr(sizeof record)));
+      return add(record, std::string(bytes));
     }
     if constexpr (sizeof...(Others) > 0) return dispatch<Others...>(tag, bytes);
     return false;
@@ -131,6 +136,31 @@ class Reader {
     return true;
   }
 
+  bool add(const ModelRecord& record, const std::string&) {
+    ModelRecord& sum = launch(record.launch).modelled;
+    sum.runs += record.runs;
+    sum.blocks += record.blocks;
+    sum.counted_blocks += record.counted_blocks;
+    sum.imbalance.add(record.imbalance);
+    return record.blocks > 0;
+  }
+
+  bool add(const UsageRecord& record, const std::string&) {
+    launch(record.launch).usage[line_in(record.launch, record.line)].add(record.usage);
+    return true;
+  }
+
+  bool add(const CallerRecord& record, const std::string& path) {
+    launch(record.launch).caller = {file_index(path), record.line};
+    return true;
+  }
+
+  bool add(const BanksRecord& record, const std::string&) {
+    launch(record.launch).shared_loads.add(record.loads);
+    launch(record.launch).shared_stores.add(record.stores);
+    return true;
+  }
+
   bool add(SampleRecord record, const std::string&) {
     record.line = line_in(record.launch, record.line);
     record.launch = launches_[record.launch].index;
@@ -170,6 +200,8 @@ void Activity::add(const Activity& other) {
   runs += other.runs;
   faults += other.faults;
   total.add(other.total);
+  microseconds += other.microseconds;
+  for (const auto& [line, time] : other.line_microseconds) line_microseconds[line] += time;
   for (const auto& [line, counters] : other.lines) lines[line].add(counters);
   for (const auto& [site, sample] : other.samples) add(sample);
 }
@@ -206,20 +238,29 @@ Result<Profile> read_profile(const fs::path& folder, const Gpu& gpu) {
   for (const fs::path& path : std::set<fs::path>(fs::directory_iterator(folder, error), fs::directory_iterator())) {
     HEDDLE_ASSIGN(std::string bytes, read_file(path));
     if (bytes.size() < kRecordingHeader.size()) continue;
-    if (!bytes.starts_with(kRecordingHeader))
+    if (!bytes.starts_with(kRecordingHeader) && !bytes.starts_with(kFirstRecordingHeader))
       return Status::error("the program was built by another release of Heddle; rebuild it with `--profile-kernels`");
     if (!Reader(profile).read(std::string_view(bytes).substr(kRecordingHeader.size())))
       return Status::error(
           "the program's recording is damaged; if it writes through wild pointers, try `heddle check`");
   }
-  auto weight = [&](uint32_t launch) { return Demand(gpu, profile.launches[launch].total).sum(); };
+  return profile;
+}
+
+void sum_up(Profile& profile) {
+  auto weight = [&](uint32_t index) {
+    const Launch& launch = profile.launches[index];
+    return std::pair(launch.microseconds, Demand(profile.gpu, launch.total).sum());
+  };
   for (uint32_t index = 0; index < profile.launches.size(); ++index) {
-    Kernel& kernel = profile.kernels[profile.launches[index].kernel];
+    Launch& launch = profile.launches[index];
+    estimate_launch(profile, launch);
+    if (launch.is_left_out) continue;
+    Kernel& kernel = profile.kernels[launch.kernel];
     if (kernel.launches.empty() || weight(index) > weight(kernel.heaviest_launch)) kernel.heaviest_launch = index;
     kernel.launches.push_back(index);
-    kernel.add(profile.launches[index]);
+    kernel.add(launch);
   }
-  return profile;
 }
 
 }  // namespace heddle::profile

@@ -5,8 +5,9 @@
 #include <map>
 #include <vector>
 
+#include "profile/estimate/estimate.h"
 #include "profile/recording.h"
-#include "profile/report/gpu.h"
+#include "profile/report/comparison.h"
 
 namespace heddle::profile {
 
@@ -29,6 +30,9 @@ struct Activity {
   Counters total;
   std::map<SourceLine, Counters> lines;
   std::map<uint32_t, SampleRecord> samples;  ///< By site.
+  // Estimated, for all of the launches together.
+  double microseconds = 0;
+  std::map<SourceLine, double> line_microseconds;
 
   void add(const Activity& other);
   void add(const SampleRecord& sample);
@@ -38,6 +42,14 @@ struct Launch : Activity {
   uint32_t kernel;
   LaunchShape shape;
   bool shapes_vary;
+  ModelRecord modelled{.imbalance = {0, 0}};
+  std::map<SourceLine, Usage> usage;  ///< Of the modelled runs together.
+  std::optional<Estimate> estimate;   ///< Of one run. Empty if release 0.1.0 recorded it.
+  BankCounts shared_loads, shared_stores;
+  SourceLine caller;  ///< The Python line that launched it, or its first run.
+  bool is_left_out = false;
+
+  bool is_reported() const { return runs > 0 && !is_left_out; }
 };
 
 struct Kernel : Activity {
@@ -66,6 +78,7 @@ struct Profile {
   std::vector<Kernel> kernels;
   std::vector<Launch> launches;
   std::vector<Process> processes;
+  std::optional<Comparison> comparison;
 
   Occupancy occupancy(const Launch& launch, uint32_t threads = 0) const;
   const CpuSchedule& schedule(const Launch& launch) const;
@@ -75,5 +88,8 @@ struct Profile {
 
 /// Reads every recording in the folder. A record that a killed process left unfinished is dropped.
 Result<Profile> read_profile(const std::filesystem::path& folder, const Gpu& gpu);
+
+/// Estimates the launches, and adds up each kernel's. Call it once, after giving registers or leaving launches out.
+void sum_up(Profile& profile);
 
 }  // namespace heddle::profile

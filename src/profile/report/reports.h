@@ -6,6 +6,8 @@
 
 namespace heddle::profile {
 
+inline constexpr int kReportVersion = 1;
+
 std::string terminal_summary(const Profile& profile);
 std::string json_report(const Profile& profile);
 std::string chrome_trace(const Profile& profile);
@@ -15,5 +17,7 @@ std::string html_page(const Profile& profile);
 void write_activity(JsonWriter& json, const Profile& profile, const Activity& activity);
 void write_configuration(JsonWriter& json, const Profile& profile, const Launch& launch);
 void write_findings(JsonWriter& json, const Profile& profile);
+void write_accuracy(JsonWriter& json, const Profile& profile);
+void write_comparison(JsonWriter& json, const Profile& profile);
 
 }  // namespace heddle::profile

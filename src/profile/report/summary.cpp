@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 
+#include "profile/report/estimates.h"
 #include "profile/report/findings.h"
 #include "profile/report/reports.h"
 #include "profile/report/text.h"
@@ -9,7 +11,9 @@ namespace heddle::profile {
 namespace {
 
 constexpr size_t kMostFindings = 5, kMostKernels = 8, kMostPlaces = 4, kWidth = 100, kLongestName = 100,
-                 kLongestPath = 400;
+                 kLongestPath = 400, kLabel = 15, kWideLabel = 19;
+
+constexpr double kNoGain = 0.02;
 
 class Summary {
  public:
@@ -22,15 +26,22 @@ class Summary {
       if (kernel.runs) kernels.push_back(&kernel);
       runs += kernel.runs;
     }
-    if (kernels.empty()) return "heddle profile: no kernel ran to its end\n";
+    if (kernels.empty()) {
+      text_ = "heddle profile: no kernel ran to its end\n";
+      if (profile_.comparison) add_comparison(*profile_.comparison);
+      return text_;
+    }
     text_ = "\nheddle profile: " + counted(runs, "launch") + " of " + counted(kernels.size(), "kernel") +
             ", counted on this CPU by the rules of the " + std::string(profile_.gpu.name) + "\n";
+    if (std::ranges::any_of(kernels, &Kernel::microseconds)) add_paragraph("", accuracy_note(profile_.gpu));
     add_findings();
-    std::ranges::sort(kernels, std::greater(),
-                      [&](const Kernel* kernel) { return Demand(profile_.gpu, kernel->total).sum(); });
+    std::ranges::sort(kernels, std::greater(), [&](const Kernel* kernel) {
+      return std::pair(kernel->microseconds, Demand(profile_.gpu, kernel->total).sum());
+    });
     for (size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) add_kernel(*kernels[i]);
     if (kernels.size() > kMostKernels)
       text_ += "\nand " + counted(kernels.size() - kMostKernels, "lighter kernel") + "; see --html or --json\n";
+    if (profile_.comparison) add_comparison(*profile_.comparison);
     return text_;
   }
 
@@ -45,9 +56,8 @@ class Summary {
     text_ += line + "\n";
   }
 
-  void add_row(std::string label, const std::string& body) {
-    constexpr size_t kLabelWidth = 15;
-    label.resize(kLabelWidth, ' ');
+  void add_row(std::string label, const std::string& body, size_t label_width = kLabel) {
+    label.resize(label_width, ' ');
     add_paragraph("  " + label, body);
   }
 
@@ -61,6 +71,10 @@ class Summary {
                     "kernel `" + printable(profile_.kernels[finding.kernel].name, kLongestName) + "`: " + finding.what);
       if (finding.line.line) add_source(finding.line);
       add_paragraph("   help: ", finding.help);
+      if (double time = profile_.kernels[finding.kernel].microseconds; time > 0 && !std::isinf(finding.waste))
+        add_paragraph("   gain: ", finding.gain < kNoGain * time
+                                       ? "little, while something else bounds the kernel"
+                                       : "about " + duration(finding.gain) + " of " + duration(time));
     }
     if (findings.size() > kMostFindings)
       text_ += "\nand " + grouped(findings.size() - kMostFindings) + " more; see --html or --json\n";
@@ -90,6 +104,8 @@ class Summary {
     text_ += "\nkernel `" + printable(kernel.name, kLongestName) + "`: " + counted(kernel.runs, "launch") +
              (shapes_vary ? ", the heaviest with" : ",") + " grid " + shape_text(launch.shape.grid) + ", block " +
              shape_text(launch.shape.block) + "\n";
+    if (launch.caller.line) add_row("launched from", printable(profile_.place(launch.caller), kLongestPath));
+    add_estimate(kernel, launch);
     if (kernel.faults)
       add_row("faults",
               counted(kernel.faults, "launch") + " stopped early, so the counts are partial; try `heddle check`");
@@ -104,11 +120,52 @@ class Summary {
     add_row("work", counted(c.flops(), "FLOP") + ", " +
                         counted(c.global_load_bytes + c.global_store_bytes, "global byte") + ", " +
                         counted(c.atomics, "atomic") + ", " + counted(c.barriers, "barrier arrival"));
-    if (c.texture_requests + c.wmma_requests)
-      add_row("not counted", "the memory traffic of " +
-                                 counted(c.texture_requests + c.wmma_requests, "texture, surface or WMMA request"));
+    if (c.texture_requests)
+      add_row("not counted", "the memory traffic of " + counted(c.texture_requests, "texture or surface request"));
     add_occupancy(kernel, launch);
     add_schedule(profile_.schedule(launch));
+  }
+
+  void add_estimate(const Kernel& kernel, const Launch& launch) {
+    if (!launch.estimate) return add_row("estimated time", "none: link the program again with this release of Heddle");
+    const Estimate& estimate = *launch.estimate;
+    const BoundText& bound = text_of(estimate.bound);
+    std::string time = duration(estimate.microseconds);
+    add_row("estimated time",
+            (kernel.runs > 1 ? duration(kernel.microseconds) + " in all; " + time + " for the heaviest" : time) +
+                ", bound by " + std::string(bound.phrase) + "; " + std::string(bound.help));
+    Usage usage = workload_of(profile_, launch).usage;
+    double dram = usage[Part::DramReads] + usage[Part::DramWrites], l2 = usage[Part::L2Reads] + usage[Part::L2Writes];
+    if (l2 > 0)
+      add_row("traffic", "about " + byte_size(l2) + " with L2 and " + byte_size(dram) + " with DRAM, which is " +
+                             percent(dram / estimate.microseconds * 1e6 / profile_.gpu.memory_bytes) + " of its peak");
+    if (launch.modelled.counted_blocks < launch.modelled.blocks)
+      add_row("sampled", "the counts are scaled up from " + grouped(launch.modelled.counted_blocks) + " of " +
+                             counted(launch.modelled.blocks, "block"));
+  }
+
+  void add_comparison(const Comparison& comparison) {
+    text_ += "\n";
+    add_paragraph(
+        "", "Compared with " + printable(comparison.path, kLongestPath) +
+                (comparison.gpu_before == profile_.gpu.name
+                     ? ""
+                     : ", which is for the " + printable(comparison.gpu_before, kLongestName)) +
+                (comparison.is_by_estimate ? ", by estimated time:"
+                                           : ", by the counters at peak rates, since one side has no estimates:"));
+    auto add_heading = [&](const KernelChange& change) {
+      text_ += "\n" + change.title() + ": " + duration(change.cost_before) + " -> " + duration(change.cost_after) +
+               ", " + change.verdict() + "\n";
+    };
+    for (size_t i = 0; i < std::min(comparison.kernels.size(), kMostKernels); ++i) {
+      const KernelChange& kernel = comparison.kernels[i];
+      add_heading(kernel);
+      for (const Change& change : kernel.changes)
+        add_row(change.label, change.before + " -> " + change.after, kWideLabel);
+      for (const std::string& kind : kernel.fixed) add_row("fixed", printable(kind, kLongestName), kWideLabel);
+      for (const std::string& kind : kernel.added) add_row("new finding", kind, kWideLabel);
+    }
+    if (comparison.kernels.size() != 1) add_heading(comparison.program);
   }
 
   void add_occupancy(const Kernel& kernel, const Launch& launch) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdio>
 
 #include "support/files.h"
 #include "support/json.h"
@@ -14,6 +15,25 @@ std::string decimal(double number) {
 }
 
 std::string percent(double fraction) { return std::to_string(std::lround(fraction * 100)) + "%"; }
+
+std::string duration(double microseconds) {
+  if (microseconds < 1) return plain_number(microseconds) + " us";
+  return microseconds < 1e3   ? decimal(microseconds) + " us"
+         : microseconds < 1e6 ? plain_number(microseconds / 1e3) + " ms"
+                              : plain_number(microseconds / 1e6) + " s";
+}
+
+std::string byte_size(double bytes) {
+  for (const char* unit : {" B", " kB", " MB", " GB"})
+    if (std::exchange(bytes, bytes / 1000) < 1000) return decimal(bytes * 1000) + unit;
+  return decimal(bytes) + " TB";
+}
+
+std::string plain_number(double number) {
+  char text[320];
+  std::snprintf(text, sizeof text, number == std::round(number) ? "%.0f" : "%.2f", number);
+  return text;
+}
 
 std::string grouped(uint64_t number) {
   std::string digits = std::to_string(number);

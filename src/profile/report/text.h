@@ -14,6 +14,12 @@ inline double ratio(uint64_t part, uint64_t whole) { return whole ? double(part)
 /// To one decimal place, and with none if that is 0.
 std::string decimal(double number);
 std::string percent(double fraction);
+/// `12.3 us`, `4.5 ms`
+std::string duration(double microseconds);
+/// `512 B`, `33.6 MB`
+std::string byte_size(double bytes);
+/// For programs to read: `1234` or `1234.57`.
+std::string plain_number(double number);
 /// `1,234,567`
 std::string grouped(uint64_t number);
 /// `1 block`, `2 blocks`, `2 launches`

@@ -1,13 +1,11 @@
-// The host is taken to be infinitely fast, so work starts as soon as its stream, its events and an engine allow. A
-// device has one copy engine for each direction, and kernels run side by side while their blocks fit together.
 #include "profile/report/timeline.h"
 
 #include <algorithm>
 
+#include "profile/estimate/rates.h"
+
 namespace heddle::profile {
 namespace {
-
-constexpr double kMicroseconds = 1e6, kShortestWork = 2;
 
 class Replay {
  public:
@@ -17,79 +15,23 @@ class Replay {
         timeline_(timeline),
         prefix_(std::move(prefix)),
         origin_(origin),
-        stream_ends_(process.streams.size()) {}
+        clocks_(profile.gpu) {}
 
   void run() {
+    for (const StreamRecord& stream : process_.streams) clocks_.add_stream(stream);
     for (const CallRecord& call : process_.calls) {
-      switch (call.call) {
-        case Call::RecordEvent: advance(call.stream, events_[call.subject] = ready(call.stream)); break;
-        case Call::AwaitEvent: advance(call.stream, std::max(ready(call.stream), events_[call.subject])); break;
-        case Call::SynchronizeEvent: host_ = std::max(host_, events_[call.subject]); break;
-        case Call::SynchronizeStream: host_ = ready(call.stream); break;
-        case Call::SynchronizeDevice: host_ = std::max(host_, devices_[call.subject].end); break;
-        case Call::TooMany: timeline_.is_cut_short = true; break;
-        default: add_work(call);
-      }
+      timeline_.is_cut_short |= call.call == Call::TooMany;
+      call.is_work() ? add_work(call) : clocks_.order(call);
     }
   }
 
  private:
   using Kind = StreamRecord::Kind;
 
-  struct Device {
-    double end = 0, legacy_end = 0, blocking_end = 0;
-    std::map<Call, double> engine_ends;
-    std::multimap<double, double> kernels;  ///< The end of each that may still be running, and its share of the SMs.
-    double kernels_wait_until = 0;
-  };
-
-  Device& device_of(uint32_t stream) { return devices_[process_.streams[stream].device]; }
-
-  double ready(uint32_t stream) {
-    Kind kind = process_.streams[stream].kind;
-    const Device& device = device_of(stream);
-    return std::max({host_, stream_ends_[stream],
-                     kind == Kind::Legacy     ? device.blocking_end
-                     : kind == Kind::Blocking ? device.legacy_end
-                                              : 0});
-  }
-
-  void advance(uint32_t stream, double end) {
-    Device& device = device_of(stream);
-    stream_ends_[stream] = end;
-    device.end = std::max(device.end, end);
-    if (process_.streams[stream].kind == Kind::Legacy) device.legacy_end = end;
-    if (process_.streams[stream].kind == Kind::Blocking) device.blocking_end = std::max(device.blocking_end, end);
-  }
-
-  Interval place_kernel(Device& device, double start, const Launch& launch) const {
-    const Gpu& gpu = profile_.gpu;
-    Demand demand(gpu, launch.total);
-    auto blocks = double(launch.shape.blocks());
-    double seconds = std::max({demand.memory, demand.shared, demand.arithmetic, demand.issue}) /
-                     double(std::max<uint64_t>(launch.runs, 1));
-    double length = kShortestWork + seconds * kMicroseconds / std::min(1.0, blocks / gpu.sms);
-    double share = std::min(1.0, blocks / (gpu.sms * std::max(profile_.occupancy(launch).blocks_per_sm, 1U)));
-
-    // Keep the kernels that leave room, counting back from the last to end, and wait for the others.
-    double taken = share;
-    auto kept = device.kernels.end();
-    while (kept != device.kernels.begin() && (taken += std::prev(kept)->second) <= 1) --kept;
-    if (kept != device.kernels.begin()) device.kernels_wait_until = std::prev(kept)->first;
-    device.kernels.erase(device.kernels.begin(), kept);
-    start = std::max(start, device.kernels_wait_until);
-    device.kernels.emplace(start + length, share);
-    return {start, start + length};
-  }
-
-  Interval place_transfer(Device& device, double start, const CallRecord& call) const {
-    bool crosses_link = call.call == Call::CopyToDevice || call.call == Call::CopyToHost;
-    double rate =
-        crosses_link ? profile_.gpu.link_bytes : profile_.gpu.memory_bytes / (call.call == Call::Fill ? 1 : 2);
-    double& engine_end = device.engine_ends[call.call];
-    start = std::max(start, engine_end);
-    engine_end = start + kShortestWork + double(call.subject) / rate * kMicroseconds;
-    return {start, engine_end};
+  KernelSpan span_of(const Launch& launch) const {
+    if (launch.estimate) return {launch.estimate->microseconds, launch.estimate->share};
+    double seconds = Demand(profile_.gpu, launch.total).sum() / double(std::max<uint64_t>(launch.runs, 1));
+    return {kLaunchMicroseconds + seconds * 1e6, 1};
   }
 
   uint32_t track_of(uint32_t stream) {
@@ -112,17 +54,11 @@ class Replay {
     Span span{call.call, kNames[size_t(call.call)], track_of(call.stream), call.subject};
     span.on_cpu = {since_origin(done->second.start_nanoseconds), since_origin(done->second.end_nanoseconds)};
     if (done->second.launch != kNoLaunch) {
-      const Launch& launch = profile_.launches[done->second.launch];
-      span.name = profile_.kernels[launch.kernel].name;
-      span.modelled = place_kernel(device_of(call.stream), ready(call.stream), launch);
-    } else {
-      span.modelled = place_transfer(device_of(call.stream), ready(call.stream), call);
+      span.launch = &profile_.launches[done->second.launch];
+      span.name = profile_.kernels[span.launch->kernel].name;
     }
-    advance(call.stream, span.modelled.end);
-    if (call.is_pageable) {
-      host_ = span.modelled.end;
-      span.name += " (pageable)";
-    }
+    span.modelled = clocks_.place(call, span.launch ? span_of(*span.launch) : KernelSpan());
+    if (call.is_pageable) span.name += " (pageable)";
     timeline_.spans.push_back(std::move(span));
   }
 
@@ -131,11 +67,8 @@ class Replay {
   Timeline& timeline_;
   std::string prefix_;
   int64_t origin_;
-  double host_ = 0;
+  StreamClocks clocks_;
   uint32_t work_ = 0, named_streams_ = 0;
-  std::vector<double> stream_ends_;
-  std::map<uint64_t, double> events_;
-  std::map<uint64_t, Device> devices_;
   std::map<uint32_t, uint32_t> tracks_;
 };
 

@@ -1,14 +1,10 @@
 // When each stream's work could run on a GPU, and when it ran on this CPU.
 #pragma once
 
+#include "profile/estimate/stream_clocks.h"
 #include "profile/report/profile.h"
 
 namespace heddle::profile {
-
-/// In microseconds.
-struct Interval {
-  double start = 0, end = 0;
-};
 
 struct Span {
   Call call;
@@ -16,6 +12,7 @@ struct Span {
   uint32_t track;
   uint64_t bytes;
   Interval modelled, on_cpu;
+  const Launch* launch = nullptr;
 };
 
 struct Timeline {

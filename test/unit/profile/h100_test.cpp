@@ -6,8 +6,8 @@
 #include <span>
 #include <sstream>
 
+#include "profile/estimate/gpu.h"
 #include "profile/model/request.h"
-#include "profile/report/gpu.h"
 
 namespace heddle::profile {
 namespace {

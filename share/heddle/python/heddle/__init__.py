@@ -3,6 +3,8 @@
 It holds for this process and those that it starts. A framework is adapted as it is imported, so others pay nothing.
 """
 
+import os
+
 from . import frameworks, installation
 from .messages import HeddleWarning
 
@@ -14,3 +16,8 @@ elif not installation.has_gpu():
     frameworks.require_none_imported()
     installation.take_place_of_driver()
     frameworks.watch()
+
+if "HEDDLE_PROFILE_RECORDINGS" in os.environ:
+    from . import profiling
+
+    profiling.start()

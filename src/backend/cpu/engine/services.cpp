@@ -31,7 +31,9 @@ bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
   };
   switch (request) {
     case abi::Service::Printf: call.results[0] = print(call); return true;
-    case abi::Service::Clock: call.results[0] = now_nanoseconds(); return true;
+    case abi::Service::Clock:
+      call.results[0] = (observer_ ? observer_->clock(call.thread) : std::nullopt).value_or(now_nanoseconds());
+      return true;
     case abi::Service::GlobalTimer:
       call.results[0] = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
       return true;

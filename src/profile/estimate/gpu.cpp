@@ -1,4 +1,4 @@
-#include "profile/report/gpu.h"
+#include "profile/estimate/gpu.h"
 
 #include <algorithm>
 

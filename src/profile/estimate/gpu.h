@@ -37,8 +37,8 @@ struct Occupancy {
 /// much shared memory as it asks for.
 Occupancy occupancy_of(const Gpu& gpu, uint32_t threads, uint32_t registers, uint64_t shared_bytes);
 
-/// The seconds that work would take each part of a whole GPU at its peak, with no cache. They rank lines and give the
-/// timeline its proportions, and are no prediction.
+/// The seconds that work would take each part of a whole GPU at its peak, with no cache. They say which waste is
+/// worth a word, and stand in for the estimate where release 0.1.0 has left none.
 struct Demand {
   double memory, shared, arithmetic, issue;
 

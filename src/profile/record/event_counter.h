@@ -1,0 +1,54 @@
+// Counts a kernel's events. This is the profiler's inner loop.
+#pragma once
+
+#include "abi/event.h"
+#include "profile/record/follower.h"
+#include "profile/record/tally.h"
+#include "profile/record/warp_clocks.h"
+
+namespace heddle::profile {
+
+/// One host thread's share of a launch.
+class EventCounter {
+ public:
+  EventCounter(const KernelModel& kernel, bool follows_gpu_time);
+
+  /// Without a plan, the run is only counted. `clock` is where its blocks' clocks start.
+  void begin_run(const RunPlan* plan, uint64_t clock);
+  void begin_block(uint64_t index);
+  /// Gives 0, which no kernel reads.
+  uint32_t add(const abi::WarpEvent& event);
+  void end_block();
+  /// Completes `tally` and what `follower` has seen.
+  void end_run();
+
+  Tally tally;
+  Follower follower;
+  std::unique_ptr<WarpClocks> clocks;  ///< Null unless the kernel reads a clock that follows the estimate.
+
+ private:
+  /// An instruction's requests nearly always repeat one pattern of addresses, so most need only be recognised and
+  /// counted. Their cost is worked out once for each *place*, where in a sector the first address lies.
+  struct Pattern {
+    LaneValues distances = {};  ///< From the first active lane's address.
+    uint32_t mask = 0;
+    uint32_t lanes = 0;  ///< As in `AccessSite`.
+    bool is_global = false, is_atomic = false;
+    uint32_t known = 0, used = 0;  ///< The places that have a cost, and those that have repeats.
+    RequestCost costs[kSectorBytes];
+    uint64_t repeats[kSectorBytes] = {};
+  };
+
+  void count_access(uint32_t site, uint32_t mask, uint32_t warp, const uint64_t* addresses);
+  void count_first_at(unsigned place, uint32_t site, uint32_t warp, const uint64_t* addresses);
+  void settle(uint32_t site);
+  void count_rare(const abi::WarpEvent& event);
+  void count_matrix(const abi::WarpEvent& event);
+
+  const ProfileSites& sites_;
+  std::vector<Pattern> patterns_;
+  bool is_following_ = false;
+  uint64_t block_ = 0;
+};
+
+}  // namespace heddle::profile
