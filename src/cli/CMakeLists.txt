@@ -1,6 +1,12 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp stand_ins/*.cpp)
 add_executable(heddle ${sources})
 target_include_directories(heddle PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(heddle PRIVATE heddle_nvcc heddle_check heddle_profile_report cudart_static)
 set_target_properties(heddle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HEDDLE_BIN_DIR})
 add_dependencies(heddle cuda cuda_stand_in heddle-nvcc)
+
+file(MAKE_DIRECTORY ${HEDDLE_BIN_DIR})
+foreach(tool ncu nsys nvprof compute-sanitizer cuda-gdb)
+  file(CREATE_LINK heddle ${HEDDLE_BIN_DIR}/${tool} SYMBOLIC)
+  install(FILES ${HEDDLE_BIN_DIR}/${tool} DESTINATION bin)
+endforeach()

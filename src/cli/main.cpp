@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "cli/commands.h"
+#include "cli/stand_ins/stand_ins.h"
 #include "nvcc/process.h"
 #include "nvcc/toolkit.h"
 
@@ -23,7 +24,7 @@ constexpr Command kCommands[] = {
      check_program},
     {"exec", "-- COMMAND [arguments]", "run a command, such as python, with Heddle as its CUDA driver", execute},
     {"profile", "[options] [nvcc flags] FILE... [-- arguments]",
-     "run a CUDA program and show how its kernels would use a GPU", profile_program, kProfileOptions},
+     "run a CUDA program and estimate its kernels' time on a GPU", profile_program, kProfileOptions},
     {"devices", "", "list the devices that a program would see", list_devices},
     {"doctor", "", "say what this machine has, and what to do about what it lacks", doctor},
     {"env", "", "print shell settings that make Heddle the CUDA toolkit: eval \"$(heddle env)\"", print_environment},
@@ -73,5 +74,8 @@ Status dispatch(const Arguments& arguments) {
 }  // namespace heddle::cli
 
 int main(int argc, char** argv) {
+  std::string name = std::filesystem::path(argv[0]).filename();
+  if (std::optional<heddle::Status> status = heddle::cli::stand_in_for(name, {argv + 1, argv + argc}))
+    return heddle::nvcc::exit_status(name.c_str(), *status);
   return heddle::nvcc::exit_status("heddle", heddle::cli::dispatch({argv + 1, argv + argc}));
 }
