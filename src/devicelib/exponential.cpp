@@ -4,6 +4,9 @@ namespace heddle::devicelib {
 
 template <class Real>
 HEDDLE_INLINE Real exp(Real x) {
+  // A GPU has no instruction that clamps a double, and a branch is shorter there.
+  if constexpr (sizeof(Real) == sizeof(double))
+    if (__builtin_expect(fabs(x) < 700, true)) return moderate_exp(x);
   Scaled<Real> result = unscaled_exp(at_least(at_most(x, exp_limit<Real>), -exp_limit<Real>));
   return scale(result.fraction, result.exponent);
 }

@@ -27,6 +27,7 @@
 #include "frontend/slow_passes.h"
 #include "frontend/union_bytes.h"
 #include "frontend/user_lines.h"
+#include "frontend/whole_pairs.h"
 #include "frontend/wide_copies.h"
 #include "frontend/wrapping_indices.h"
 #include "nvcc/targets.h"
@@ -350,6 +351,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   compare_pointers_as_signed(module);
   widen_small_copies(module);
   make_rounding_explicit(module);
+  keep_pairs_whole(module);
   fuse_half_products(module, options.fuse_multiply_add);
   if (options.tool == "profile") move_to_user_lines(module);
   if (externals == Externals::Refused && options.phase != nvcc::Phase::Ptx)

@@ -1,8 +1,10 @@
 #include "frontend/gpu_tuning.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
@@ -13,6 +15,7 @@
 #include "compiler/pinned_loads.h"
 #include "compiler/run_passes.h"
 #include "frontend/device_limits.h"
+#include "frontend/gpu_registers.h"
 
 namespace heddle::frontend {
 namespace {
@@ -28,12 +31,14 @@ constexpr const char* kLlvmFlags[] = {
     "-jump-is-expensive",
     // NVIDIA's assembler lays out blocks itself, and does better with loops that still end in their test.
     "-disable-block-placement",
+    // Addresses in shared, constant and local memory take one register.
+    "-nvptx-short-ptr",
 };
 const std::string kCleanUp = "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg<bonus-inst-threshold=4>";
 
 /// The loads that a thread should have in flight, which is what nvcc reaches in a sum down a column and in a plain
 /// product of matrices, and the most instructions to spend on that.
-constexpr unsigned kLoadsInFlight = 32, kLongestLoop = 400;
+constexpr unsigned kLoadsInFlight = 64, kLongestLoop = 600;
 
 /// How many times over a loop should be unrolled again. Only one that does nothing but load and compute gains.
 unsigned further_unrolling(const Loop& loop, ScalarEvolution& evolution) {
@@ -51,7 +56,7 @@ unsigned further_unrolling(const Loop& loop, ScalarEvolution& evolution) {
   if (loads == 0 || loop.getNumBlocks() > 1 || isa<SCEVCouldNotCompute>(trips) || SCEVExprContains(trips, is_dear))
     return 1;
   unsigned count =
-      std::min({kLoadsInFlight / loads, kLongestLoop / size, evolution.getSmallConstantTripCount(&loop) ? 8U : 4U});
+      std::min({kLoadsInFlight / loads, kLongestLoop / size, evolution.getSmallConstantTripCount(&loop) ? 16U : 4U});
   // That leaves out the loop for the trips that the first unrolling left over.
   unsigned most_trips = evolution.getSmallConstantMaxTripCount(&loop);
   return most_trips != 0 && most_trips < 2 * count ? 1 : bit_floor(count);
@@ -81,13 +86,43 @@ void unroll_loops(Module& module, TargetMachine& machine) {
   SmallPtrSet<MDNode*, 16> programs_own;
   for_each_end([&](Instruction& end) { programs_own.insert(end.getMetadata(LLVMContext::MD_loop)); });
   compiler::PinnedLoads pinned(module);
-  compiler::run_passes(module, "function(loop-unroll<O3;partial;runtime;no-peeling>," + kCleanUp + ")", &machine);
+  compiler::run_passes(
+      module, "function(early-cse,simplifycfg,loop-unroll<O3;partial;runtime;no-peeling>," + kCleanUp + ")", &machine);
   for (Function& function : module)
     if (!function.isDeclaration() && mark_for_further_unrolling(function))
       compiler::run_passes(function, "loop-unroll<O3;no-partial;no-runtime;no-peeling>," + kCleanUp, &machine);
   for_each_end([&](Instruction& end) {
     if (!programs_own.contains(end.getMetadata(LLVMContext::MD_loop))) end.setMetadata(LLVMContext::MD_loop, nullptr);
   });
+}
+
+/// clang takes all inline assembly to be convergent, which forbids a loop for the trips that unrolling leaves over.
+void free_plain_assembly(CallInst& call) {
+  auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  auto is_in_text = [&](StringRef word) { return assembly->getAsmString().contains(word); };
+  if (assembly && !assembly->hasSideEffects() && call.doesNotAccessMemory() &&
+      none_of(ArrayRef<StringRef>{"sync", "bar", "activemask", "shfl", "vote"}, is_in_text))
+    call.setNotConvergent();
+}
+
+/// In `if (y < h && x < w) sum += a[..]`, LLVM often keeps a branch for each test, with a little arithmetic between.
+/// A GPU then waits for each load in turn, where under one predicate it would start them all.
+void flatten_guards(Function& function) {
+  constexpr size_t kLongestTest = 10;
+  auto is_cheap = [](Instruction& each) {
+    return isa<BinaryOperator, CmpInst, CastInst, SelectInst, GetElementPtrInst>(each) && !each.isIntDivRem() &&
+           !each.getType()->isFloatingPointTy() && isSafeToSpeculativelyExecute(&each);
+  };
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (BasicBlock* block : post_order(&function)) {
+    BasicBlock* before = block->getSinglePredecessor();
+    if (!before || loops.getLoopFor(before) != loops.getLoopFor(block) || block->size() > kLongestTest ||
+        block->size() == 1 || !all_of(drop_end(*block), is_cheap))
+      continue;
+    before->splice(before->getTerminator()->getIterator(), block, block->begin(),
+                   block->getTerminator()->getIterator());
+  }
 }
 
 void extend_by_sign(ZExtInst& extension) {
@@ -127,6 +162,13 @@ void compare_after_step(ICmpInst& comparison) {
 
 void tune_for_gpus(Module& module, TargetMachine& machine) {
   cl::ParseCommandLineOptions(std::size(kLlvmFlags), kLlvmFlags);
+  module.setDataLayout(module.getTargetTriple().computeDataLayout("shortptr"));
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    flatten_guards(function);
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallInst>(&instruction)) free_plain_assembly(*call);
+  }
   unroll_loops(module, machine);
   for (Function& function : module)
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
@@ -135,6 +177,11 @@ void tune_for_gpus(Module& module, TargetMachine& machine) {
       else if (auto* extension = dyn_cast<ZExtInst>(&instruction))
         extend_by_sign(*extension);
     }
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    widen_short_sums(function);
+    recompute_after_barriers(function);
+  }
 }
 
 }  // namespace heddle::frontend

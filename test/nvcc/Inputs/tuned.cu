@@ -1,3 +1,5 @@
+#include <cuda_fp16.h>
+
 extern "C" __global__ void copy_quads(const float4* from, float4* to) { to[threadIdx.x] = from[threadIdx.x]; }
 
 extern "C" __global__ void change_two_elements(float4* quads) {
@@ -18,4 +20,10 @@ extern "C" __global__ void sum_unless_unrolled(const float* terms, float* total,
 #pragma unroll 1
   for (int i = 0; i < count; i++) running += terms[i];
   *total = running;
+}
+
+extern "C" __global__ void sum_of_pairs(__half2* pairs, int count) {
+  __half2 running = __float2half2_rn(0), term = *pairs;
+  for (int i = 0; i < count; i++) running = running * term + term;
+  *pairs = running;
 }

@@ -113,3 +113,22 @@ def pointer_casts(k: Kernel) -> str:
         {wide} v = {cast(tile, k.below(k.threads))};
         {see(f"v.x + 3 * v.{'xyzw'[int(wide[-1]) - 1]} + {tile}[{k.below(count)}] + odd[{k.threads - 1} - t]")}
         __syncthreads();"""
+
+
+@generator(share=2)
+def short_pairs(k: Kernel) -> str:
+    """Two 16-bit fields may go round a loop as one word, and a short sum as a whole word."""
+    joined = "((u32)low | (u32)high << 16)"
+    changes = [
+        f"{{ u32 word = {joined} * 77 + {k.value()}; low = word, high = word >> 16; }}",
+        f"if ({k.condition()}) {{ u32 word = {joined} ^ in[g + i]; low = word, high = word >> 16; }}",
+        f"if ({k.condition()}) low += ((const u8*)in)[g + i] + 40000;",
+        f"if ({k.condition()}) {{ u16 old = low; low = high, high = old; }}",
+        f"if ({k.condition()}) high = i;",
+    ]
+    return f"""u16 low = {k.value()}, high = {k.pick(["low", "7", "h"])};
+        for (int i = 0; i < m; i++) {{
+        {changes[0]}
+        {k.several(0, 3, lambda: k.pick(changes))}
+        }}
+        {see(k.pick([joined, "low + 3 * high"]))}"""

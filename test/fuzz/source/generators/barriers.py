@@ -126,3 +126,21 @@ def missing_barriers(k: Kernel) -> str:
         }}"""
     sums = k.pick([f"for (int i = 0; i <= m; i++) {one_sum}", f"{one_sum}\n{one_sum}"])
     return f"__shared__ u32 parts[{warps}];\n{sums}\n__syncthreads();"
+
+
+@generator(Together.BLOCK, share=2)
+def kept_keys(k: Kernel) -> str:
+    """A GPU's text computes again after a barrier what it derived from values that it keeps."""
+    digit = k.pick(["(keys[i] >> m) & 15", "((keys[i] ^ n) >> 3) & 15", "(keys[i] * 5 + m) & 15"])
+    each = "\n#pragma unroll\nfor (int i = 0; i < 18; i++)"
+    return f"""__shared__ u32 counts[16];
+        u32 keys[18];
+        for (int i = t; i < 16; i += {k.threads}) counts[i] = 0;
+        {each} keys[i] = in[{k.index()} + 7 * i];
+        __syncthreads();
+        {each} atomicAdd(&counts[{digit}], 1);
+        __syncthreads();
+        {each} {k.maybe(f"if ({k.condition()}) ", 0.3)}{see(f"counts[{digit}]")}
+        u32* sorted = {k.out(18 * k.total)} + 18 * g;
+        {each} sorted[i] = keys[i];
+        __syncthreads();"""
