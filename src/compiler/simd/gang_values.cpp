@@ -148,8 +148,11 @@ Value* GangValues::is_not_clamped(MinMaxIntrinsic& clamp, unsigned segment) {
   Value *index = clamp.getLHS(), *bound = clamp.getRHS();
   if (pattern(index).is_flat()) std::swap(index, bound);
   Value* first = base(index, segment);
-  Value* last = b.CreateAdd(first, ConstantInt::get(first->getType(), pattern(index).stride * (layout.segment - 1)));
-  Value* in_order = clamp.isSigned() ? b.CreateICmpSLT(first, last) : b.CreateICmpULT(first, last);
+  unsigned bits = first->getType()->getIntegerBitWidth();
+  APInt span(bits, pattern(index).stride * (layout.segment - 1));
+  Value* last = b.CreateAdd(first, b.getInt(span));
+  Value* in_order = clamp.isSigned() ? b.CreateICmpSLE(first, b.getInt(APInt::getSignedMaxValue(bits) - span))
+                                     : b.CreateICmpULE(first, b.getInt(APInt::getMaxValue(bits) - span));
   return b.CreateAnd(in_order, b.CreateICmp(ICmpInst::getNonStrictPredicate(clamp.getPredicate()),
                                             clamp.isMin() ? last : first, base(bound, segment)));
 }

@@ -116,12 +116,12 @@ Values LaneMemory::stored_fields(ArrayRef<ThreadAccess> fields) {
 }
 
 void LaneMemory::prefetch_ahead(Value* start, int64_t stride) {
-  constexpr int64_t kCacheLine = 64;
+  constexpr int64_t kCacheLine = 64, kFarthest = 8192;  // More would be gone from L1 before it was used.
   if (access_.space() != Space::Global) return;
   const Traversal& traversal = values_.traversal;
   const Loop* loop = values_.plan.order.loops.getLoopFor(access_.instruction->getParent());
   // The next trip of a loop that yields is far away, and comes when the whole batch has taken this one.
-  bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.contains(loop);
+  bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.lookup(loop) == 1;
   Value* distance = nullptr;
   if (is_next_trip && !is_grid_stride(*loop)) {
     // It will be as far on from this trip as this is from the last.
@@ -130,15 +130,15 @@ void LaneMemory::prefetch_ahead(Value* start, int64_t stride) {
     Value* here = b_.CreatePtrToInt(start, b_.getInt64Ty());
     distance = b_.CreateSub(here, b_.CreateLoad(b_.getInt64Ty(), last));
     b_.CreateStore(here, last);
-  } else if (access_.is_store()) {
-    return;
+  } else if (access_.is_store() && (is_next_trip || !values_.layout.is_1d() || traversal.prefetched_elements == 0)) {
+    return;  // Stores wait only for a load that cannot be forwarded to, as after a barrier.
   } else if (is_next_trip) {
     Value* blocks =
         load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
     distance = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0] * stride));
   } else {
     unsigned bytes = traversal.prefetched_bytes.lookup(loop);
-    distance = b_.getInt64(bytes ? bytes : traversal.prefetched_elements * stride);
+    distance = b_.getInt64(bytes ? bytes : std::min(traversal.prefetched_elements * stride, kFarthest));
   }
   if (distance == b_.getInt64(0)) return;
   Value* ahead = b_.CreatePtrAdd(start, distance);

@@ -171,14 +171,15 @@ unsigned leading_lanes(const Plan& plan, const ThreadAccess& access) {
   CmpPredicate predicate;
   Value* index = nullptr;
   uint64_t bound = 0;
-  if (address.is_varying() || address.stride == 0 || address.stride == access.bytes() || !before ||
+  if (address.is_varying() || address.stride == 0 || !before ||
       !match(before->getTerminator(), m_Br(m_ICmp(predicate, m_Value(index), m_ConstantInt(bound)), taken, other)) ||
       !is_special(index, Special::ThreadX) || !plan.context.layout.is_1d())
     return 0;
   CmpInst::Predicate holds = taken == block ? CmpInst::Predicate(predicate) : CmpInst::getInversePredicate(predicate);
   bool includes_bound = ICmpInst::isLE(holds) || (holds == CmpInst::ICMP_EQ && bound == 0);
   uint64_t lanes = includes_bound ? bound + 1 : ICmpInst::isLT(holds) ? bound : 0;
-  return lanes < plan.context.layout.segment ? lanes : 0;
+  bool is_one_piece = access.is_private() && has_single_bit(lanes);
+  return lanes < plan.context.layout.segment && (address.stride != access.bytes() || is_one_piece) ? lanes : 0;
 }
 
 Memory memory_of(const ThreadAccess& access) {

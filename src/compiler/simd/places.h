@@ -40,7 +40,7 @@ bool is_scaled(const Plan& plan, llvm::Value* address, int64_t bytes);
 /// The bytes from the address of one access to that of another, which differs from it by a constant.
 int64_t distance_between(const ThreadAccess& first, const ThreadAccess& second);
 /// If an access with a stride comes under a test such as `threadIdx.x < 4`, so that as a rule only a gang's first few
-/// lanes make it and leave gaps, their number. Else 0.
+/// lanes make it, their number. Else 0, and also where a masked vector does as well.
 unsigned leading_lanes(const Plan& plan, const ThreadAccess& access);
 
 Memory memory_of(const ThreadAccess& access);

@@ -16,8 +16,9 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include "compiler/simd/usual_paths.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -29,21 +30,6 @@ using namespace PatternMatch;
 constexpr size_t kLongestBlock = 200, kLongestTrace = 1400, kMostCopied = 3000, kLargestFunction = 20000;
 /// A trace must save this many branches. With fewer, a copy gains nothing that can be measured.
 constexpr unsigned kFewestBranches = 3;
-/// `LaneBuilder::expect` gives 30 to 1, which falls as LLVM merges branches.
-constexpr uint64_t kUsualOdds = 6;
-
-/// Which of its successors a conditional branch nearly always takes.
-std::optional<unsigned> usual_side(const Instruction& end) {
-  const auto* branch = dyn_cast<BranchInst>(&end);
-  if (!branch || !branch->isConditional()) return std::nullopt;
-  uint64_t weights[2] = {0, 0};
-  bool is_weighed = extractBranchWeights(*branch, weights[0], weights[1]);
-  for (unsigned side : {0, 1})
-    if (isa<UnreachableInst>(branch->getSuccessor(1 - side)->getTerminator()) ||
-        (is_weighed && weights[side] > kUsualOdds * weights[1 - side]))
-      return side;
-  return std::nullopt;
-}
 
 bool has_effect(const Instruction& instruction) {
   return instruction.mayHaveSideEffects() && !match(&instruction, m_Intrinsic<Intrinsic::prefetch>());

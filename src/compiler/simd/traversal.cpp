@@ -16,6 +16,9 @@ using namespace llvm;
 /// The threads that take a trip of a grid-stride loop together: enough for runs of a few pages, and few enough to be
 /// saved in L1. It shapes `particles` in bench/workloads. The limit on blocks matters only below 128 threads.
 constexpr unsigned kStridingThreads = 4096, kMostStridingBlocks = 32;
+/// A gang takes several trips in each turn, so that it saves its values less often. Each trip's accesses are then
+/// streams of their own, of which a CPU follows only so many. It shapes a sum by shuffles and `particles`.
+constexpr unsigned kStreamsInATurn = 8;
 /// The threads of one row of a batch of tiles, for runs as long. It shapes `convolution` and `gray_image`.
 constexpr unsigned kRowThreads = 4096;
 /// A step this long leaves a page, whether it counts elements or bytes.
@@ -62,6 +65,12 @@ bool is_block_stride(const Loop& loop, const Layout& layout) {
 
 bool any_instruction(ArrayRef<BasicBlock*> blocks, function_ref<bool(Instruction&)> test) {
   return any_of(blocks, [&](BasicBlock* block) { return any_of(*block, test); });
+}
+
+unsigned count_instructions(ArrayRef<BasicBlock*> blocks, function_ref<bool(Instruction&)> test) {
+  unsigned count = 0;
+  for (BasicBlock* block : blocks) count += count_if(*block, test);
+  return count;
 }
 
 /// As where each warp sums a row.
@@ -126,9 +135,9 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
   if (calls(Primitive::Service) || (calls(Primitive::Event) && !is_profiled) || layout.width == 1) return traversal;
-  // Memory stands idle while a block works on what it has loaded into shared memory. The distances are two blocks of
-  // 256 threads, and two tiles of 32 columns.
-  if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 512 : 64;
+  // Memory stands idle while a block works on what it has loaded into shared memory. With the first distance, a sum
+  // by a tree took 0.8 of the time that it took with a quarter. The second is two tiles of 32 columns.
+  if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 2048 : 64;
   unsigned threads = layout.threads() ? layout.threads() : 256;
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
     bool by_grid = is_grid_stride(*loop);
@@ -138,17 +147,16 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
     } else if (!by_grid && !by_block && layout.is_1d() && walks_a_column(plan, *loop, Instruction::Load)) {
       traversal.prefetched_bytes[loop] = kColumnBytes;
     }
-    if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) ||
-        !any_instruction(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); }))
-      continue;
-    traversal.yielding_loops.insert(loop);
+    unsigned streams = count_instructions(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); });
+    if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) || streams == 0) continue;
+    unsigned trips = marches || is_profiled || !loop->isInnermost() ? 1 : std::max(kStreamsInATurn / streams, 1U);
+    traversal.yielding_loops[loop] = trips;
+    if (by_grid && trips > 1) traversal.prefetched_bytes[loop] = kStreamBytes;
     if ((by_grid || marches) && !traversal.may_wait && plan.context.frame_bytes == 0 && loop->isInnermost())
       traversal.batch = std::clamp(kStridingThreads / threads, 1U, kMostStridingBlocks);
   }
 
-  size_t streams = 0;
-  for (BasicBlock* block : blocks)
-    streams += count_if(*block, [&](Instruction& i) { return isa<LoadInst>(i) && is_global(i, true); });
+  unsigned streams = count_instructions(blocks, [&](Instruction& i) { return isa<LoadInst>(i) && is_global(i, true); });
   if (plan.order.loops.empty() && traversal.prefetched_elements == 0 && streams <= kMostStreams)
     traversal.prefetched_bytes[nullptr] = kPageAhead;
   if (is_profiled) {

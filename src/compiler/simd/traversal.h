@@ -1,7 +1,7 @@
 // The order in which a worker takes gangs, which decides the order in which it walks memory.
 #pragma once
 
-#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/DenseMap.h>
 
 #include "compiler/simd/plan.h"
 #include "compiler/thread_ir.h"
@@ -9,14 +9,15 @@
 namespace heddle::compiler::simd {
 
 struct Traversal {
-  /// Loops in which neighbouring gangs touch neighbouring memory on each trip, and so take their trips in turn.
-  llvm::SmallPtrSet<const llvm::Loop*, 4> yielding_loops;
+  /// Loops in which neighbouring gangs touch neighbouring memory on each trip, and so take their trips in turn,
+  /// this many at a time.
+  llvm::SmallDenseMap<const llvm::Loop*, unsigned> yielding_loops;
   /// For some loops, and for the code outside them (null), how far beyond a consecutive load this gang or a neighbour
   /// will soon read.
   llvm::SmallDenseMap<const llvm::Loop*, unsigned> prefetched_bytes;
   /// Neighbouring blocks that run together, a row of each at a time.
   unsigned batch = 1;
-  /// How far beyond a consecutive load a later block will read, or 0 where the CPU keeps ahead by itself.
+  /// How far beyond a consecutive load or store a later block will be, or 0 where the CPU keeps ahead by itself.
   unsigned prefetched_elements = 0;
   bool may_wait = false;
   /// The runtime may give it `abi::Worker::is_alone`.

@@ -4,6 +4,7 @@
 
 #include "abi/quick_abi.h"
 #include "compiler/run_passes.h"
+#include "compiler/simd/interiors.h"
 #include "compiler/simd/shorten_sweeps.h"
 #include "compiler/simd/traces.h"
 
@@ -15,6 +16,7 @@ namespace {
 constexpr char kCleanUp[] =
     "mem2reg,instsimplify,simplifycfg,early-cse<memssa>,adce,loop-mssa(licm<allowspeculation>),"
     "loop-unroll<O1;no-partial;no-runtime;no-peeling;no-upperbound>,instsimplify,simplifycfg,early-cse<memssa>,adce";
+constexpr char kAfterInteriors[] = "early-cse,instsimplify,adce,simplifycfg,loop-mssa(licm<allowspeculation>)";
 // No SimplifyCFG, which would compute all of a trace's tests and branch once.
 constexpr char kAfterTraces[] = "early-cse,adce,loop-mssa(licm<allowspeculation>)";
 
@@ -25,10 +27,13 @@ void tune_sweeps(llvm::Module& module, llvm::TargetMachine& target) {
     llvm::Function* entry = module.getFunction(name);
     if (!entry) continue;
     run_passes(*entry, kCleanUp, &target);
-    if (entry->hasFnAttribute(kOneLaneAttribute))
+    if (entry->hasFnAttribute(kOneLaneAttribute)) {
       simd::shorten_sweeps(*entry);
-    else if (simd::straighten_traces(*entry))
-      run_passes(*entry, kAfterTraces, &target);
+      continue;
+    }
+    run_passes(*entry, "loop-simplify,lcssa");
+    if (simd::copy_interiors(*entry)) run_passes(*entry, kAfterInteriors, &target);
+    if (simd::straighten_traces(*entry)) run_passes(*entry, kAfterTraces, &target);
   }
 }
 

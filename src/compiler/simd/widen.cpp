@@ -237,9 +237,22 @@ class Widener {
     waiting.empty() ? (void)b_.CreateBr(blocks_.back().start) : go_to(waiting.front(), waiting);
   }
 
+  /// The count goes on from one entry of the loop to the next, which does no harm.
+  void yield_after(unsigned trips) {
+    if (trips == 1) return emit_suspension(b_, Suspension::Yield);
+    AllocaInst* taken = b_.variable(b_.getInt32Ty());
+    IRBuilder<>(taken->getParent()->getTerminator()).CreateStore(b_.getInt32(0), taken);
+    Value* count = b_.CreateAdd(read(taken), b_.getInt32(1));
+    b_.CreateStore(count, taken);
+    b_.when(b_.CreateICmpEQ(count, b_.getInt32(trips)), [&] {
+      emit_suspension(b_, Suspension::Yield);
+      clear(taken);
+    });
+  }
+
   void repeat_loop(unsigned latch, const Positions& waiting) {
     Loop* loop = order_.loop(latch);
-    if (values_.traversal.yielding_loops.contains(loop)) emit_suspension(b_, Suspension::Yield);
+    if (unsigned trips = values_.traversal.yielding_loops.lookup(loop)) yield_after(trips);
     go_to(order_.position(loop->getHeader()), waiting);
   }
 

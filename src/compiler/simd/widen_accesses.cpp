@@ -33,16 +33,6 @@ class Accessor : LaneMemory {
     };
     if (!place || segment_ == 1) return values_.define_vector(*access_.instruction, general()[0]);
 
-    if (unsigned lanes = leading_lanes(values_.plan, access_)) {
-      auto few = [&] {
-        Value* loaded = Constant::getNullValue(part_type(b_.width));
-        for (unsigned lane = 0; lane < lanes; lane++)
-          loaded = b_.CreateInsertElement(loaded, load_plain(access_.type, place->at(b_, lane, segment_)), lane);
-        return Values{loaded};
-      };
-      return values_.define_vector(*access_.instruction, b_.choose(are_leading(*place, lanes), few, general)[0]);
-    }
-
     int64_t step = short_stride(place->stride, access_);
     auto whole = [&] {
       if (place->stride == 0)
@@ -52,7 +42,8 @@ class Accessor : LaneMemory {
       return Values{by_segment([&](unsigned s) { return load_whole(place->starts[s], step); })};
     };
     auto masked = [&] { return Values{by_segment([&](unsigned s) { return load_masked(place->starts[s], s); })}; };
-    values_.define_vector(*access_.instruction, dispatch(*place, step == 1, whole, masked, general)[0]);
+    auto few = [&](unsigned lanes) { return Values{load_leading(*place, lanes)}; };
+    values_.define_vector(*access_.instruction, dispatch(*place, step == 1, few, whole, masked, general)[0]);
   }
 
   void store() {
@@ -72,9 +63,11 @@ class Accessor : LaneMemory {
     };
     if (!place || (indexed && !is_dense) || access_.is_ordered()) return (void)general();
 
-    if (unsigned lanes = leading_lanes(values_.plan, access_))
-      return (void)b_.choose(are_leading(*place, lanes), [&] { return store_apart(*place, stored, lanes); }, general);
-
+    auto few = [&](unsigned lanes) {
+      if (step != 1) return store_apart(*place, stored, lanes);
+      store_one(b_.slice(stored, 0, lanes), place->starts[0]);
+      return Values{};
+    };
     auto whole = [&] {
       if (!is_dense) return store_apart(*place, stored, b_.width);
       for (unsigned s = 0; s < place->starts.size(); s++) store_whole(place->starts[s], part(stored, s), step);
@@ -84,7 +77,7 @@ class Accessor : LaneMemory {
       for (unsigned s = 0; s < place->starts.size(); s++) store_masked(place->starts[s], part(stored, s), s);
       return Values{};
     };
-    dispatch(*place, step == 1, whole, masked, general);
+    dispatch(*place, step == 1, few, whole, masked, general);
   }
 
  private:
@@ -160,7 +153,18 @@ class Accessor : LaneMemory {
     });
   }
 
-  Values dispatch(const StridedPlace& place, bool is_consecutive, Path whole, Path masked, Path general) {
+  /// The last steps of a tree read what the one before wrote, and a CPU forwards no masked store to a load.
+  Values dispatch(const StridedPlace& place, bool is_consecutive, function_ref<Values(unsigned lanes)> few, Path whole,
+                  Path masked, Path general) {
+    auto many = [&] { return dispatch_many(place, is_consecutive, whole, masked, general); };
+    unsigned lanes = leading_lanes(values_.plan, access_);
+    if (lanes == 0) return many();
+    Value* are_leading = b_.CreateICmpEQ(values_.mask, b_.getInt(APInt::getLowBitsSet(b_.width, lanes)));
+    return b_.choose(
+        b_.both(place.guard, are_leading), [&] { return few(lanes); }, is_consecutive ? Path(many) : general);
+  }
+
+  Values dispatch_many(const StridedPlace& place, bool is_consecutive, Path whole, Path masked, Path general) {
     bool can_mask = is_consecutive && (access_.is_private() || has_masked_access());
     // Not in global memory: with masked loads throughout, a vector add ran at 0.7 of its speed on Zen 5.
     bool masking_is_free = can_mask && access_.is_private() && (b_.target == Isa::Avx512 || access_.is_load());
@@ -170,8 +174,17 @@ class Accessor : LaneMemory {
     });
   }
 
-  Value* are_leading(const StridedPlace& place, unsigned lanes) {
-    return b_.both(place.guard, b_.CreateICmpEQ(values_.mask, b_.getInt(APInt::getLowBitsSet(b_.width, lanes))));
+  Value* load_leading(const StridedPlace& place, unsigned lanes) {
+    if (place.stride == access_.bytes()) {
+      SmallVector<int> picks;
+      for (unsigned lane = 0; lane < b_.width; lane++) picks.push_back(static_cast<int>(std::min(lane, lanes)));
+      return b_.CreateShuffleVector(load_plain(part_type(lanes), place.starts[0]),
+                                    Constant::getNullValue(part_type(lanes)), picks);
+    }
+    Value* loaded = Constant::getNullValue(part_type(b_.width));
+    for (unsigned lane = 0; lane < lanes; lane++)
+      loaded = b_.CreateInsertElement(loaded, load_plain(access_.type, place.at(b_, lane, segment_)), lane);
+    return loaded;
   }
 
   Value* part_predicate(unsigned segment) { return b_.to_predicate(values_.segment_mask(segment)); }

@@ -202,10 +202,20 @@ class Updater {
     IndexedPlace place = indexed_place(values_, access_);
     vectors.push_back(place.index);
     auto one = [&](Value*, ArrayRef<Value*> lane) { return kept(update(place.at(b_, lane.back()), lane.drop_back())); };
-    Values old = b_.choose(
-        !needs_lock() && is_hot ? b_.is_full(values_.mask) : b_.getFalse(),
-        [&] { return listed(b_.for_all_lanes(vectors, one)); },
-        [&] { return listed(b_.for_each_lane(values_.mask, vectors, one)); });
+    auto for_all = [&] { return listed(b_.for_all_lanes(vectors, one)); };
+    auto for_active = [&] { return listed(b_.for_each_lane(values_.mask, vectors, one)); };
+    // Idle lanes add nothing at an active lane's address. That spares the branch that ends a loop, which is
+    // mispredicted.
+    auto for_all_with_zeros = [&] {
+      Value* active = b_.splat(b_.CreateExtractElement(place.index, b_.last_lane(values_.mask)));
+      Value* terms = b_.blend(values_.mask, vectors[0], Constant::getNullValue(vectors[0]->getType()));
+      return listed(b_.for_all_lanes({terms, b_.blend(values_.mask, place.index, active)}, one));
+    };
+    bool is_plain = !needs_lock() && is_hot, is_sum = rmw_ && rmw_->getOperation() == AtomicRMWInst::Add;
+    Values old = is_plain && is_sum && values_.mask != b_.all_lanes()
+                     ? b_.choose(b_.CreateICmpUGT(b_.lane_count(values_.mask), b_.getInt32(b_.width * 3 / 4)),
+                                 for_all_with_zeros, for_active)
+                     : b_.choose(is_plain ? b_.is_full(values_.mask) : b_.getFalse(), for_all, for_active);
     return old.empty() ? nullptr : old[0];
   }
 

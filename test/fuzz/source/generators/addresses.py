@@ -266,7 +266,7 @@ def taps(k: Kernel) -> str:
 @generator(Together.BLOCK)
 def leading_lanes(k: Kernel) -> str:
     """Under a test of the thread's index, only the first few lanes are active, unless another test left some out."""
-    kind, count, stride = k.pick(UNSIGNED), k.number(1, 9), k.pick([2, 3, 16, 64])
+    kind, count, stride = k.pick(UNSIGNED), k.number(1, 9), k.pick([1, 1, 2, 3, 16, 64])
     test = k.pick([f"threadIdx.x < {count}", f"threadIdx.x <= {count - 1}", "threadIdx.x == 0"])
     return f"""{k.block_array("tree", 10 * stride, kind)}
         for (int i = t; i < {10 * stride}; i += {k.threads}) tree[i] = 3 * i;

@@ -96,6 +96,20 @@ def own_cells(k: Kernel) -> str:
         __syncthreads();"""
 
 
+@generator(Together.BLOCK, share=2)
+def crowded_sums(k: Kernel) -> str:
+    """Where most lanes are active, the others may add nothing to an active lane's cell."""
+    kind, (place, count) = k.pick(["u32", "i32", "u64"]), k.permutation("t", k.threads)
+    call = f"atomicAdd(&cells[{place}], {amount(k, kind)})"
+    return f"""{k.block_array("cells", count, kind)}
+        for (int i = t; i < {count}; i += {k.threads}) cells[i] = 5 * i;
+        __syncthreads();
+        if ({k.value()} % {k.pick([5, 9, 30])}) {k.pick([call + ";", see(call, kind)])}
+        __syncthreads();
+        {see(f"cells[{place}]", kind)}
+        __syncthreads();"""
+
+
 @generator(Together.BLOCK)
 def record_sums(k: Kernel) -> str:
     """A lane may add to neighbouring fields at once, though other lanes' records overlap its own."""
