@@ -21,6 +21,7 @@
 
 #include "backend/cpu/engine.h"
 #include "backend/cpu/registered_memory.h"
+#include "os/debugger.h"
 #include "os/machine.h"
 #include "os/memory.h"
 
@@ -211,9 +212,9 @@ void AddressSpace::shrink_spares(size_t bytes_to_keep) {
 Result<uint64_t> AddressSpace::map_region(size_t bytes, Visibility visibility) {
   std::optional<uint64_t> address = unmapped_.take(bytes + kRegionUnit);
   if (!address) return fail(cudaErrorMemoryAllocation);
-  bool mapped = visibility == Visibility::DeviceOnly
-                    ? os::map_zeros(bytes_at(*address), bytes)
-                    : os::map_zeros_twice(bytes_at(*address), pointer(*address), bytes);
+  bool mapped = visibility == Visibility::Both ? os::map_zeros_twice(bytes_at(*address), pointer(*address), bytes)
+                : os::is_being_debugged() ? os::map_zeros_for_debugger(bytes_at(*address), pointer(*address), bytes)
+                                          : os::map_zeros(bytes_at(*address), bytes);
   if (mapped) return mapped_.emplace(*address, bytes).first->first;
   unmap_region({*address, bytes, visibility});
   return fail(cudaErrorMemoryAllocation);
@@ -221,7 +222,8 @@ Result<uint64_t> AddressSpace::map_region(size_t bytes, Visibility visibility) {
 
 void AddressSpace::unmap_region(const Region& region) {
   os::map_nothing(bytes_at(region.address), region.bytes);
-  if (region.visibility == Visibility::Both) os::map_nothing(pointer(region.address), region.bytes);
+  if (region.visibility == Visibility::Both || os::is_being_debugged())
+    os::map_nothing(pointer(region.address), region.bytes);
   mapped_.erase(region.address);
   if (auto shared = shared_files_.extract(region.address)) close(shared.mapped());
   unmapped_.give(region.address, region.bytes + kRegionUnit);

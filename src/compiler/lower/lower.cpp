@@ -91,7 +91,10 @@ Result<ptx::Probes> probes_for(const Program& program) {
 class KernelLowering {
  public:
   KernelLowering(const Program& program, const ptx::Probes& probes, llvm::Module& module)
-      : program_(program), builder_(module.getContext()), lines_(program.module, module), probes_(probes) {}
+      : program_(program),
+        builder_(module.getContext()),
+        lines_(program.module, module, program.options.debug && program.options.scheduler != SchedulerChoice::Simd),
+        probes_(probes) {}
 
   Status lower_function(const ptx::Function& source, llvm::Function& function) {
     builder_.SetCurrentDebugLocation(lines_.begin_function(source, function));
@@ -108,6 +111,8 @@ class KernelLowering {
       LoweringSite site(frame, instruction, *form);
       check_operand_count(site);
       if (site.failure().empty()) lower_instruction(site, probes_);
+      if (lines_.variables().is_declared_by(instruction))
+        lines_.variables().declare(builder_, *instruction.mark, site.read(site.operand(1), Type::U64).get());
       if (!site.failure().empty()) return error_at(instruction.line, instruction.opcode, site.failure());
     }
     if (Block end = frame.block_at(source.instructions.size())) emitter.continue_in(end);

@@ -7,7 +7,8 @@
 
 namespace heddle::compiler::lower {
 
-SourceLines::SourceLines(const ptx::Module& source, llvm::Module& module) : builder_(module) {
+SourceLines::SourceLines(const ptx::Module& source, llvm::Module& module, bool wants_variables)
+    : builder_(module), variables_(source, builder_, wants_variables) {
   if (source.files.empty()) return;
   for (const auto& [number, path] : source.files) files_[number] = builder_.createFile(path, "");
   builder_.createCompileUnit(llvm::dwarf::DW_LANG_C_plus_plus, files_.begin()->second, "Heddle", false, "", 0);
@@ -26,6 +27,7 @@ llvm::DebugLoc SourceLines::begin_function(const ptx::Function& source, llvm::Fu
                                       builder_.createSubroutineType(builder_.getOrCreateTypeArray({})), start.line,
                                       llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
   function.setSubprogram(function_);
+  variables_.begin_function(source, *function_, files_);
   return location(start);
 }
 
@@ -33,8 +35,9 @@ llvm::DebugLoc SourceLines::location(ptx::SourcePosition position) {
   if (!function_) return {};
   auto file = files_.find(position.file);
   if (file == files_.end()) return llvm::DILocation::get(function_->getContext(), 0, 0, function_);
-  llvm::DILocalScope* scope = function_;
-  if (file->second != function_->getFile()) scope = builder_.createLexicalBlockFile(function_, file->second);
+  llvm::DILocalScope* scope = variables_.scope_at(position);
+  if (!scope) scope = function_;
+  if (file->second != scope->getFile()) scope = builder_.createLexicalBlockFile(scope, file->second);
   return llvm::DILocation::get(function_->getContext(), position.line, position.column, scope);
 }
 

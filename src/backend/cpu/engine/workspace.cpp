@@ -8,6 +8,7 @@
 #include <csignal>
 #include <utility>
 
+#include "os/debugger.h"
 #include "os/memory.h"
 
 namespace heddle::cpu {
@@ -93,7 +94,21 @@ bool GuardedMemory::reserve(size_t before, size_t after) {
   return true;
 }
 
+void GuardedMemory::mirror_for_debugger(int64_t distance) {
+  if (!os::is_being_debugged() || mirror_bytes_ == size_ + os::page_bytes()) return;
+  drop_mirror();
+  if (!os::reserve_exactly(data_ + distance, size_ + os::page_bytes())) return;
+  mirror_ = data_ + distance;
+  mirror_bytes_ = size_ + os::page_bytes();
+  os::map_zeros_for_debugger(data_, mirror_, mirror_bytes_);
+}
+
+void GuardedMemory::drop_mirror() {
+  if (mirror_) os::unreserve(std::exchange(mirror_, nullptr), std::exchange(mirror_bytes_, 0));
+}
+
 void GuardedMemory::release() {
+  drop_mirror();
   if (mapping_) os::unreserve(mapping_, mapping_bytes_);
   mapping_ = data_ = nullptr;
   mapping_bytes_ = size_ = 0;
