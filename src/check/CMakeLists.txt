@@ -8,5 +8,5 @@ add_library(heddle_check STATIC ${sources})
 target_link_libraries(heddle_check PUBLIC heddle_check_model heddle_cpu_backend)
 
 # These run for every access of a checked kernel.
-set_source_files_properties(block_checker.cpp convergence.cpp memory_checker.cpp race_detector.cpp shadow.cpp
-                            PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(convergence.cpp happens_before.cpp knowledge.cpp memory_checker.cpp race_detector.cpp trial.cpp worker_checker.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O2;-Wno-pass-failed")

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "check/command_checker.h"
+#include "check/host_accesses.h"
 #include "check/host_calls.h"
 #include "check/host_heap.h"
 #include "check/leaks.h"
@@ -57,9 +58,9 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
                     (kind == MemoryKind::Device || is_fresh_managed);
     Object& object = checker_.objects.add(storage_of(kind), twin, bytes, !is_unset);
     object.allocated_at = current_place();
-    object.can_leak = object.allocated_at && (function.starts_with("cudaMalloc") || function == "cudaHostAlloc");
+    object.can_leak = object.allocated_at.line && (function.starts_with("cudaMalloc") || function == "cudaHostAlloc");
     if (is_unset && is_fresh_managed)
-      std::fill_n(reinterpret_cast<uint32_t*>(space.bytes_at(twin)), (bytes + 3) / 4, kUnsetWord);
+      std::fill_n(reinterpret_cast<uint32_t*>(space.bytes_at(twin)), (bytes + 3) / 4, abi::kUnsetWord);
   }
 
   void lent(Address address, bool is_variable) override {
@@ -72,6 +73,12 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     object.initialization.mark_all(true);
   }
 
+  void graph_launched(const backend::GraphPlan& plan, const backend::Queue& queue) override {
+    std::lock_guard turn(checker_.turn);
+    checker_.streams.begin_graph(plan, queue);
+    is_launching_graph_ = true;
+  }
+
   void freed(Address address, const backend::Queue* queue) override {
     std::lock_guard turn(checker_.turn);
     Object* object = checker_.objects.holding(address);
@@ -79,9 +86,10 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     if (!object) return;
     object->freed_at = current_place();
     object->freed_at_tick = checker_.streams.tick();
+    ++checker_.objects.generation;
     if (!queue) return object->drop_records();
     std::shared_ptr<Submission> free =
-        checker_.streams.submit(*queue, {.type = Work::Type::Free, .place = current_place()});
+        checker_.streams.submit(*queue, {.type = Work::Type::Free, .place = object->freed_at});
     free->footprint(*object, {}, FootprintKind::Write).add(0, object->bytes);
     checker_.streams.end(*free->work);
   }
@@ -94,7 +102,7 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
   std::unique_ptr<cpu::CommandObserver> submitted(const backend::Queue& queue,
                                                   const backend::Command& command) override {
     std::lock_guard turn(checker_.turn);
-    return check_command(checker_, queue, command, current_place());
+    return check_command(checker_, queue, command, frequent_place());
   }
 
   void recorded(const backend::Queue& queue, const backend::Marker& marker) override {
@@ -113,12 +121,21 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
   void synchronized(const backend::Marker& marker) override { learn(marker); }
   void synchronized(const backend::Context& context) override { learn(context); }
 
-  void call_began(std::string_view function) override { only_awaits_turn_ = function == "__heddleAwaitTurn"; }
+  void call_began(std::string_view function) override {
+    only_awaits_turn_ = function == "__heddleAwaitTurn";
+    // Code that is not checked has said nothing of its call. Only the name is known, which serves a failed copy.
+    if (HostCall& call = HostCalls::current(); call.function.empty() && function.starts_with("cudaMem"))
+      call.function = function;
+  }
 
   void call_ended(const Status& status) override {
     if (!status.ok() && status.code() != cudaErrorNotReady) {
       std::lock_guard turn(checker_.turn);
       calls_.fail(status);
+    }
+    if (std::exchange(is_launching_graph_, false)) {
+      std::lock_guard turn(checker_.turn);
+      checker_.streams.end_graph();
     }
     HostCalls::current() = {};
   }
@@ -142,13 +159,25 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
       calls_.check_transfer();
     } else if (call.function == "exit" || call.function == "cudaDeviceReset" || call.function == "cudaThreadExit") {
       std::lock_guard turn(checker_.turn);
-      if (call.function != "exit" || uint32_t(call.arguments[0]) == 0) find_leaks(checker_, variables_, true);
+      if (call.function != "exit" || uint32_t(call.arguments[0]) == 0)
+        find_leaks(checker_, variables_, Ending::StackIsLive);
       has_called_exit_ |= call.function == "exit";
+    } else if (call.function == "cudaIpcGetMemHandle") {
+      std::lock_guard turn(checker_.turn);
+      if (Object* object = checker_.objects.holding(call.arguments[1])) object->initialization.mark_all(true);
     }
   }
 
-  void host_access(SourcePlace place, uint64_t address, uint64_t bytes, uint32_t flags);
-  void host_fault(uint64_t address);
+  /// Their values are kept, since leaks are looked for only after the program's destructors.
+  void end_main(std::span<const abi::HostVariable> variables) {
+    std::lock_guard turn(checker_.turn);
+    has_seen_main_end_ = true;
+    for (auto [address, bytes] : variables) {
+      const auto* words = static_cast<const uint64_t*>(address);
+      main_locals_.insert(main_locals_.end(), words, words + bytes / sizeof *words);
+    }
+  }
+
   /// Gives whether anything was found.
   bool finish(bool has_returned);
 
@@ -158,84 +187,29 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     checker_.streams.learn(awaited);
   }
 
-  void report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,
-                          const std::string& verb);
-
   Checker& checker_ = Checker::get();
   HostCalls calls_{checker_};
   std::vector<abi::HostVariable> variables_;
+  std::vector<uint64_t> main_locals_;
+  bool has_seen_main_end_ = false;
   bool has_called_exit_ = false;
   bool has_checked_code_ = false;
   /// The calling thread waits in order to do a kernel's work, and the program learns nothing by that.
   static inline thread_local bool only_awaits_turn_ = false;
+  static inline thread_local bool is_launching_graph_ = false;
 };
-
-void CheckTool::report_host_access(Kind kind, SourcePlace place, const Object& object, uint64_t address, uint64_t bytes,
-                                   const std::string& verb) {
-  Finding finding{kind, {"the host " + verb, place, object.position(address - object.address, bytes)}};
-  if (kind == Kind::WrongSpace) {
-    finding.what.message += " through a device pointer";
-    finding.what.label += " of " + object.noun() + ", which only kernels can touch";
-    finding.help = "copy the data with `cudaMemcpy`, or allocate it with `cudaMallocManaged`";
-  } else if (kind == Kind::UseAfterFree) {
-    finding.what.message += " " + object.noun() + " after it was freed";
-    finding.notes.push_back({"it was freed here", object.freed_at});
-  } else {
-    finding.what.message += " outside " + object.noun();
-  }
-  finding.notes.push_back(object.description(bytes));
-  checker_.reporter.report(finding);
-}
-
-void CheckTool::host_access(SourcePlace place, uint64_t address, uint64_t bytes, uint32_t flags) {
-  // While nothing is in flight, a loop over sound memory takes no lock.
-  static thread_local std::shared_ptr<Object>* latest = new std::shared_ptr<Object>;
-  auto is_inside = [&](const Object& object) {
-    return object.holds(address) && bytes <= object.address + object.bytes - address;
-  };
-  if (bytes == 0 ||
-      (*latest && is_inside(**latest) && !(*latest)->freed_at_tick && !checker_.streams.has_unknown_work()))
-    return;
-
-  std::lock_guard turn(checker_.turn);
-  Object* object = checker_.objects.nearest(address);
-  if (!object) return;
-  bool writes = flags & abi::kSiteWrites;
-  if (!object->is_host_visible() || object->freed_at_tick || !is_inside(*object)) {
-    Kind kind = !object->is_host_visible() ? Kind::WrongSpace
-                : object->freed_at_tick    ? Kind::UseAfterFree
-                                           : Kind::OutOfBounds;
-    return report_host_access(kind, place, *object, address, bytes, writes ? "wrote" : "read");
-  }
-  if (latest->get() != object) *latest = object->shared_from_this();
-  if (!checker_.streams.has_unknown_work()) return;
-  if (flags & abi::kSiteAtomic) return checker_.streams.note_host_signal();
-  Submission& submission = running_callback() ? *running_callback() : checker_.streams.host_accesses();
-  submission.footprint(*object, place, writes ? FootprintKind::Write : FootprintKind::Read)
-      .add(address - object->address, bytes);
-}
-
-void CheckTool::host_fault(uint64_t address) {
-  std::lock_guard turn(checker_.turn);
-  const Object* object = checker_.objects.nearest(address);
-  // An access in checked code has been reported already, with its own line.
-  if (object && (current_place() || checker_.reporter.count() == 0))
-    report_host_access(Kind::WrongSpace, current_place(), *object, address, 0, "went");
-}
 
 bool CheckTool::finish(bool has_returned) {
   std::lock_guard turn(checker_.turn);
   checker_.streams.finish();
   calls_.report_unread_errors();
-  if (has_returned && !has_called_exit_ && !calls_.has_seen_fault()) find_leaks(checker_, variables_, false);
-  if (!has_checked_code_) {
-    std::fputs(
-        "heddle check: note: the program was built without `--check`, so its host code and its use of unset "
-        "values went unchecked\n",
-        stderr);
-  }
+  variables_.push_back({main_locals_.data(), main_locals_.size() * sizeof main_locals_[0]});
+  if (has_returned && !has_called_exit_ && !calls_.has_seen_fault())
+    find_leaks(checker_, variables_, has_seen_main_end_ ? Ending::MainReturned : Ending::MainUnseen);
+  if (!has_checked_code_)
+    checker_.reporter.note_unchecked("the program was built without `--check`, so its host code went unchecked");
   checker_.reporter.print_summary();
-  return checker_.reporter.count() > 0;
+  return checker_.reporter.errors() > 0;
 }
 
 pid_t checked_process = 0;
@@ -253,7 +227,7 @@ void at_crash(uintptr_t address) {
   if (getpid() != checked_process) return;
   alarm(kPatienceSeconds);
   bool is_device_pointer = is_in_cuda_range(address);
-  if (is_device_pointer) CheckTool::get().host_fault(address);
+  if (is_device_pointer) explain_host_fault(Checker::get(), address);
   if (CheckTool::get().finish(false) && is_device_pointer) {
     std::fflush(nullptr);
     std::_Exit(kFindingStatus);
@@ -301,15 +275,30 @@ void __heddle_check_variables(const heddle::abi::CheckedCodeVariables* variables
 
 void __heddle_check_module(uint32_t version, uint32_t flags, const heddle::abi::HostVariable* variables,
                            uint64_t count) {
-  if (version != heddle::abi::kCheckVersion)
+  if (version < heddle::abi::kOldestCheckVersion || version > heddle::abi::kCheckVersion)
     Checker::give_up("some code was built with `--check` by another version of Heddle; build it again");
   __heddle_start_check();
   CheckTool::get().add_module(flags, {variables, count});
 }
 
 void __heddle_check_access(const heddle::abi::HostSite* site, uint64_t address, uint64_t bytes, uint32_t flags) {
-  CheckTool::get().host_access(heddle::check::place_of(site ? site : heddle::check::current_site()), address, bytes,
-                               flags);
+  heddle::check::check_host_access(Checker::get(), site ? site : heddle::check::current_site(), address, bytes, flags);
+}
+
+void __heddle_check_value(const heddle::abi::HostSite* site, uint64_t address, uint64_t bytes) {
+  heddle::check::check_host_value(Checker::get(), site ? site : heddle::check::current_site(), address, bytes);
+}
+
+void __heddle_check_waited() {
+  Checker& checker = Checker::get();
+  // The checker's own code may come here, through the program's `operator new`.
+  if (!checker.streams.has_started_callbacks() || heddle::check::running_callback() || checker.turn.is_own()) return;
+  std::lock_guard turn(checker.turn);
+  checker.streams.learn_from_callbacks();
+}
+
+void __heddle_check_main_ends(const heddle::abi::HostVariable* variables, uint64_t count) {
+  CheckTool::get().end_main({variables, count});
 }
 
 void __heddle_check_call(const char* function, uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,

@@ -6,6 +6,7 @@
 #include "check/sites.h"
 #include "check/stream_order.h"
 #include "check/turn.h"
+#include "check/unset_on_host.h"
 
 namespace heddle::check {
 
@@ -16,11 +17,6 @@ struct Checker {
   /// For what leaves nothing to check.
   [[noreturn]] static void give_up(const std::string& reason);
 
-  void close_quiet_ranges() {
-    for (uint64_t* range : quiet_ranges) *range = 0;
-    quiet_ranges.clear();
-  }
-
   Turn turn;
   Reporter reporter;
   ObjectTable objects;
@@ -28,8 +24,8 @@ struct Checker {
   CheckedModules sites;
   StreamOrder streams{turn, reporter};
   Stamp clock = 0;
-  std::pair<const void*, uint64_t> latest_runner;  ///< The block checker that had the turn last, and its grid.
-  std::vector<uint64_t*> quiet_ranges;             ///< Those that it has opened in global memory.
+  unsigned running_grids = 0;
+  UnsetOnHost unset_on_host;
   /// A kernel has stopped at a fault that has a finding, so that the errors which follow need none.
   bool has_explained_fault = false;
 };

@@ -24,6 +24,7 @@ class Transfer {
       extent_ = copy->extent;
       to_ = End(objects, copy->to);
       from_ = End(objects, copy->from);
+      if (!copy->to.array && copy->to.kind != MemoryKind::Device) to_host_ = copy->to.address;
     } else if (const auto* fill = std::get_if<backend::Fill>(&command)) {
       extent_ = {fill->extent.width * fill->element_bytes, fill->extent.height, fill->extent.depth};
       to_ = End(objects, fill->to);
@@ -53,6 +54,16 @@ class Transfer {
     }
   }
 
+  /// Once a copy to the host has been made.
+  void hand_over_unset_bytes(UnsetOnHost& host, const Work& work) const {
+    // Only checked code would notice the pattern, and other code is better off without it.
+    if (!to_host_ || !from_.object || from_.object->is_host_visible() || !work.place.line) return;
+    if (from_.object->initialization.is_complete() && !host.may_have_any()) return;
+    for (size_t row = 0; row < rows(); ++row)
+      host.receive(to_host_ + to_.offset(row, extent_) - to_.first, *from_.object, from_.offset(row, extent_),
+                   extent_.width, work.place);
+  }
+
  private:
   struct End {
     End() = default;
@@ -79,12 +90,15 @@ class Transfer {
 
   cudaExtent extent_{};
   End to_, from_;
+  uint64_t to_host_ = 0;
 };
 
 class CommandChecker final : public cpu::CommandObserver {
  public:
   CommandChecker(Checker& checker, std::shared_ptr<Submission> submission, Transfer transfer)
-      : checker_(checker), submission_(std::move(submission)), transfer_(std::move(transfer)) {}
+      : checker_(checker), submission_(std::move(submission)), transfer_(std::move(transfer)) {
+    rank = submission_->work->tick;
+  }
 
   ~CommandChecker() override {
     if (submission_) end();
@@ -94,7 +108,12 @@ class CommandChecker final : public cpu::CommandObserver {
     std::lock_guard turn(checker_.turn);
     checker_.streams.start(*submission_->work);
     transfer_.carry_initialization();
-    if (submission_->work->type == Work::Type::Callback) callback = submission_.get();
+    has_begun_ = true;
+    if (submission_->work->type == Work::Type::Callback) {
+      callback = submission_.get();
+      checker_.streams.start_callback(*submission_->work);
+      if (!submission_->work->place.line) checker_.streams.learn_from_callbacks();  // Its program's waits go unseen.
+    }
     const backend::ValueStep* step = value_step(command);
     if (step && !step->is_wait()) checker_.streams.write_value(*submission_->work, *step);
     if (step && step->is_wait()) {
@@ -118,6 +137,7 @@ class CommandChecker final : public cpu::CommandObserver {
   void end() override {
     std::lock_guard turn(checker_.turn);
     callback = nullptr;
+    if (has_begun_) transfer_.hand_over_unset_bytes(checker_.unset_on_host, *submission_->work);
     if (wait_) checker_.streams.release(*submission_->work, *wait_);
     checker_.streams.end(*submission_->work);
     submission_.reset();
@@ -128,12 +148,13 @@ class CommandChecker final : public cpu::CommandObserver {
   std::shared_ptr<Submission> submission_;
   Transfer transfer_;
   std::optional<backend::ValueStep> wait_;
+  bool has_begun_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<cpu::CommandObserver> check_command(Checker& checker, const backend::Queue& queue,
-                                                    const Command& command, SourcePlace place) {
+                                                    const Command& command, Place place) {
   constexpr Work::Type kTypes[] = {Work::Type::Kernel, Work::Type::Copy, Work::Type::Fill, Work::Type::Callback,
                                    Work::Type::Fill};
   static_assert(std::size(kTypes) == std::variant_size_v<Command>);

@@ -7,7 +7,7 @@ namespace heddle::check {
 
 /// Puts a command in its stream's order, and follows it as it runs. Needs the turn.
 std::unique_ptr<cpu::CommandObserver> check_command(Checker& checker, const backend::Queue& queue,
-                                                    const backend::Command& command, SourcePlace place);
+                                                    const backend::Command& command, Place place);
 
 /// The host function that the calling thread runs for a stream, or null.
 Submission* running_callback();

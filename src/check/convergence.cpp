@@ -36,12 +36,12 @@ void Convergence::catch_up(const abi::WarpEvent& event) {
 
 void Convergence::pass_barrier() {
   order_.pass_barrier();
-  ++grid_.progress;
   for (unsigned index = 0; index < warps_.size(); ++index) {
     Warp& warp = warps_[index];
     if (uint32_t missing = existing_lanes(index) & ~warp.at_barrier; missing != warp.missed_barrier) {
       warp.missed_barrier = missing;
       warp.barrier = barrier_;
+      if (warp.finishing) report_skipped_barrier(index, warp.finishing, *warp.finish);
     }
     warp.at_barrier = 0;
     warp.watch();
@@ -49,12 +49,17 @@ void Convergence::pass_barrier() {
   barrier_ = nullptr;
 }
 
-void Convergence::barrier(const abi::WarpEvent& event, const CheckSite& site) {
+void Convergence::report_skipped_barrier(unsigned index, uint32_t lanes, const CheckSite& instead) {
+  const Warp& warp = warps_[index];
+  if (warp.missed_barrier & lanes && warp.barrier->has(abi::kSiteAligned))
+    grid_.findings.skipped_barrier(*warp.barrier, thread(index, warp.missed_barrier & lanes), instead);
+}
+
+void Convergence::arrive_first_or_late(const abi::WarpEvent& event, const CheckSite& site) {
   Warp& warp = warps_[event.warp];
   ThreadId arrival = thread(event.warp, event.mask);
   if (warp.missed_meeting & event.mask) report_absent_lanes(event.warp);
-  if (warp.missed_barrier & event.mask && warp.barrier->has(abi::kSiteAligned))
-    grid_.findings.skipped_barrier(*warp.barrier, thread(event.warp, warp.missed_barrier & event.mask));
+  report_skipped_barrier(event.warp, event.mask, site);
   warp.missed_barrier &= ~event.mask;
   if (!barrier_) {
     barrier_ = &site;
@@ -62,7 +67,6 @@ void Convergence::barrier(const abi::WarpEvent& event, const CheckSite& site) {
   } else if (barrier_ != &site && barrier_->has(abi::kSiteAligned) && site.has(abi::kSiteAligned)) {
     grid_.findings.different_barriers(*barrier_, first_arrival_, site, arrival);
   }
-  warp.at_barrier |= event.mask;
   warp.watch();
 }
 

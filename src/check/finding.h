@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/diagnostic.h"
+#include "check/place.h"
 #include "support/status.h"
 
 namespace heddle::check {
@@ -34,22 +34,35 @@ Result<Kinds> parse_kinds(std::string_view list);
 
 /// The kinds to turn off.
 inline constexpr char kDisableVariable[] = "HEDDLE_CHECK_DISABLE";
+/// Makes errors of warnings, unless it is empty or 0.
+inline constexpr char kStrictVariable[] = "HEDDLE_CHECK_STRICT";
 /// A folder in which each checked process makes a file, and gives each of its findings a line of it, as a SARIF result.
 inline constexpr char kResultsVariable[] = "HEDDLE_CHECK_RESULTS";
+/// A process that could not write a finding adds this to its file's name, which takes no room.
+inline constexpr char kIncompleteSuffix[] = ".incomplete";
+
+enum class Level : uint8_t { Error, Warning, Note };
+
+struct Note {
+  std::string message;
+  Place place;
+  std::string label;                 ///< Stands beside a caret under the column.
+  std::vector<SourcePlace> callers;  ///< From the innermost. The reporter fills them in.
+};
 
 struct Finding {
   Kind kind{};
-  Remark what;
-  std::vector<Remark> notes;
+  Note what;
+  std::vector<Note> notes;
   std::string help;
   /// Of a race or of two barriers, the line that is as much at fault as the main one.
-  SourcePlace other_side;
+  Place other_side;
+  Level level = Level::Error;
+  bool is_suppressed = false;
 };
 
+const char* name_of(Level level);
 std::string to_text(const Finding& finding);
-/// One line of JSON.
-std::string to_sarif_result(const Finding& finding);
-std::string sarif_log(const std::vector<std::string>& results, const std::string& heddle_version, bool ran_to_end);
 
 /// `1 thread`, `2 threads`
 std::string counted(uint64_t count, std::string_view noun);

@@ -4,45 +4,90 @@
 #include <unistd.h>
 
 #include "backend/cpu/engine/faults.h"
-#include "check/block_checker.h"
+#include "check/worker_checker.h"
 
 namespace heddle::check {
 namespace {
+
+/// A smaller grid is over before other workers could join it.
+constexpr uint64_t kFewestThreadsForTrial = 2048;
+
+/// Stamps matter only within their grid, so the clock can start again between two.
+void rewind_clock(Checker& checker) {
+  if (checker.running_grids > 0 || checker.clock < kLastTime / 8) return;
+  for (const auto& [address, object] : checker.objects.all()) object->accesses.forget();
+  checker.clock = 0;
+}
 
 class GridChecker final : public cpu::GridObserver {
  public:
   GridChecker(CheckedModule& module, const cpu::CpuKernel& kernel, Submission& submission)
       : module_(module), kernel_(kernel), submission_(submission) {}
 
+  /// A trial keeps the turn from here to `end_grid`.
   unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) override {
-    std::lock_guard turn(checker_.turn);
-    grid_.emplace(checker_, module_, kernel_, submission_, launch, info.may_wait);
+    std::unique_lock turn(checker_.turn);
+    rewind_clock(checker_);
+    if (deserves_trial(launch)) trial_.emplace();
+    ++checker_.running_grids;
+    grid_.emplace(checker_, module_, kernel_, submission_, launch, info.may_wait, trial_ ? &*trial_ : nullptr);
     submission_.work->may_wait |= bool(info.may_wait);
     submission_.work->has_fences |= grid_->facts.has_fences;
-    return 1;
+    if (!trial_) return 1;
+    turn.release();
+    return cpu::worker_count();
   }
 
   std::unique_ptr<cpu::BlockObserver> join(const abi::Worker& worker) override {
-    return std::make_unique<BlockChecker>(*grid_, worker);
+    return std::make_unique<WorkerChecker>(*grid_, worker);
+  }
+
+  std::unique_ptr<cpu::BlockObserver> join_peer(const abi::Worker& worker, cpu::BlockObserver& first) override {
+    return std::make_unique<WorkerChecker>(*grid_, worker, static_cast<WorkerChecker*>(&first));
   }
 
   void end_grid(const Status& status) override {
-    std::lock_guard turn(checker_.turn);
-    auto fault = cpu::Fault(status.code());
-    bool stopped = fault == cpu::Fault::IllegalAddress || fault == cpu::Fault::Deadlock;
-    if (fault == cpu::Fault::Deadlock && grid_->waiter)
-      grid_->findings.deadlock(*grid_->waiter->barrier, grid_->waiter->thread);
-    grid_->findings.flush(stopped);
-    checker_.has_explained_fault |= stopped && checker_.reporter.count() > 0;
+    if (!trial_) checker_.turn.lock();
+    std::lock_guard turn(checker_.turn, std::adopt_lock);
+    wants_another_run_ = trial_ && !trial_->conclude(status.ok(), submission_, checker_.clock);
+    if (wants_another_run_ && !trial_->is_worth_repeating())
+      module_.kernels_to_run_in_order.insert(kernel_.function.name);
+    if (!trial_) report(status);
+    --checker_.running_grids;
     grid_.reset();
+    trial_.reset();
   }
 
+  bool wants_another_run() const override { return wants_another_run_; }
+
  private:
+  bool deserves_trial(const abi::Launch& launch) const {
+    uint64_t blocks = uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+    return cpu::worker_count() > 1 && blocks > 1 && !launch.cooperative && checker_.running_grids == 0 &&
+           blocks * launch.block[0] * launch.block[1] * launch.block[2] >= kFewestThreadsForTrial &&
+           !module_.kernels_to_run_in_order.contains(kernel_.function.name);
+  }
+
+  void report(const Status& status) {
+    auto fault = cpu::Fault(status.code());
+    bool stopped =
+        fault == cpu::Fault::IllegalAddress || fault == cpu::Fault::Deadlock || fault == cpu::Fault::MissingPeer;
+    if (fault == cpu::Fault::Deadlock && grid_->waiter)
+      grid_->findings.deadlock(*grid_->waiter->barrier, grid_->waiter->thread, status.message());
+    grid_->findings.flush(stopped);
+    checker_.has_explained_fault |= stopped && checker_.reporter.errors() > 0;
+    if (checker_.clock > kLastTime)
+      checker_.reporter.note_unchecked("kernel " + quoted_name(kernel_.function.name) +
+                                       " ran too long to be checked for races to its end");
+  }
+
   Checker& checker_ = Checker::get();
   CheckedModule& module_;
   const cpu::CpuKernel& kernel_;
   Submission& submission_;
+  std::optional<Trial> trial_;
   std::optional<Grid> grid_;
+  bool wants_another_run_ = false;
 };
 
 const KernelFacts& facts_of(const CheckedModule& module, const ptx::Function& kernel) {
@@ -54,7 +99,7 @@ const KernelFacts& facts_of(const CheckedModule& module, const ptx::Function& ke
 }  // namespace
 
 Grid::Grid(Checker& checker, CheckedModule& module, const cpu::CpuKernel& loaded, Submission& submission,
-           const abi::Launch& launch, bool may_wait)
+           const abi::Launch& launch, bool may_wait, Trial* trial)
     : checker(checker),
       module(module),
       kernel(loaded.function),
@@ -63,22 +108,17 @@ Grid::Grid(Checker& checker, CheckedModule& module, const cpu::CpuKernel& loaded
       submission(submission),
       launch(launch),
       may_wait(may_wait),
+      trial(trial),
+      findings(checker.reporter, launch, kernel.name, submission.work->place, trial),
       order(checker.clock),
-      findings(checker.reporter, launch, kernel.name, submission.work->place),
       writes_anywhere_(facts.writes_anywhere) {
   find_written_objects();
-  const std::vector<ptx::Variable>& variables = declarations.variables;
-  auto ranges = std::ranges::find(variables, abi::kQuietRangesVariable, &ptx::Variable::name);
-  if (ranges != variables.end())
-    quiet_ranges = reinterpret_cast<uint64_t*>(bytes_at(launch.variables[ranges - variables.begin()]));
 }
 
 Grid::~Grid() {
-  checker.close_quiet_ranges();
   for (void* page : stand_in_pages_) munmap(page, sysconf(_SC_PAGESIZE));
 }
 
-// Most of what a kernel reads it cannot write, and those reads need no record.
 void Grid::find_written_objects() {
   for (ParameterField field : facts.written) {
     uint64_t pointer = 0;
@@ -89,27 +129,11 @@ void Grid::find_written_objects() {
   }
 }
 
-Target Grid::target_for(CheckSite& site, Object& object) {
-  Target target{&object};
-  if (site.has(abi::kSiteConstant) && !submission.work->may_overlap) return target;
-  bool is_writable =
-      writes_anywhere_ || object.is_shared() || object.is_variable || object.writable_in_grid >= launch.grid_id;
-  // What a library does with no line of the user's behind it is the library's business.
-  target.can_race = is_writable && site.place && !site.has(abi::kSiteConstant) && checker.reporter.is_on(Kind::Race);
-  if (object.is_shared() && site.has(abi::kSiteMayBeQuiet)) target.can_race = false;
-  if (!object.is_shared() && (submission.work->may_overlap || object.is_host_visible())) {
-    FootprintKind type = site.is_strong() || site.has(abi::kSiteRaisesFlag) ? FootprintKind::Atomic
-                         : site.has(abi::kSiteWrites)                       ? FootprintKind::Write
-                                                                            : FootprintKind::Read;
-    target.footprint = &submission.footprint(object, site.place, type);
-  }
-  return target;
-}
-
 Stray Grid::classify(uint64_t address) {
   if (cpu::AddressSpace::get().is_device_pointer(address)) return Stray::Nothing;
   static const uint64_t page_bytes = sysconf(_SC_PAGESIZE);
   uint64_t page = address / page_bytes * page_bytes;
+  std::lock_guard lock(mutex_);
   auto [entry, is_new] = stray_pages_.try_emplace(page, Stray::Host);
   if (!is_new) return entry->second;
   if (!cpu::is_readable(page))
@@ -126,6 +150,11 @@ std::unique_ptr<cpu::GridObserver> check_grid(Submission& submission, const back
   const auto& kernel = static_cast<const cpu::CpuKernel&>(*launch.kernel);
   Result<CheckedModule*> module = checker.sites.load(kernel.module, checker.objects);
   if (!module.ok()) Checker::give_up(module.status().message());
+  if (!(*module)->table.is_from_front_end) {
+    checker.reporter.note_unchecked(
+        "some kernels were built without `--check`, so their use of unset values, their local arrays and overruns from "
+        "one row or shared variable into the next went unchecked");
+  }
   return std::make_unique<GridChecker>(**module, kernel, submission);
 }
 

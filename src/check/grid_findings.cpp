@@ -6,17 +6,10 @@ namespace {
 using abi::CheckEvent;
 using std::to_string;
 
-std::string verb(const CheckSite& site) {
-  if (site.event == CheckEvent::Update) return "atomically updated";
-  return site.has(abi::kSiteWrites) ? "wrote" : "read";
-}
-
 std::string coordinates(uint64_t index, const uint32_t* shape) {
   return "(" + to_string(index % shape[0]) + "," + to_string(index / shape[0] % shape[1]) + "," +
          to_string(index / shape[0] / shape[1]) + ")";
 }
-
-uint64_t line_key(const CheckSite& site) { return uint64_t{site.file} << 24 | site.line; }
 
 /// The same for a shared variable in every block.
 uint64_t object_key(const Object& object) {
@@ -25,19 +18,20 @@ uint64_t object_key(const Object& object) {
 
 }  // namespace
 
-template <class Describe>
-GridFindings::Entry& GridFindings::note(Kind kind, uint64_t key, ThreadId by, Describe describe) {
+GridFindings::Entry& GridFindings::count(Kind kind, uint64_t key, ThreadId by) {
+  if (trial_) trial_->fail();
   auto [known, is_new] = index_.try_emplace({kind, key}, entries_.size());
   Entry& entry = is_new ? entries_.emplace_back() : entries_[known->second];
   if (std::exchange(entry.counted_block, by.block) != by.block) entry.counted.reset();
   entry.threads += !entry.counted[by.thread];
   entry.counted[by.thread] = true;
-  if (by < entry.lowest) {
-    entry.lowest = by;
-    entry.finding = describe();
-    entry.finding.kind = kind;
-  }
   return entry;
+}
+
+std::string GridFindings::verb(const CheckSite& site) {
+  if (site.event == CheckEvent::Update) return "atomically updated";
+  return std::string(site.has(abi::kSiteAsynchronous) ? "asynchronously " : "") +
+         (site.has(abi::kSiteWrites) ? "wrote" : "read");
 }
 
 std::string GridFindings::name_of(ThreadId id) const {
@@ -72,10 +66,22 @@ void GridFindings::out_of_bounds(const FaultyAccess& access, const Object& objec
       uint64_t(offset) == (access.by.block * block_threads() + access.by.thread) * site.bytes;
 }
 
+void GridFindings::range_out_of_bounds(const FaultyAccess& access, uint64_t bytes, const Object& object) {
+  note(Kind::OutOfBounds, object_key(object), access.by, [&] {
+    auto offset = int64_t(access.address - object.address);
+    Finding finding = finding_at(
+        access.site, verb(access.site) + (offset < 0 ? " before the start of " : " past the end of ") + object.noun(),
+        name_of(access.by) + " " + verb(access.site) + " " + counted(bytes, "byte") + " from byte " +
+            to_string(offset) + " on");
+    finding.notes = {object.description()};
+    return finding;
+  });
+}
+
 void GridFindings::local_fault(const FaultyAccess& access, uint64_t array_bytes) {
   const CheckSite& site = access.site;
   auto offset = int64_t(access.address);
-  bool is_inside = access.address <= array_bytes - site.bytes;
+  bool is_inside = site.bytes <= array_bytes && access.address <= array_bytes - site.bytes;
   note(is_inside ? Kind::Misaligned : Kind::OutOfBounds, line_key(site), access.by, [&] {
     Object array(Object::Storage::Device, 0, array_bytes, true);
     const char* where = is_inside ? " a misaligned part of" : offset < 0 ? " before the start of" : " past the end of";
@@ -83,6 +89,27 @@ void GridFindings::local_fault(const FaultyAccess& access, uint64_t array_bytes)
                                  name_of(access.by) + " " + verb(site) + " " + array.position(offset, site.bytes));
     std::string size = array.description(site.bytes).message;
     finding.notes = {{"the array" + size.substr(size.find(" holds"))}};
+    return finding;
+  });
+}
+
+void GridFindings::index_fault(const FaultyAccess& access, uint64_t elements) {
+  note(Kind::OutOfBounds, line_key(access.site), access.by, [&] {
+    auto index = int64_t(access.address);
+    Finding finding = finding_at(
+        access.site,
+        std::string("indexed ") + (index < 0 ? "before the start" : "past the end") + " of a row or a member",
+        name_of(access.by) + " used index " + to_string(index) + "; the last is " + to_string(elements - 1));
+    finding.help = "to walk over all rows at once, start from a pointer: `(&tile[0][0])[i]`";
+    return finding;
+  });
+}
+
+void GridFindings::dangling(const FaultyAccess& access) {
+  note(Kind::UseAfterFree, line_key(access.site), access.by, [&] {
+    Finding finding = finding_at(access.site, verb(access.site) + " a local variable after its scope had ended",
+                                 name_of(access.by) + " " + verb(access.site) + " it");
+    finding.help = "a function must not return the address of its own variable; let its caller pass the storage";
     return finding;
   });
 }
@@ -135,46 +162,29 @@ void GridFindings::misaligned(const FaultyAccess& access, const Object& object) 
 }
 
 void GridFindings::undefined_value(const CheckSite& source, const CheckSite& use, ThreadId by, const Object* object) {
+  if (source.event == CheckEvent::Declare) {
+    // One line may declare several.
+    note(Kind::Uninitialized, reinterpret_cast<uintptr_t>(&source), by, [&] {
+      Finding finding =
+          finding_at(use, "used a local variable that was never set",
+                     name_of(by) + (use.has(abi::kSiteWrites) ? " stored a result that depends on it" : " used it"));
+      finding.notes = {{"it is declared here, with no value", source.place}};
+      return finding;
+    });
+    return;
+  }
   bool is_shuffle = source.event == CheckEvent::Collective;
   note(is_shuffle ? Kind::Barrier : Kind::Uninitialized, line_key(source), by, [&] {
-    Finding finding = is_shuffle
-                          ? finding_at(source, "used a value shuffled from a lane that took no part",
-                                       "that lane had exited, was elsewhere or is not in the mask")
-                          : finding_at(source, "used a value that was never set",
-                                       "nothing had written this part of " + (object ? object->noun() : "memory"));
+    Finding finding = is_shuffle ? finding_at(source, "used a value shuffled from a lane that took no part",
+                                              "that lane had exited, was elsewhere or is not in the mask")
+                                 : finding_at(source, "used a value that was never set",
+                                              std::string("nothing had written ") +
+                                                  (source.has(abi::kSiteNeedsAll) ? "all of " : "") + "this part of " +
+                                                  (object ? object->noun() : "memory"));
     std::string how =
         use.has(abi::kSiteWrites) && &use != &source ? " stored a result that depends on it" : " used the value";
-    finding.notes = {{name_of(by) + how, use.place.is_on_line_of(source.place) ? SourcePlace() : use.place}};
+    finding.notes = {{name_of(by) + how, use.place.is_on_line_of(source.place) ? Place() : use.place}};
     if (object && !is_shuffle) finding.notes.push_back(object->description(source.bytes));
-    return finding;
-  });
-}
-
-void GridFindings::race(const FaultyAccess& access, const CheckSite& earlier, ThreadId earlier_by,
-                        const Object& object) {
-  const CheckSite& site = access.site;
-  auto [low, high] = std::minmax({line_key(site), line_key(earlier)});
-  note(Kind::Race, low << 32 ^ high, access.by, [&] {
-    std::string position = object.position(access.address - object.address, site.bytes);
-    Finding finding =
-        finding_at(site, "has a race on " + object.noun(), name_of(access.by) + " " + verb(site) + " " + position);
-    finding.other_side = place_of(earlier);
-    finding.notes = {
-        {"nothing orders that with this access", place_of(earlier), name_of(earlier_by) + " " + verb(earlier) + " it"}};
-    if (object.allocated_at) finding.notes.push_back(object.description(site.bytes));
-    bool is_one_block = access.by.block == earlier_by.block;
-    if (site.has(abi::kSiteAtomic) && earlier.has(abi::kSiteAtomic)) {
-      finding.help = "an atomic operation of a block's scope is not atomic for other blocks";
-    } else if (!is_one_block) {
-      finding.help =
-          "the threads are in different blocks, which `__syncthreads` does not order;\n"
-          "use atomic operations, a fence before an atomic flag, or a second launch";
-    } else if (!site.place.is_on_line_of(earlier.place) || site.has(abi::kSiteVolatile)) {
-      finding.help =
-          access.by.thread / 32 == earlier_by.thread / 32
-              ? "the lanes of a warp need not run in step; no `__syncwarp` or `__syncthreads` lies between the two"
-              : "no `__syncthreads` lies between the two";
-    }
     return finding;
   });
 }
@@ -186,53 +196,6 @@ void GridFindings::bad_free(const FaultyAccess& access, const Object* object) {
                    name_of(access.by) + " freed it");
     if (object) finding.notes = {{"it was first freed here", object->freed_at}, object->description()};
     return finding;
-  });
-}
-
-void GridFindings::different_barriers(const CheckSite& first, ThreadId first_by, const CheckSite& second,
-                                      ThreadId second_by) {
-  // The barrier under more conditions is the one that threads skip.
-  if (std::pair(second.detail, first.line) > std::pair(first.detail, second.line))
-    return different_barriers(second, second_by, first, first_by);
-  note(Kind::Barrier, line_key(first), first_by, [&] {
-    Finding finding =
-        finding_at(first, "has threads of one block at different barriers", name_of(first_by) + " waits here");
-    finding.other_side = place_of(second);
-    finding.notes = {{"the other barrier", place_of(second), name_of(second_by) + " waits here"}};
-    finding.help = "all threads of a block that have not exited must reach the same `__syncthreads`";
-    return finding;
-  }).threads = 1;
-}
-
-void GridFindings::skipped_barrier(const CheckSite& barrier, ThreadId by) {
-  note(Kind::Barrier, line_key(barrier), by, [&] {
-    Finding finding = finding_at(barrier, "has threads of one block at different barriers",
-                                 name_of(by) + " skips this barrier, and waits at a later one");
-    finding.help = "all threads of a block that have not exited must reach the same `__syncthreads`";
-    return finding;
-  }).threads = 1;
-}
-
-void GridFindings::caller_outside_mask(const CheckSite& site, ThreadId by, uint32_t mask) {
-  note(Kind::Barrier, line_key(site), by, [&] {
-    return finding_at(site, "called a warp operation from a lane that its mask leaves out",
-                      name_of(by) + " is lane " + to_string(by.thread % 32) + ", and passed " + hexadecimal(mask));
-  });
-}
-
-void GridFindings::absent_lanes(const CheckSite& site, ThreadId by, uint32_t mask, uint32_t absent) {
-  note(Kind::Barrier, line_key(site), by, [&] {
-    Finding finding = finding_at(
-        site, "called a warp operation whose mask names lanes that do not call it",
-        name_of(by) + " passed " + hexadecimal(mask) + ", but lanes " + hexadecimal(absent) + " went another way");
-    finding.help = "call it from all those lanes, or take the mask from `__ballot_sync` before the branch";
-    return finding;
-  }).threads = 1;
-}
-
-void GridFindings::deadlock(const CheckSite& barrier, ThreadId by) {
-  note(Kind::Barrier, line_key(barrier), by, [&] {
-    return finding_at(barrier, "is deadlocked at a barrier", name_of(by) + " waits here for threads that never come");
   });
 }
 
@@ -274,7 +237,7 @@ void GridFindings::add_totals(Entry& entry) const {
 void GridFindings::flush(bool stopped) {
   auto any_other = [&](Kind kind, auto holds) {
     return reporter_.is_on(kind) && std::ranges::any_of(entries_, [&](const Entry& other) {
-             return other.finding.kind == kind && holds(other.finding);
+             return other.finding.kind == kind && other.finding.level == Level::Error && holds(other.finding);
            });
   };
   for (Entry& entry : entries_) {
@@ -287,6 +250,7 @@ void GridFindings::flush(bool stopped) {
     if ((finding.kind == Kind::Race || finding.kind == Kind::Uninitialized) &&
         any_other(Kind::Barrier, [](const Finding& other) { return bool(other.other_side); }))
       continue;
+    if (finding.level == Level::Warning && any_other(Kind::Race, shares_line)) continue;
     add_totals(entry);
     if (stopped && &entry == &entries_.back())
       finding.notes.push_back({"the kernel stopped, as it would on a GPU, so the device's later work was not checked"});

@@ -5,17 +5,6 @@
 #include "backend/cpu/engine/warp.h"
 
 namespace heddle::check {
-namespace {
-
-constexpr unsigned kWholeBlock = 32;
-
-uint64_t key_of(uint64_t block, unsigned warp) { return block * (kWholeBlock + 1) + warp; }
-
-}  // namespace
-
-Stamp GridOrder::begin_turn(uint64_t block) {
-  return turns_.emplace_back(BlockTurn{clock += kTick, INT64_MAX, block}).begin;
-}
 
 std::optional<uint64_t> GridOrder::block_of(Stamp access) const {
   auto next = std::ranges::upper_bound(turns_, access, {}, &BlockTurn::begin);
@@ -23,66 +12,54 @@ std::optional<uint64_t> GridOrder::block_of(Stamp access) const {
   return next[-1].block;
 }
 
-const Knowledge* GridOrder::join(const Knowledge* a, const Knowledge* b) {
-  auto includes = [](const Knowledge* whole, const Knowledge* part) {
-    return !part || whole == part || (whole && (whole->left == part || whole->right == part));
-  };
-  if (includes(a, b)) return a;
-  return includes(b, a) ? b : add({std::max(a->time, b->time), a, b});
+void BlockOrder::Learnt::clear() {
+  sure.clear();
+  unfenced.clear();
+  unfenced_nearby = nullptr;
+  forget_lock();
 }
 
-void Acquired::add(const Knowledge* knowledge, GridOrder& grid) {
-  if (!knowledge || seen_.contains(knowledge)) return;
-  discover(knowledge);
-  all_ = grid.join(all_, knowledge);
-}
-
-void Acquired::discover(const Knowledge* knowledge) {
-  if (knowledge && seen_.insert(knowledge).second) unread_.emplace(knowledge->time, knowledge);
-}
-
-bool Acquired::covers(Stamp access, uint64_t block) {
-  if (!all_) return false;
-  auto is_known = [&](unsigned warp) {
-    auto entry = known_until_.find(key_of(block, warp));
-    return entry != known_until_.end() && access < entry->second;
-  };
-  auto extend = [&](uint64_t key, Stamp time) { known_until_[key] = std::max(known_until_[key], time); };
-  while (!is_known(kWholeBlock) && !is_known(thread_of(access) / 32)) {
-    if (unread_.empty() || unread_.top().first <= access) return false;
-    const Knowledge& next = *unread_.top().second;
-    unread_.pop();
-    discover(next.left);
-    discover(next.right);
-    if (next.warp == Knowledge::kNoFact) continue;
-    extend(key_of(next.block, next.warp), next.time);
-    extend(key_of(next.block, kWholeBlock), next.barrier_time);
-  }
-  return true;
+void BlockOrder::Learnt::forget_lock() {
+  through_lock.clear();
+  through_lock_nearby = nullptr;
 }
 
 void BlockOrder::begin_block(uint64_t index) {
-  block_ = index;
+  block = index;
   begin_turn();
-  barrier_time = turn_start;
+  start = barrier_time = turn_start;
   if (!std::exchange(has_knowledge_, false)) return;
   for (Warp& warp : warps_) {
-    if (warp.acquired.all()) warp.acquired = {};
+    warp.learnt.clear();
     warp.for_block = warp.for_device = nullptr;
+    warp.holding = Holding::Nothing;
+    warp.locks = 0;
   }
-  acquired_ = {};
+  common_.clear();
   published_ = nullptr;
   released_.clear();
   named_barriers_ = {};
 }
 
 void BlockOrder::pass_barrier() {
-  barrier_time = grid_.clock += kTick;
-  if (!has_knowledge_) return;
+  barrier_time = grid.tick();
+  if (has_knowledge_) share_at_barrier();
+}
+
+void BlockOrder::share_at_barrier() {
+  KnowledgeGraph& graph = grid.graph;
+  Holding held = Holding::Nothing;
   for (Warp& warp : warps_) {
-    acquired_.add(warp.acquired.all(), grid_);
-    published_ = grid_.join(published_, std::exchange(warp.for_device, nullptr));
+    const Learnt& own = warp.learnt;
+    common_.sure.add(own.sure.all(), graph);
+    common_.sure.add(own.unfenced_nearby, graph);
+    common_.unfenced.add(own.unfenced.all(), graph);
+    common_.through_lock.add(own.through_lock.all(), graph);
+    published_ = graph.join(published_, std::exchange(warp.for_device, nullptr));
+    if (warp.locks) held = std::max({held, warp.holding, Holding::BlockFenced});
   }
+  if (held == Holding::Nothing) common_.forget_lock();
+  for (Warp& warp : warps_) warp.holding = held;
 }
 
 void BlockOrder::synchronize_lanes(unsigned warp, uint32_t lanes) {
@@ -94,61 +71,121 @@ void BlockOrder::synchronize_lanes(unsigned warp, uint32_t lanes) {
     previous = known[lane].get();
     for (unsigned other = 0; other < 32; ++other) (*merged)[other] = std::max((*merged)[other], (*previous)[other]);
   }
-  grid_.clock += kTick;
+  grid.tick();
   for (unsigned lane : cpu::Bits(lanes)) {
-    (*merged)[lane] = grid_.clock;
+    (*merged)[lane] = grid.clock;
     known[lane] = merged;
   }
 }
 
 const Knowledge* BlockOrder::make_fact(unsigned warp) {
   has_knowledge_ = true;
-  return grid_.add({grid_.clock += kTick, warps_[warp].acquired.all(), acquired_.all(), warp, block_, barrier_time});
+  auto all_of = [&](const Learnt& learnt) { return grid.graph.join(learnt.sure.all(), learnt.unfenced.all()); };
+  return grid.graph.add({grid.tick(), all_of(warps_[warp].learnt), all_of(common_), warp_agent(block, warp),
+                         block_agent(block), barrier_time});
+}
+
+void BlockOrder::learn(unsigned warp, const Knowledge* knowledge) {
+  has_knowledge_ = true;
+  if (knowledge) warps_[warp].learnt_at = std::max(warps_[warp].learnt_at, knowledge->time);
+  warps_[warp].learnt.sure.add(knowledge, grid.graph);
 }
 
 void BlockOrder::arrive_at_named_barrier(unsigned warp, unsigned number) {
   const Knowledge*& barrier = named_barriers_[number % named_barriers_.size()];
-  barrier = grid_.join(barrier, make_fact(warp));
-}
-
-void BlockOrder::pass_named_barrier(unsigned warp, unsigned number) {
-  warps_[warp].acquired.add(named_barriers_[number % named_barriers_.size()], grid_);
+  barrier = grid.graph.join(barrier, make_fact(warp));
 }
 
 void BlockOrder::fence(unsigned warp, bool is_block_scoped) {
-  warps_[warp].for_block = make_fact(warp);
-  if (!is_block_scoped) warps_[warp].for_device = warps_[warp].for_block;
-}
-
-void BlockOrder::release(unsigned warp, uint64_t address, bool is_block_scoped) {
   Warp& self = warps_[warp];
-  if (self.for_block) released_[address] = grid_.join(released_[address], self.for_block);
+  learn(warp, self.learnt.unfenced_nearby);
+  if (self.holding != Holding::Nothing)
+    self.holding = std::max(self.holding, is_block_scoped ? Holding::BlockFenced : Holding::DeviceFenced);
+  self.for_block = make_fact(warp);
   if (is_block_scoped) return;
-  self.for_device = grid_.join(self.for_device, published_);
-  if (self.for_device) grid_.released[address] = grid_.join(grid_.released[address], self.for_device);
+  learn(warp, self.learnt.unfenced.all());
+  learn(warp, common_.unfenced.all());
+  self.for_device = self.for_block;
 }
 
-void BlockOrder::acquire(unsigned warp, uint64_t address, bool is_block_scoped) {
-  auto take_from = [&](const std::unordered_map<uint64_t, const Knowledge*>& released) {
-    auto entry = released.find(address);
-    if (entry == released.end()) return;
-    has_knowledge_ = true;
-    warps_[warp].acquired.add(entry->second, grid_);
+void BlockOrder::release(unsigned warp, uint64_t address, Signal signal) {
+  if (!has_knowledge_) return;
+  Warp& self = warps_[warp];
+  bool frees_own_lock = signal.frees_lock && self.locks > 0;
+  auto leave = [&](std::unordered_map<uint64_t, Released>& all, const Knowledge* knowledge) {
+    if (!knowledge) return;
+    const Knowledge*& left = frees_own_lock || signal.takes_lock ? all[address].sections : all[address].signals;
+    left = grid.graph.join(left, knowledge);
   };
-  take_from(released_);
-  if (!is_block_scoped) take_from(grid_.released);
+  leave(released_, self.for_block);
+  if (!signal.is_block_scoped) leave(grid.released, self.for_device = grid.graph.join(self.for_device, published_));
+  if (frees_own_lock) free_lock(warp);
 }
 
-bool BlockOrder::is_before(Stamp earlier, uint64_t block, unsigned thread) {
+void BlockOrder::free_lock(unsigned warp) {
+  Warp& self = warps_[warp];
+  if (--self.locks > 0) return;
+  self.holding = Holding::Nothing;
+  self.learnt.forget_lock();
+}
+
+void BlockOrder::acquire(unsigned warp, uint64_t address, Signal signal) {
+  Warp& self = warps_[warp];
+  Learnt& learnt = self.learnt;
+  auto take_from = [&](const std::unordered_map<uint64_t, Released>& all, bool is_nearby) {
+    auto entry = all.find(address);
+    if (entry == all.end()) return;
+    has_knowledge_ = true;
+    auto [signals, sections] = entry->second;
+    for (const Knowledge* knowledge : {signals, signal.takes_lock ? nullptr : sections}) {
+      (signal.is_relaxed ? learnt.unfenced : learnt.sure).add(knowledge, grid.graph);
+      if (is_nearby && signal.is_relaxed) learnt.unfenced_nearby = grid.graph.join(learnt.unfenced_nearby, knowledge);
+    }
+    if (!signal.takes_lock) return;
+    learnt.through_lock.add(sections, grid.graph);
+    if (is_nearby) learnt.through_lock_nearby = grid.graph.join(learnt.through_lock_nearby, sections);
+  };
+  take_from(released_, true);
+  if (!signal.is_block_scoped) take_from(grid.released, false);
+  if (!signal.takes_lock) return;
+  has_knowledge_ = true;
+  ++self.locks;
+  self.holding = signal.is_relaxed ? Holding::Unfenced : Holding::DeviceFenced;
+}
+
+void BlockOrder::decide(unsigned warp) {
+  Warp& self = warps_[warp];
+  Acquired& into = self.holding == Holding::DeviceFenced ? self.learnt.sure : self.learnt.unfenced;
+  for (const Learnt* learnt : {&self.learnt, &common_}) into.add(learnt->through_lock.all(), grid.graph);
+  if (self.holding == Holding::BlockFenced) learn(warp, self.learnt.through_lock_nearby);
+}
+
+bool BlockOrder::knows(unsigned warp, Stamp access, Agent agent, Agent other) {
+  return warps_[warp].learnt.sure.covers(access, agent, other) || common_.sure.covers(access, agent, other);
+}
+
+Order BlockOrder::order_of(Stamp earlier, uint64_t by, unsigned thread) {
   Warp& warp = warps_[thread / 32];
   unsigned other = thread_of(earlier);
-  if (block == block_) {
-    if (earlier < barrier_time || other == thread) return true;
+  if (by == block) {
+    if (earlier < barrier_time || other == thread) return Order::Before;
     const LaneTimes* lanes = warp.lanes[thread % 32].get();
     if (other / 32 == thread / 32 && (earlier < warp.synchronized_at || (lanes && earlier < (*lanes)[other % 32])))
-      return true;
+      return Order::Before;
   }
-  return has_knowledge_ && (acquired_.covers(earlier, block) || warp.acquired.covers(earlier, block));
+  if (!has_knowledge_) return Order::Concurrent;
+  Agent agent = warp_agent(by, other / 32), whole = block_agent(by);
+  if (knows(thread / 32, earlier, agent, whole)) return Order::Before;
+
+  auto is_in = [&](Acquired Learnt::* part) {
+    return (warp.learnt.*part).covers(earlier, agent, whole) || (common_.*part).covers(earlier, agent, whole);
+  };
+  Holding weaker = std::min(holding_of(earlier), warp.holding);
+  bool is_through_lock = is_in(&Learnt::through_lock);
+  if (is_through_lock && weaker != Holding::Nothing)
+    return weaker >= (by == block ? Holding::BlockFenced : Holding::DeviceFenced) ? Order::Before : Order::IfLockFenced;
+  if (is_in(&Learnt::unfenced)) return Order::IfReaderFenced;
+  return is_through_lock ? Order::ByLuck : Order::Concurrent;
 }
 
 }  // namespace heddle::check

@@ -26,6 +26,13 @@ bool is_sticky(int code) {
 
 }  // namespace
 
+Place frequent_place() {
+  constexpr unsigned kMostStacks = 64;
+  static auto* visits = new std::unordered_map<const abi::HostSite*, unsigned>;
+  const abi::HostSite* site = current_site();
+  return site && ++(*visits)[site] > kMostStacks ? Place{{site->file, site->line, site->column}} : place_of(site);
+}
+
 HostCall& HostCalls::current() {
   static thread_local HostCall call;
   return call;

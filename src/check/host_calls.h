@@ -4,17 +4,21 @@
 #include <thread>
 
 #include "abi/check_abi.h"
+#include "check/call_stacks.h"
 #include "check/checker.h"
 #include "check/host_sites.h"
 
 namespace heddle::check {
 
-inline SourcePlace place_of(const abi::HostSite* site) {
-  return site ? SourcePlace{site->file, site->line, site->column} : SourcePlace();
+/// A line of checked code, if any, with the calling thread's stack.
+inline Place place_of(const abi::HostSite* site) {
+  return {site ? SourcePlace{site->file, site->line, site->column} : SourcePlace(), nullptr, capture_stack()};
 }
 
-/// The line of the program that the calling thread is at, if that is in checked code.
-inline SourcePlace current_place() { return place_of(current_site()); }
+/// Where the calling thread is in the program.
+inline Place current_place() { return place_of(current_site()); }
+/// The same, but a line that comes here often gets no stack after its first times: one costs as much as ten launches.
+Place frequent_place();
 
 struct HostCall {
   std::string_view function;

@@ -6,7 +6,7 @@
 #include "backend/cpu/engine/warp.h"
 
 #if defined(__x86_64__)
-#define HEDDLE_FOR_EACH_ISA [[gnu::target_clones("avx2", "default")]]
+#define HEDDLE_FOR_EACH_ISA [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else
 #define HEDDLE_FOR_EACH_ISA
 #endif
@@ -25,6 +25,9 @@ struct [[gnu::packed, gnu::may_alias]] UnalignedLaneValues {
 // Macros, since a function that passes vectors has a different convention for each instruction set.
 #define HEDDLE_LANES(values) (reinterpret_cast<const UnalignedLaneValues*>(values)->lanes)
 #define HEDDLE_LANES_WHERE(comparison) __builtin_bit_cast(uint32_t, __builtin_convertvector(comparison, LaneTruths))
+
+/// For a loop over a warp's cells or fewer, which is best as a few masked vectors.
+#define HEDDLE_SHORT_LOOP _Pragma("clang loop vectorize_width(8) interleave_count(1) vectorize_predicate(enable)")
 
 inline unsigned first_lane(uint32_t lanes) { return __builtin_ctz(lanes); }
 

@@ -26,6 +26,14 @@ Bytes live_stack() {
   return frame > start && frame < start + size ? Bytes(frame, start + size) : Bytes();
 }
 
+struct Amount {
+  Place place;  ///< Of the first.
+  uint64_t count = 0, bytes = 0;
+
+  void add(const Amount& more) { *this = {count ? place : more.place, count + more.count, bytes + more.bytes}; }
+  std::string text() const { return counted(bytes, "byte") + " in " + counted(count, "allocation"); }
+};
+
 /// Any aligned word that points into an allocation, or just past it, counts as a pointer.
 class Search {
  public:
@@ -72,7 +80,7 @@ class Search {
 
 }  // namespace
 
-void find_leaks(Checker& checker, std::span<const abi::HostVariable> variables, bool is_stack_live) {
+void find_leaks(Checker& checker, std::span<const abi::HostVariable> variables, Ending ending) {
   const auto& all = checker.objects.all();
   size_t candidates = std::ranges::count_if(all, [](const auto& entry) { return is_candidate(*entry.second); });
   if (candidates == 0 || !checker.reporter.is_on(Kind::Leak) || checker.has_explained_fault) return;
@@ -81,28 +89,34 @@ void find_leaks(Checker& checker, std::span<const abi::HostVariable> variables, 
   for (auto [address, bytes] : variables)
     if (cpu::is_readable(reinterpret_cast<uintptr_t>(address)))
       search.add({static_cast<const std::byte*>(address), bytes});
-  if (is_stack_live) search.add(live_stack());
+  if (ending == Ending::StackIsLive) search.add(live_stack());
   for (const auto& [address, object] : all)
     if (object->is_variable) search.reach(*object);
   search.run();
 
-  struct Loss {
-    SourcePlace place;
-    uint64_t count = 0, bytes = 0;
-  };
-  std::map<std::pair<std::string_view, uint32_t>, Loss> by_line;
+  std::map<std::pair<std::string_view, uint32_t>, std::pair<Amount, Amount>> by_line;
   for (const auto& [address, object] : all) {
-    if (!is_candidate(*object) || search.has_reached(*object)) continue;
-    Loss& loss = by_line[{object->allocated_at.file, object->allocated_at.line}];
-    loss = {object->allocated_at, loss.count + 1, loss.bytes + object->bytes};
+    if (!is_candidate(*object)) continue;
+    auto& [lost, kept] = by_line[{object->allocated_at.file, object->allocated_at.line}];
+    (search.has_reached(*object) ? kept : lost).add({object->allocated_at, 1, object->bytes});
   }
-  for (const auto& [line, loss] : by_line) {
-    if (is_stack_live && loss.count == 1) continue;
-    checker.reporter.report(
-        {Kind::Leak,
-         {"the program lost " + counted(loss.bytes, "byte") + " in " + counted(loss.count, "allocation"), loss.place,
-          "never freed, and no pointer to the memory is left"}});
+  Amount reachable;
+  for (const auto& [line, amounts] : by_line) {
+    const auto& [lost, kept] = amounts;
+    reachable.add(kept);
+    if (lost.count == 0 || (lost.count == 1 && ending != Ending::MainReturned)) {
+      reachable.add(lost);
+    } else {
+      checker.reporter.report(
+          {Kind::Leak,
+           {"the program lost " + lost.text(), lost.place, "never freed, and no pointer to the memory is left"}});
+    }
   }
+  if (reachable.count == 0 || ending == Ending::StackIsLive) return;
+  checker.reporter.report(
+      {.kind = Kind::Leak,
+       .what = {"the program ended with " + reachable.text() + " not freed, though not lost", reachable.place},
+       .level = Level::Note});
 }
 
 }  // namespace heddle::check

@@ -1,14 +1,30 @@
 #include "check/objects.h"
 
-#include "check/finding.h"
+#include "abi/check_abi.h"
 #include "os/memory.h"
 
 namespace heddle::check {
 
 void Object::drop_records() {
   initialization.mark_all(true);
-  accesses = AccessHistory(bytes);
+  accesses.forget();
+  backup.reset();
   recent_uses.clear();
+}
+
+bool Object::holds_unset_words(uint64_t offset, uint64_t count) const {
+  const auto* words = reinterpret_cast<const uint32_t*>(cpu::AddressSpace::get().bytes_at(address));
+  return std::all_of(words + offset / 4, words + (offset + count + 3) / 4,
+                     [](uint32_t word) { return word == abi::kUnsetWord; });
+}
+
+void Object::find_host_writes() {
+  initialization.for_each_unset(0, bytes, [&](uint64_t offset, uint64_t count) {
+    for (uint64_t end = offset + count, next = 0; offset < end; offset = next) {
+      next = std::min(end, offset / 4 * 4 + 4);
+      if (!holds_unset_words(offset, 1)) initialization.mark(offset, next - offset, true);
+    }
+  });
 }
 
 std::string Object::noun() const {
@@ -23,7 +39,7 @@ std::string Object::noun() const {
   }
 }
 
-Remark Object::description(uint64_t element_bytes) const {
+Note Object::description(uint64_t element_bytes) const {
   std::string text = noun();
   if (text.starts_with("a")) text.replace(0, text.find(' '), "the");
   text += " holds " + counted(bytes, "byte");

@@ -8,16 +8,14 @@
 #include <vector>
 
 #include "backend/cpu/address_space.h"
+#include "check/finding.h"
 #include "check/shadow.h"
-#include "support/diagnostic.h"
 
 namespace heddle::check {
 
-/// Unused bytes follow each allocation, so that a pointer a little outside one is still nearest to it.
-inline constexpr uint64_t kGuardBytes = 16 << 10;
-
-/// The host may write managed memory unseen, so a word of it counts as unset only while it also holds this.
-inline constexpr uint32_t kUnsetWord = 0x7fb5c3d9;
+/// Unused bytes follow each allocation, so that a pointer a little outside one is still nearest to it. With an odd
+/// number of units, a pointer that is moved back by whole arrays seldom lands on the start of another.
+inline constexpr uint64_t kGuardBytes = 33 * cpu::AddressSpace::kAlignment;
 
 struct Use;
 
@@ -31,25 +29,32 @@ struct Object : std::enable_shared_from_this<Object> {
   bool is_shared() const { return storage >= Storage::Shared; }
   bool is_host_visible() const { return storage >= Storage::Managed && storage <= Storage::Registered; }
   void drop_records();
+  /// The host writes managed memory unseen, so a word of it is unset only while it also holds `abi::kUnsetWord`.
+  bool holds_unset_words(uint64_t offset, uint64_t count) const;
+  /// Marks the others as set.
+  void find_host_writes();
 
   /// "an allocation", "the shared variable `tile`"
   std::string noun() const;
   /// "the allocation holds 4000 bytes (1000 elements of 4 bytes)", at its line.
-  Remark description(uint64_t element_bytes = 0) const;
+  Note description(uint64_t element_bytes = 0) const;
   /// "element 3", or "byte 13" where elements of that size do not fit.
   std::string position(int64_t offset, uint64_t element_bytes) const;
 
   const uint64_t address;  ///< As kernels see it.
   const uint64_t bytes;
   const Storage storage;
+  unsigned rank = 0;  ///< Of shared memory, its block's in the cluster.
   bool is_variable = false;
   bool can_leak = false;
   uint64_t freed_at_tick = 0;     ///< Of `StreamOrder`. Work that is submitted after it comes too late.
   uint64_t writable_in_grid = 0;  ///< The latest grid that has it among the pointers that it writes through.
+  uint64_t searched_in_grid = 0;  ///< The latest that has called `find_host_writes`.
   Initialization initialization;
   AccessHistory accesses;
+  Zeros<std::byte> backup;  ///< For a trial. It is kept, since fresh pages cost more than the copy.
   std::string name;
-  SourcePlace allocated_at, freed_at;
+  Place allocated_at, freed_at;
   /// By work that other work may still overlap.
   std::vector<std::shared_ptr<Use>> recent_uses;
 };

@@ -3,10 +3,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <memory>
+
+#include "check/bit_ranges.h"
 
 namespace heddle::check {
 
@@ -26,80 +30,112 @@ class Initialization {
 
   bool is_complete() const { return unset_ == 0; }
 
-  uint64_t count_set(uint64_t offset, uint64_t bytes) const {
-    if (!flags_) return is_complete() ? bytes : 0;
+  [[gnu::always_inline]] uint64_t count_set(uint64_t offset, uint64_t bytes) const {
+    if (!bits_) return is_complete() ? bytes : 0;
     uint64_t count = 0;
-    for (const uint8_t* flag = &flags_[offset]; bytes > 0; --bytes) count += *flag++;
+    for_each_word(offset, bytes, [&](uint64_t word, uint64_t bits) { count += std::popcount(bits_[word] & bits); });
     return count;
   }
 
-  void mark(uint64_t offset, uint64_t bytes, bool is_set) {
-    uint64_t changed = is_set ? bytes - count_set(offset, bytes) : count_set(offset, bytes);
-    if (changed == 0) return;
-    std::memset(flags() + offset, is_set, bytes);
+  [[gnu::always_inline]] void mark(uint64_t offset, uint64_t bytes, bool is_set) {
+    if (unset_ == (is_set ? 0 : bytes_)) return;
+    uint64_t *words = bits_ ? bits_.get() : create_bits(), changed = 0;
+    for_each_word(offset, bytes, [&](uint64_t word, uint64_t bits) {
+      bits &= is_set ? ~words[word] : words[word];
+      words[word] ^= bits;
+      changed += std::popcount(bits);
+    });
     unset_ += is_set ? -changed : changed;
   }
 
   void mark_all(bool is_set);
   void copy(uint64_t offset, const Initialization& source, uint64_t source_offset, uint64_t bytes);
+  /// Calls `visit(offset, bytes)` for each piece of a range that is unset.
+  void for_each_unset(uint64_t offset, uint64_t bytes, const std::function<void(uint64_t, uint64_t)>& visit) const;
 
  private:
-  uint8_t* flags() { return flags_ ? flags_.get() : create_flags(); }
-  uint8_t* create_flags();
+  uint64_t* create_bits();
 
   uint64_t bytes_;
   uint64_t unset_;
-  Zeros<uint8_t> flags_;  ///< Null while all bytes are alike.
+  Zeros<uint64_t> bits_;  ///< Null while all bytes are alike.
 };
 
-/// One access: its time, whether its warp stored one value together, its site and its thread, from high bits to low.
-/// Stamps therefore compare as their times do.
+/// Whether a thread holds a lock, and the widest fence that it has made since it took it.
+enum class Holding : uint8_t { Nothing, Unfenced, BlockFenced, DeviceFenced };
+
+/// One access: its time, its `Holding`, whether its warp stored one value together, its site and its thread, from high
+/// bits to low. Stamps therefore compare as their times do.
 using Stamp = int64_t;
 
-inline constexpr unsigned kThreadBits = 10, kSiteBits = 18, kTimeShift = kThreadBits + kSiteBits + 1;
-inline constexpr Stamp kThreadMask = (1 << kThreadBits) - 1, kStoredTogether = Stamp{1} << (kTimeShift - 1);
-/// A time is a stamp with no site or thread.
-inline constexpr Stamp kTick = Stamp{1} << kTimeShift;
+inline constexpr unsigned kThreadBits = 10, kSiteBits = 18, kHoldingShift = kThreadBits + kSiteBits + 1;
+inline constexpr Stamp kThreadMask = (1 << kThreadBits) - 1, kSiteMask = (1 << kSiteBits) - 1;
+inline constexpr Stamp kStoredTogether = Stamp{1} << (kHoldingShift - 1);
+/// A time is a stamp with nothing else.
+inline constexpr Stamp kTick = Stamp{4} << kHoldingShift;
 
 inline unsigned thread_of(Stamp stamp) { return stamp & kThreadMask; }
-inline unsigned site_of(Stamp stamp) { return stamp >> kThreadBits & ((1 << kSiteBits) - 1); }
+inline unsigned warp_of(Stamp stamp) { return thread_of(stamp) / 32; }
+/// The low bits of its number.
+inline unsigned site_of(Stamp stamp) { return stamp >> kThreadBits & kSiteMask; }
+inline Holding holding_of(Stamp stamp) { return Holding(stamp >> kHoldingShift & 3); }
+inline Stamp time_of(Stamp stamp) { return stamp & -kTick; }
 
 /// The accesses to each cell of an object that a later one may race with. A cell is as large as the accesses so far
 /// allow, up to 16 bytes.
 ///
 /// Reads do not race with each other, so there may be any number. Two are kept: the first that is still concurrent,
-/// and the latest by another thread. Atomic and volatile writes, the *updates*, are kept in the same way.
+/// and the latest by another thread. That is enough where only a block's barriers order threads. Elsewhere a read that
+/// loses its place moves to a row for its warp. Atomic and volatile writes, the *updates*, have two rows as well.
+///
+/// Several workers may use the rows at once (trial.h). Nothing else is safe from many threads.
 class AccessHistory {
  public:
-  enum Row { Write, FirstRead, LastRead, FirstUpdate, LastUpdate, kRows };
+  static constexpr unsigned kWarpRows = 32, kAsynchronousRows = 16;
+  enum Row : unsigned {
+    Write,
+    FirstRead,
+    LastRead,
+    FirstUpdate,
+    LastUpdate,
+    AsynchronousWrite,
+    AsynchronousReads,
+    ReadsOfWarps = AsynchronousReads + kAsynchronousRows,
+    kRows = ReadsOfWarps + kWarpRows
+  };
 
   explicit AccessHistory(uint64_t bytes) : bytes_(bytes) {}
+  AccessHistory(const AccessHistory&) = delete;
+  ~AccessHistory() { forget(); }
+  void forget();
 
-  /// Splits the cells, if need be, so that an access covers whole ones. Gives the logarithm of their size.
-  unsigned fit(uint64_t offset, uint64_t bytes) {
-    if ((offset | bytes) & ((1U << shift_) - 1)) split(__builtin_ctzll(offset | bytes));
-    return shift_;
-  }
-
+  /// The logarithm of a cell's size.
   unsigned cell_shift() const { return shift_; }
+  /// Whether an access covers whole cells, and how to make it.
+  bool fits(uint64_t offset, uint64_t bytes) const { return ((offset | bytes) & ((1U << shift_) - 1)) == 0; }
+  void fit(uint64_t offset, uint64_t bytes);
 
-  /// Null if the row holds nothing from `time` on.
-  Stamp* row_since(Row row, Stamp time) const { return newest_[row] >= time ? rows_[row].get() : nullptr; }
-
-  Stamp* row_to_write(Row row, Stamp now) {
-    newest_[row] = now;
-    if (!rows_[row]) rows_[row] = create_row(shift_);
-    return rows_[row].get();
+  /// A bit for each row that exists.
+  uint64_t rows() const { return rows_.load(std::memory_order_acquire); }
+  /// Null if the row holds nothing from `horizon` on.
+  Stamp* row_since(unsigned row, Stamp horizon) const {
+    return horizons_[row].load(std::memory_order_acquire) >= horizon ? cells_[row] : nullptr;
+  }
+  /// For accesses from `horizon` on.
+  Stamp* row_to_write(unsigned row, Stamp horizon) {
+    if (horizons_[row].load(std::memory_order_acquire) < horizon) open(row, horizon);
+    return cells_[row];
   }
 
  private:
-  void split(unsigned shift);
-  Zeros<Stamp> create_row(unsigned shift) const;
+  void open(unsigned row, Stamp horizon);
+  Stamp* create_row(unsigned shift) const;
 
   uint64_t bytes_;
   unsigned shift_ = 4;
-  std::array<Zeros<Stamp>, kRows> rows_;
-  std::array<Stamp, kRows> newest_{};
+  std::atomic<uint64_t> rows_ = 0;
+  std::array<Stamp*, kRows> cells_{};
+  std::array<std::atomic<Stamp>, kRows> horizons_{};
 };
 
 }  // namespace heddle::check

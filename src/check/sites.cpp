@@ -33,21 +33,26 @@ Result<CheckedModule*> CheckedModules::load(const std::shared_ptr<cpu::CpuModule
   HEDDLE_ASSIGN(SiteTable table, SiteTable::of(module->declarations()));
   if (!table.is_from_front_end || text.find(ptx::kMarkPragma) != std::string::npos) {
     HEDDLE_ASSIGN(ptx::Module code, ptx::parse(text));
-    add_ptx_sites(code, table);
+    add_ptx_sites(code, table, ptx::find_inlined_calls(text));
   }
   CheckedModule& checked = by_hash_[key] = {std::move(table)};
+  checked.calls.reserve(checked.table.calls.size());
+  auto call_at = [&](uint32_t number) { return number ? &checked.calls[number - 1] : nullptr; };
+  for (const InlinedCall& call : checked.table.calls)
+    checked.calls.push_back({{checked.table.files[call.file], call.line, call.column}, call_at(call.call)});
   for (const SiteInfo& info : checked.table.sites) {
     CheckSite& site = checked.sites.emplace_back(CheckSite{info});
-    if (info.line) site.place = {checked.table.files[info.file], info.line, info.column};
+    if (info.line) site.place = {{checked.table.files[info.file], info.line, info.column}, call_at(info.call)};
   }
   for (const KernelFacts& kernel : checked.table.kernels) checked.kernels[kernel.symbol] = &kernel;
   return loaded.checked = &checked;
 }
 
-Stamp CheckedModules::number(CheckSite& site) {
-  // Past the limit, the other side of a race is shown at a wrong line.
-  if (numbered_.size() < size_t{1} << kSiteBits) numbered_.push_back(&site);
-  return site.stamp = Stamp(numbered_.size() - 1) << kThreadBits;
+// A kernel's sites lie together, so of those with the stamp's bits it is the nearest.
+const CheckSite& CheckedModule::site_of(Stamp stamp, const CheckSite& near) const {
+  size_t number = check::site_of(stamp), span = kSiteMask + 1;
+  while (number + span < sites.size() && number + span / 2 < size_t(&near - sites.data())) number += span;
+  return sites[std::min(number, sites.size() - 1)];
 }
 
 }  // namespace heddle::check

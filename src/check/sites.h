@@ -3,38 +3,30 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "backend/cpu/cpu_module.h"
-#include "check/footprint.h"
 #include "check/model/site_table.h"
 #include "check/objects.h"
 
 namespace heddle::check {
 
-/// An object, and what the running grid must record of a site's accesses to it.
-struct Target {
-  Object* object = nullptr;
-  Footprint* footprint = nullptr;
-  bool can_race = false;
-};
-
 struct CheckSite : SiteInfo {
   bool has(uint32_t some) const { return flags & some; }
   bool is_strong() const { return has(abi::kSiteAtomic | abi::kSiteVolatile); }
 
-  SourcePlace place;
-  Stamp stamp = 0;  ///< Its bits of a stamp, once it has made one.
-
-  // The latest origin, while `generation` is the object table's.
-  uint64_t generation = 0;
-  uint64_t origin = 0;
-  Target target;
+  Place place;
 };
 
 struct CheckedModule {
+  /// The site of a stamp of the kernel that `near` is in.
+  const CheckSite& site_of(Stamp stamp, const CheckSite& near) const;
+
   SiteTable table;
   std::vector<CheckSite> sites;
+  std::vector<Call> calls;
   std::map<std::string_view, const KernelFacts*> kernels;
+  std::set<std::string> kernels_to_run_in_order;  ///< A trial of each has failed.
 };
 
 class CheckedModules {
@@ -42,20 +34,14 @@ class CheckedModules {
   /// Names the module's variables among `objects`.
   Result<CheckedModule*> load(const std::shared_ptr<cpu::CpuModule>& module, ObjectTable& objects);
 
-  Stamp stamp_of(CheckSite& site) { return site.stamp ? site.stamp : number(site); }
-  const CheckSite& of(Stamp stamp) const { return *numbered_[site_of(stamp)]; }
-
  private:
   struct Loaded {
     std::weak_ptr<cpu::CpuModule> module;
     CheckedModule* checked = nullptr;
   };
 
-  Stamp number(CheckSite& site);
-
   std::map<const cpu::CpuModule*, Loaded> loaded_;
   std::map<std::string, CheckedModule> by_hash_;  ///< Of their PTX. Never freed, since findings point into them.
-  std::vector<const CheckSite*> numbered_ = {nullptr};
 };
 
 /// `_ZZ6kernelPfE4tile` gives `tile`.

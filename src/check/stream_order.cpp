@@ -69,7 +69,7 @@ std::string Work::noun() const {
   }
 }
 
-Footprint& Submission::footprint(Object& object, const SourcePlace& place, FootprintKind type) {
+Footprint& Submission::footprint(Object& object, const Place& place, FootprintKind type) {
   Use*& use = index_[{&object, place.file.data(), place.line, type}];
   if (!use)
     use = uses.emplace_back(object.shared_from_this(), std::make_shared<Use>(Use{work, place, type})).second.get();
@@ -97,12 +97,14 @@ StreamOrder::Stream& StreamOrder::follow_implicit_order(const backend::Queue& qu
 std::shared_ptr<Submission> StreamOrder::submit(const backend::Queue& queue, Work work) {
   close_host_accesses();
   Stream& stream = follow_implicit_order(queue);
-  work.stream = stream.id;
-  work.tick = stream.clock[stream.id] = tick();
-  work.clock = stream.clock;
-  work.may_overlap = stream.kind != QueueKind::Legacy || !all_wait_for_legacy_;
+  work.tick = tick();
+  Stream* branch = place_in_graph(stream, work);
+  work.stream = (branch ? *branch : stream).id;
+  stream.clock[work.stream] = work.tick;
+  if (!branch) work.clock = stream.clock;
+  work.may_overlap = branch || stream.kind != QueueKind::Legacy || !all_wait_for_legacy_;
   std::shared_ptr<Submission>& submission = submissions_.emplace_back(std::make_shared<Submission>(std::move(work)));
-  stream.unknown.push_back(submission->work);
+  streams_[submission->work->stream]->unknown.push_back(submission->work);
   ++unknown_count_;
   return submission;
 }
@@ -115,6 +117,16 @@ Submission& StreamOrder::host_accesses() {
 void StreamOrder::note_host_signal() {
   for (uint32_t id : busy_)
     for (const std::shared_ptr<Work>& work : streams_[id]->unknown) work->was_signalled = true;
+}
+
+void StreamOrder::start_callback(const Work& callback) {
+  merge(before_callbacks_, callback.clock);
+  has_started_callbacks_ = true;
+}
+
+void StreamOrder::learn_from_callbacks() {
+  has_started_callbacks_ = false;
+  learn(std::exchange(before_callbacks_, {}));
 }
 
 void StreamOrder::close_host_accesses() {
@@ -130,6 +142,8 @@ void StreamOrder::record(const backend::Queue& queue, const backend::Marker& mar
 void StreamOrder::await(const backend::Queue& queue, const backend::Marker& marker) {
   Stream& stream = *by_queue_.at(&queue);
   merge(stream.clock, markers_[&marker]);
+  if (auto graph = launched_graphs_.find(std::this_thread::get_id()); graph != launched_graphs_.end())
+    merge(graph->second.before, markers_[&marker]);
   busy_.insert(stream.id);
 }
 
@@ -199,6 +213,11 @@ void StreamOrder::compare_ended_work() {
 void StreamOrder::compare(Submission& later) {
   const Work& work = *later.work;
   bool is_reported = false;
+  // Workers that share a grid come upon its objects in any order.
+  std::ranges::sort(later.uses, {}, [](const auto& entry) {
+    const Use& use = *entry.second;
+    return std::tuple(use.place.line, use.place.file, use.type, entry.first->address);
+  });
   for (auto& [object, use] : later.uses) {
     use->bytes.compact();
     std::erase_if(object->recent_uses, [&](const auto& old) { return is_known_before(*old->work, work); });
@@ -229,6 +248,7 @@ void StreamOrder::report(const Object& object, const Use& earlier, const Use& la
   auto place_of = [](const Use& use) { return use.place ? use.place : use.work->place; };
   auto action = [&](const Use& use) { return use.work->noun() + " " + verb(use) + " byte " + std::to_string(offset); };
   bool is_host = second.type == Work::Type::Host;
+  bool is_in_graph = !is_host && first.is_branch && second.is_branch;
   Finding finding{.kind = Kind::StreamRace, .other_side = first.place};
   auto note_launch = [&](const Use& use) {
     if (use.work->type == Work::Type::Kernel && use.place && use.work->place)
@@ -241,15 +261,19 @@ void StreamOrder::report(const Object& object, const Use& earlier, const Use& la
                {{"nothing makes this free wait for it", second.place}}};
   } else {
     finding.what = {second.noun() + " " + verb(later) + " " + object.noun() + " that " + first.noun() +
-                        (is_host ? "" : " in another stream") + " may still be using",
+                        (is_host       ? ""
+                         : is_in_graph ? " in another branch of the graph"
+                                       : " in another stream") +
+                        " may still be using",
                     place_of(later), action(later)};
     note_launch(later);
     finding.notes.push_back({"nothing orders it after this access", place_of(earlier), action(earlier)});
   }
   note_launch(earlier);
   finding.notes.push_back(object.description());
-  finding.help = is_host
-                     ? "wait for the stream, for an event in it or for the device before the access"
+  finding.help = is_host ? "wait for the stream, for an event in it or for the device before the access"
+                 : is_in_graph
+                     ? "add an edge between the two nodes, or in a capture an event between their streams"
                      : "record an event after the first and make the second's stream wait for it, or use one stream";
   reporter_.report(finding);
 }

@@ -9,9 +9,10 @@
 #include <condition_variable>
 #include <deque>
 #include <set>
+#include <thread>
 #include <unordered_map>
 
-#include "backend/backend.h"
+#include "backend/graph.h"
 #include "check/footprint.h"
 #include "check/objects.h"
 #include "check/reporter.h"
@@ -30,13 +31,14 @@ struct Work {
 
   Type type{};
   std::string kernel_symbol;
-  SourcePlace place;
+  Place place;
   uint32_t stream = 0;
   uint64_t tick = 0;
   uint64_t known_at = 0;  ///< When the host learnt that it had ended.
   Clock clock;
   bool may_overlap = true;  ///< Otherwise only the host can race with it.
   bool may_wait = false;    ///< For work that is submitted later.
+  bool is_branch = false;   ///< A node of a graph that has several.
   bool has_fences = false;
   bool is_announced = false;   ///< A stream writes a value after it, which the host or a kernel may be polling.
   uint64_t released_at = 0;    ///< When a wait before it ended, if the host may have ended that.
@@ -52,7 +54,7 @@ enum class FootprintKind : uint8_t { Read, Write, Atomic };
 /// The bytes of one object that one line of some work has accessed.
 struct Use {
   std::shared_ptr<Work> work;
-  SourcePlace place;
+  Place place;
   FootprintKind type{};
   Footprint bytes;
 };
@@ -61,8 +63,9 @@ struct Use {
 class Submission {
  public:
   explicit Submission(Work work) : work(std::make_shared<Work>(std::move(work))) {}
+  explicit Submission(std::shared_ptr<Work> work) : work(std::move(work)) {}
 
-  Footprint& footprint(Object& object, const SourcePlace& place, FootprintKind type);
+  Footprint& footprint(Object& object, const Place& place, FootprintKind type);
 
   const std::shared_ptr<Work> work;
   std::vector<std::pair<std::shared_ptr<Object>, std::shared_ptr<Use>>> uses;
@@ -80,6 +83,13 @@ class StreamOrder {
   void expect_non_blocking_streams() { all_wait_for_legacy_ = false; }
 
   std::shared_ptr<Submission> submit(const backend::Queue& queue, Work work);
+  /// The calling thread is about to submit the plan's commands, which only its edges order.
+  void begin_graph(const backend::GraphPlan& plan, const backend::Queue& queue);
+  void end_graph() { launched_graphs_.erase(std::this_thread::get_id()); }
+  /// A host function may tell the program's threads that its turn has come, so it counts once one of them has waited.
+  void start_callback(const Work& callback);
+  bool has_started_callbacks() const { return has_started_callbacks_; }
+  void learn_from_callbacks();
   /// Where the host's accesses go, until it next submits or waits.
   Submission& host_accesses();
   void note_host_signal();
@@ -113,7 +123,26 @@ class StreamOrder {
     const backend::Context* context;
     Clock clock;
     std::deque<std::shared_ptr<Work>> unknown;
+    std::vector<Stream*>
+        branches;  ///< Made-up streams, one for each chain of the graphs that are launched in this one.
   };
+
+  struct LaunchedGraph {
+    struct Node {
+      size_t branch = 0;
+      std::vector<size_t> dependencies;
+      bool is_command = false;
+      Clock clock;
+    };
+
+    Stream* stream = nullptr;
+    Clock before;
+    std::vector<Node> nodes;
+    size_t next = 0;
+  };
+
+  /// If the work is a node of a graph with branches, gives it its branch and its clock.
+  Stream* place_in_graph(Stream& stream, Work& work);
 
   Stream& follow_implicit_order(const backend::Queue& queue);
   void close_host_accesses();
@@ -134,6 +163,9 @@ class StreamOrder {
   std::atomic<size_t> unknown_count_ = 0;
   std::deque<std::shared_ptr<Submission>> submissions_;
   std::shared_ptr<Submission> host_;
+  std::map<std::thread::id, LaunchedGraph> launched_graphs_;
+  Clock before_callbacks_;
+  std::atomic<bool> has_started_callbacks_ = false;
   std::condition_variable_any ended_;
 };
 

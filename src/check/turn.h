@@ -7,11 +7,13 @@
 
 namespace heddle::check {
 
-/// The checker's one lock. A block holds it while it runs, so blocks run one at a time and every run sees the same
-/// order. Threads get it in the order in which they asked, so a block that waits for another can pass it on.
+/// The checker's one lock. A block holds it while it runs, so that every run sees the same order, and a trial
+/// holds it for all its blocks. Threads get it in the order in which they asked, so a block that waits for another can
+/// pass it on.
 class Turn {
  public:
   void lock() {
+    is_own_ = true;
     std::unique_lock guard(mutex_);
     if (!std::exchange(is_taken_, true)) return;
     Waiter waiter;
@@ -20,6 +22,7 @@ class Turn {
   }
 
   void unlock() {
+    is_own_ = false;
     std::lock_guard guard(mutex_);
     is_taken_ = !waiters_.empty();
     if (!is_taken_) return;
@@ -27,6 +30,9 @@ class Turn {
     waiters_.front()->woken.notify_one();
     waiters_.pop_front();
   }
+
+  /// Whether the calling thread has it, or waits for it.
+  static bool is_own() { return is_own_; }
 
   bool is_wanted() {
     std::lock_guard guard(mutex_);
@@ -39,6 +45,7 @@ class Turn {
     bool has_turn = false;
   };
 
+  static inline thread_local bool is_own_ = false;
   std::mutex mutex_;
   bool is_taken_ = false;
   std::deque<Waiter*> waiters_;

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <set>
 
-#include "check/finding.h"
+#include "check/sarif.h"
 #include "cli/commands.h"
 #include "cli/program.h"
 #include "nvcc/process.h"
@@ -31,20 +31,27 @@ Status run_command(Arguments command) {
   std::error_code error;
   if (command[0].find('/') == std::string::npos && fs::exists(command[0], error)) command[0].insert(0, "./");
   std::signal(SIGINT, [](int) {});  // Ctrl-C ends the command, and the report is still written.
+  HEDDLE_TRY(take_place_of_driver());
   return nvcc::run_process(command);
 }
 
 struct Results {
   size_t processes = 0;
   std::vector<std::string> findings;
+  bool is_incomplete = false;
+
+  bool has(check::Level level) const { return std::ranges::count(findings, level, check::level_of_result) > 0; }
 };
 
 Results read_results(const fs::path& folder) {
   std::multiset<std::string> files;  // By content, so that the order is the same in every run.
   std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+  Results results;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
     if (Result<std::string> text = read_file(entry.path()); text.ok()) files.insert(*text);
-  Results results{files.size()};
+    results.is_incomplete |= entry.path().extension() == check::kIncompleteSuffix;
+  }
+  results.processes = files.size();
   std::set<std::string> seen;
   for (const std::string& text : files) {
     for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1)
@@ -61,6 +68,16 @@ Status disable_kinds(const Arguments& lists) {
   HEDDLE_TRY(check::parse_kinds(all).status());
   setenv(check::kDisableVariable, all.c_str(), 1);
   return {};
+}
+
+/// A command may have a flag of this name itself, as pytest and mypy do.
+bool take_strict(Arguments& arguments) {
+  auto first_word = std::ranges::find_if(arguments, [](const std::string& word) { return !word.starts_with('-'); });
+  auto end = first_word != arguments.end() && is_command(*first_word) ? first_word : std::ranges::find(arguments, "--");
+  auto kept = std::remove(arguments.begin(), end, "--strict");
+  bool is_strict = kept != end;
+  arguments.erase(kept, end);
+  return is_strict;
 }
 
 Status write_sarif(const std::string& path, const Results& results, bool ran_to_end) {
@@ -90,6 +107,8 @@ Status check_program(const Arguments& given) {
   HEDDLE_ASSIGN(Arguments reports, take_option(arguments, "--sarif"));
   HEDDLE_ASSIGN(Arguments disabled, take_option(arguments, "--disable"));
   HEDDLE_TRY(disable_kinds(disabled));
+  if (take_strict(arguments)) setenv(check::kStrictVariable, "1", 1);
+  nvcc::pass_on_signals();
   for (const std::string& path : reports) HEDDLE_TRY(check_report_path(path));
   HEDDLE_ASSIGN(TemporaryDirectory folder, TemporaryDirectory::create());
   setenv(check::kResultsVariable, folder.path().c_str(), 1);
@@ -108,9 +127,16 @@ Status check_program(const Arguments& given) {
     return Status::error("nothing was checked: `" + arguments[0] + "` ran no CUDA code on this installation of Heddle",
                          2);
   }
-  for (const std::string& path : reports) HEDDLE_TRY(write_sarif(path, results, ending.message().empty()));
-  if (!results.findings.empty()) return ending.ok() ? Status::error("", 1) : ending;
-  std::fprintf(stderr, "heddle check: no findings\n");
+  bool ran_to_end = ending.message().empty();
+  for (const std::string& path : reports) HEDDLE_TRY(write_sarif(path, results, ran_to_end && !results.is_incomplete));
+  if (results.is_incomplete) {
+    return Status::error("some findings could not be recorded in `" + folder.path().parent_path().string() +
+                             "`, so they are only in the text above; make room there, or set TMPDIR to another folder",
+                         2);
+  }
+  if (results.has(check::Level::Error)) return ending.ok() ? Status::error("", 1) : ending;
+  if (!results.has(check::Level::Warning))
+    std::fprintf(stderr, "heddle check: no findings%s\n", ran_to_end ? "" : " before the program was stopped");
   return ending;
 }
 

@@ -13,6 +13,9 @@ Status run(const Arguments& arguments);
 /// Becomes a command that finds Heddle when it loads libcuda.so.1 or runs nvcc.
 Status execute(const Arguments& arguments);
 
+/// Sets the environment that such a command has.
+Status take_place_of_driver();
+
 /// Runs a checked program, which it builds first if it is given source files. Fails if there is a finding.
 Status check_program(const Arguments& arguments);
 

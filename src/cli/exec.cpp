@@ -28,11 +28,7 @@ void remember_gpu_driver() {
 
 }  // namespace
 
-Status execute(const Arguments& arguments) {
-  bool has_separator = !arguments.empty() && arguments[0] == "--";
-  Arguments command(arguments.begin() + has_separator, arguments.end());
-  if (command.empty() || (!has_separator && command[0].starts_with('-')))
-    return Status::error("`heddle exec` needs a command; try `heddle exec -- python script.py`", kUsageStatus);
+Status take_place_of_driver() {
   const std::filesystem::path& home = nvcc::home();
   if (home.string().find_first_of(":;") != std::string::npos)
     return Status::error("a search path cannot hold `" + home.string() +
@@ -42,6 +38,15 @@ Status execute(const Arguments& arguments) {
   prepend("LD_LIBRARY_PATH", home / "lib");
   prepend("LD_LIBRARY_PATH", home / "lib/heddle/exec");
   prepend("PYTHONPATH", home / "share/heddle/python");
+  return {};
+}
+
+Status execute(const Arguments& arguments) {
+  bool has_separator = !arguments.empty() && arguments[0] == "--";
+  Arguments command(arguments.begin() + has_separator, arguments.end());
+  if (command.empty() || (!has_separator && command[0].starts_with('-')))
+    return Status::error("`heddle exec` needs a command; try `heddle exec -- python script.py`", kUsageStatus);
+  HEDDLE_TRY(take_place_of_driver());
   std::optional<std::string> program =
       command[0].find('/') == std::string::npos ? nvcc::find_on_path(command[0]) : command[0];
   if (!program) return Status::error("there is no `" + command[0] + "` on PATH", kNotFoundStatus);

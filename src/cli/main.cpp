@@ -19,8 +19,8 @@ struct Command {
 
 constexpr Command kCommands[] = {
     {"run", "[nvcc flags] FILE... [-- arguments]", "build a CUDA program, unless it is unchanged, and run it", run},
-    {"check", "[--sarif FILE] [--disable KINDS] [nvcc flags] FILE... [-- arguments]",
-     "run a program on the CPU and report its bugs; FILE may also be a program built with --check, or ctest",
+    {"check", "[--strict] [--sarif FILE] [--disable KINDS] [nvcc flags] FILE... [-- arguments]",
+     "run a program on the CPU and report its bugs; FILE may also be a built program, or a command such as python",
      check_program},
     {"exec", "-- COMMAND [arguments]", "run a command, such as python, with Heddle as its CUDA driver", execute},
     {"profile", "[options] [nvcc flags] FILE... [-- arguments]",

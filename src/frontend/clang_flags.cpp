@@ -86,9 +86,14 @@ void add_device_flags(const Options& options, ClangFlags& flags) {
     flags.language.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + arch);
   if (options.target.features == image::Features::Specific)
     flags.language.push_back("-D__CUDA_ARCH_SPECIFIC__=" + arch);
+  if (options.tool == "check" && options.target.capability < 80)
+    flags.language.emplace_back("-D__HEDDLE_CHECKS_COPIES__");
   if (options.uses_openmp()) flags.file.emplace_back("-D_OPENMP=201511");
-  if (options.tool == "check" || options.device_debug || options.line_info)
+  if (options.device_debug && options.tool.empty()) {
+    append(flags.file, {"-g", "-fstandalone-debug"});  // See debug_variables.h.
+  } else if (options.tool == "check" || options.device_debug || options.line_info) {
     flags.file.emplace_back("-gline-directives-only");
+  }
 }
 
 }  // namespace

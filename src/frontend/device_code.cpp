@@ -17,6 +17,7 @@
 
 #include "compiler/pinned_loads.h"
 #include "frontend/check/instrument.h"
+#include "frontend/debug_variables.h"
 #include "frontend/device_limits.h"
 #include "frontend/floating_point.h"
 #include "frontend/gpu_tuning.h"
@@ -137,7 +138,8 @@ Status check_inline_assembly(const std::string& ptx, uint32_t granted) {
 
 /// Release 0.1.0 took the instructions of 8.0 for any target, so those only draw a warning. Tells if there are any.
 Result<bool> needs_newer_target(const std::string& ptx, const Options& options) {
-  Status strict = check_inline_assembly(ptx, 0);
+  // Checked code borrows `cp.async` (cuda_pipeline_primitives.h), and runs only on the CPU.
+  Status strict = check_inline_assembly(ptx, options.tool == "check" ? models::kOldestOnCpu : 0);
   if (strict.ok()) return false;
   HEDDLE_TRY(options.warnings_are_errors ? strict : check_inline_assembly(ptx, models::kOldestOnCpu));
   if (!options.no_warnings) errs() << "heddle-nvcc: warning: nvcc would refuse this: " << strict.message() << "\n";
@@ -353,6 +355,7 @@ Result<std::string> compile_to_ptx(Module& module, const Options& options, Exter
   make_rounding_explicit(module);
   keep_pairs_whole(module);
   fuse_half_products(module, options.fuse_multiply_add);
+  describe_variables(module);
   if (options.tool == "profile") move_to_user_lines(module);
   if (externals == Externals::Refused && options.phase != nvcc::Phase::Ptx)
     HEDDLE_TRY(check_all_defined(module, options));

@@ -62,6 +62,7 @@ Arguments host_compile_command(const Options& options, const Input& input, const
   if (options.forced_language || input.path.ends_with(".c")) append(command, {"-x", is_c ? "c" : "c++"});
   if (!is_c && !options.standard.empty()) command.push_back("-std=c++" + options.standard);
   if (!options.host_optimization.empty()) command.push_back(options.host_optimization);
+  if (options.tool == "check") command.emplace_back("-g1");  // For the call stacks in reports.
   if (options.host_debug) command.emplace_back("-g");
   if (options.no_warnings) command.emplace_back("-w");
   if (options.warnings_are_errors) command.emplace_back("-Werror");

@@ -5,13 +5,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <sstream>
 
 namespace heddle::nvcc {
 namespace {
+
+std::atomic<pid_t> running_child = 0;
+std::atomic<int> pending_signal = 0;
 
 std::vector<char*> to_argv(const Arguments& arguments) {
   std::vector<char*> argv;
@@ -33,14 +38,26 @@ Status run_process(const std::string& path, const Arguments& command) {
   if (int error = posix_spawnp(&child, path.c_str(), nullptr, nullptr, to_argv(command).data(), environ)) {
     return cannot_run(path, error);
   }
+  running_child = child;
+  if (pending_signal) kill(child, pending_signal);
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return cannot_run(command[0], errno);
   }
+  running_child = 0;
   if (WIFSIGNALED(status)) {
     return Status::error("`" + command[0] + "` ended with: " + strsignal(WTERMSIG(status)), 128 + WTERMSIG(status));
   }
   return WEXITSTATUS(status) ? Status::error("", WEXITSTATUS(status)) : Status();
+}
+
+void pass_on_signals() {
+  auto pass_on = [](int signal) {
+    pending_signal = signal;
+    if (pid_t child = running_child) kill(child, signal);
+  };
+  for (int signal : {SIGTERM, SIGHUP})
+    if (std::signal(signal, pass_on) == SIG_IGN) std::signal(signal, SIG_IGN);
 }
 
 Status replace_process(const std::string& path, const Arguments& arguments) {

@@ -58,6 +58,13 @@ std::filesystem::path file_holding(const void* address) {
   return !name ? "" : *name ? name : own_program();
 }
 
+uintptr_t address_in_file(const void* address) {
+  Dl_info symbol{};
+  link_map* object = nullptr;
+  bool is_known = dladdr1(address, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return reinterpret_cast<uintptr_t>(address) - (is_known ? object->l_addr : 0);
+}
+
 void keep_loaded(const void* address) {
   if (const char* name = shared_object_holding(address); name && *name)
     dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);

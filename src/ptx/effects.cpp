@@ -104,6 +104,7 @@ Effect effect_of(std::string_view clause, const Form& form) {
   }
   if (effect.is_access() && effect.extent != Extent::Matrix) effect.element_bytes = bits_of(form.types[0]) / 8;
   effect.bytes = effect.element_bytes * elements;
+  if (effect.action == Action::Transfer) effect.space = StateSpace::Shared;  // That of its `mbarrier`.
   if (effect.extent == Extent::BarrierObject) effect.bytes = effect.element_bytes = sizeof(uint64_t);
   effect.is_asynchronous &= effect.is_access();
   return effect;

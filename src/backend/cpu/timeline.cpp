@@ -230,11 +230,15 @@ void Timeline::call_watcher(bool urgent) {
 
 Timeline::Lane* Timeline::next_ready_lane(Clock::time_point ready_before) {
   if (stopped_) return nullptr;
-  auto found = std::ranges::find_if(busy_, [&](const std::shared_ptr<Lane>& lane) {
+  auto is_ready = [&](const std::shared_ptr<Lane>& lane) {
     return !lane->running && std::holds_alternative<backend::Command>(lane->steps.front()) &&
            lane->ready_since <= ready_before;
-  });
+  };
+  auto found = std::ranges::find_if(busy_, is_ready);
   if (found == busy_.end()) return nullptr;
+  auto rank_of = [](const Lane& lane) { return lane.observers.front() ? lane.observers.front()->rank : 0; };
+  for (auto other = found; device_observer && other != busy_.end(); ++other)
+    if (is_ready(*other) && rank_of(**other) < rank_of(**found)) found = other;
   std::rotate(found, found + 1, busy_.end());  // Lanes take turns.
   return busy_.back().get();
 }

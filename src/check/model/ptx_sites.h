@@ -6,6 +6,7 @@
 #pragma once
 
 #include "check/model/site_table.h"
+#include "ptx/inlined_calls.h"
 #include "ptx/probes.h"
 
 namespace heddle::check {
@@ -13,7 +14,8 @@ namespace heddle::check {
 /// The kernel compiler's flag.
 inline constexpr char kCheckFlag[] = "--check";
 
-/// Adds their sites to the module's `table`. Requires: `module` has its functions' bodies.
-ptx::Probes add_ptx_sites(const ptx::Module& module, SiteTable& table);
+/// Adds their sites to the module's `table`. Requires: `module` has its functions' bodies. The sites and their
+/// numbers are the same without `calls`, which only give them their places.
+ptx::Probes add_ptx_sites(const ptx::Module& module, SiteTable& table, const ptx::InlinedCalls& calls = {});
 
 }  // namespace heddle::check

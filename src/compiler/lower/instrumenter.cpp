@@ -19,8 +19,10 @@ void Instrumenter::before() {
 
 void Instrumenter::after() {
   for (auto& [probe, values] : pending_) {
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size(); ++i) {
       if (probe->readings[i] == Reading::Result) values[i] = first_of_list(site_.operand(0));
+      if (probe->readings[i] == Reading::Output) values[i] = site_.in(0);
+    }
     send(*probe, values);
   }
 }
@@ -60,12 +62,19 @@ std::vector<Val> Instrumenter::read_all(const Probe& probe) {
 Val Instrumenter::read(const Probe& probe, Reading reading) {
   switch (reading) {
     case Reading::Zero:
+    case Reading::Output:
     case Reading::Result: return emitter_.word(0);
     case Reading::Choice: return site_.instruction.guard ? site_.guard() : site_.in(0);
-    case Reading::Subject: return site_.in(*site_.form.effects[probe.effect].subject);
+    case Reading::Subject: {
+      const ptx::Effect& effect = site_.form.effects[probe.effect];
+      return effect.action == ptx::Action::Await ? emitter_.word(site_.immediate(*effect.subject))
+                                                 : site_.in(*effect.subject);
+    }
     case Reading::Operand: return site_.in(probe.operand);
     case Reading::Digest: return digest(probe);
     case Reading::Argument: return first_of_list(site_.operand(site_.count() - 1));
+    case Reading::AllLanes: return emitter_.word(~0U);
+    case Reading::MatrixPart: return matrix_part(probe);
     default: return read_address(probe, reading);
   }
 }
@@ -89,6 +98,16 @@ Val Instrumenter::read_address(const Probe& probe, Reading reading) {
   if (access.space != Space::Generic || reading == Reading::GenericAddress) return address;
   Val offset = address - window();
   return select(lies_in(Space::Shared, Primitive::IsShared), offset, address);
+}
+
+Val Instrumenter::matrix_part(const Probe& probe) {
+  ptx::MatrixLines lines = ptx::matrix_lines(site_.form);
+  std::optional<size_t> position = site_.position_of(site_.form.effects[probe.effect].pitch);
+  Val pitch = position ? site_.in(*position) : emitter_.word(lines.elements);
+  Val lane = emitter_.special(Special::Lane).resize(64);
+  Val line = lane >> std::countr_zero(lines.lanes_per_line()), part = lane & (lines.lanes_per_line() - 1);
+  return read_address(probe, Reading::GenericAddress) + ((line * pitch.resize(64) * lines.element_bits) >> 3) +
+         part * lines.bytes_per_lane();
 }
 
 Val Instrumenter::digest(const Probe& probe) {

@@ -23,6 +23,7 @@ class Instrumenter {
   std::vector<Val> read_all(const ptx::Probe& probe);
   Val read(const ptx::Probe& probe, ptx::Reading reading);
   Val read_address(const ptx::Probe& probe, ptx::Reading reading);
+  Val matrix_part(const ptx::Probe& probe);
   Val digest(const ptx::Probe& probe);
   Val first_of_list(const Operand& list);
   std::optional<Val> takes_part(const ptx::Effect& effect);

@@ -12,6 +12,7 @@
 
 #include "compiler/run_passes.h"
 #include "frontend/check/origins.h"
+#include "frontend/check/source_marks.h"
 
 namespace heddle::frontend::check {
 namespace {
@@ -96,15 +97,31 @@ void drop_promises(Function& function) {
     if (auto* step = dyn_cast<GetElementPtrInst>(&instruction)) step->setNoWrapFlags(GEPNoWrapFlags::none());
 }
 
+void set_inlining(Function& function, bool is_wanted) {
+  if (function.getCallingConv() == CallingConv::PTX_Kernel) return;
+  for (auto kind : {Attribute::NoInline, Attribute::OptimizeNone, Attribute::AlwaysInline}) function.removeFnAttr(kind);
+  if (is_wanted) function.addFnAttr(Attribute::AlwaysInline);
+}
+
 }  // namespace
 
-void flatten(Module& module, ArrayRef<Function*> functions) {
+void flatten(Module& module, ArrayRef<Function*> functions, Places& places) {
+  SmallVector<WeakVH> kept(functions.begin(), functions.end());
   for (Function* function : functions) {
     drop_promises(*function);
-    if (function->getCallingConv() == CallingConv::PTX_Kernel) continue;
-    function->removeFnAttr(Attribute::NoInline);
-    function->removeFnAttr(Attribute::OptimizeNone);
-    function->addFnAttr(Attribute::AlwaysInline);
+    bool is_users = !places.is_library(*function);
+    set_inlining(*function, is_users);
+    if (!is_users) continue;
+    mark_indices(*function, places);
+    mark_unset_locals(*function, places);
+  }
+  // Libraries wait for the second round, since inlining all their layers without SROA would be slow.
+  compiler::run_passes(module, "cgscc(inline<only-mandatory>,function(mem2reg))");
+  for (Value* each : kept) {
+    auto* function = cast_or_null<Function>(each);
+    if (!function) continue;
+    if (!places.is_library(*function)) mark_local_faults(*function, places);
+    set_inlining(*function, true);
   }
   // Not SimplifyCFG, which makes loads of shared variables that the source only makes under a condition.
   compiler::run_passes(module, "cgscc(inline<only-mandatory>,function(sroa<preserve-cfg>,instsimplify)),globaldce");

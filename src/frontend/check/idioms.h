@@ -1,30 +1,17 @@
-// Recognises the reads that lock-free code makes on purpose while other threads write, and rates barriers.
+// Recognises what a function's accesses and barriers are for: flags, locks, peeks and the like.
 #pragma once
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/PostDominators.h>
-#include <llvm/IR/Instructions.h>
-
-#include <optional>
+#include "frontend/check/operations.h"
 
 namespace heddle::frontend::check {
 
-class Idioms {
- public:
-  explicit Idioms(llvm::Function& function);
+using ListedOperations = std::vector<std::pair<llvm::Instruction*, Operation>>;
 
-  /// A volatile read that only watches a flag, the first guess of a compare-and-swap loop, or a look at whether an
-  /// atomic operation is worth making.
-  bool is_deliberate(llvm::Instruction& read, llvm::Value* pointer, bool is_volatile) const;
+/// Gives the operations, which are in the function's order, the flags that say so. A strong read whose value decides
+/// nothing tells its thread nothing of other threads, and does not get `kSiteDecides`.
+void recognise_idioms(llvm::Function& function, ListedOperations& operations);
 
-  /// The number of branches that decide whether a block runs.
-  unsigned nesting(llvm::BasicBlock& block);
-
- private:
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-  std::optional<llvm::PostDominatorTree> post_dominators_;
-  llvm::SmallVector<llvm::Instruction*> updates_;
-};
+/// Gives each barrier its nesting and, in a kernel that has all its code, the writes after them all `kSiteFinishes`.
+void rate_barriers(llvm::Function& function, ListedOperations& operations, bool is_whole_kernel);
 
 }  // namespace heddle::frontend::check

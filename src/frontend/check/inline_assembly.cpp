@@ -68,18 +68,23 @@ class Assembly {
     for (StringRef each : split(text, ';')) {
       Statement statement(each);
       if (!statement.is_instruction()) continue;
+      ++statements_;
       Result<ptx::Form> form = ptx::decode(statement.opcode);
       if (!form.ok()) {  // An operand may be part of the opcode.
         is_beyond_us_ = true;
         write_anywhere();
+        operations_.push_back(fence(0));
         continue;
       }
       may_branch |= form->flow == ptx::Flow::Jumps;
       for (const ptx::Effect& effect : form->effects) add(statement, *form, effect);
     }
     if (is_beyond_us_ || (may_branch && !operations_.empty())) {
-      operations_.push_back({.site = {.event = CheckEvent::Fence}});  // So that there is one, if it only reads.
-      for (Operation& operation : operations_) operation.is_left_to_ptx = true;
+      operations_.push_back({.site = {.event = CheckEvent::Collective}});  // So that there is one, if it only reads.
+      for (Operation& operation : operations_) {
+        operation.is_left_to_ptx = true;
+        operation.gives_value &= !may_branch;
+      }
     }
     return operations_;
   }
@@ -91,23 +96,31 @@ class Assembly {
       return position ? statement.operands[*position] : StringRef();
     };
     uint32_t bytes = effect.size ? number(text_of(effect.size)) : effect.bytes;
-    std::vector<heddle::check::SiteInfo> sites = heddle::check::sites_of(effect, bytes, !text_of(effect.size).empty());
-    is_beyond_us_ |= !sites.empty() && statement.is_guarded;
+    std::vector<heddle::check::SiteInfo> sites =
+        heddle::check::sites_of(form, effect, bytes, !text_of(effect.size).empty());
+    is_beyond_us_ |= (!sites.empty() && statement.is_guarded) || effect.extent != ptx::Extent::Value ||
+                     effect.action == ptx::Action::Transfer || effect.group == ptx::Group::Products;
     for (heddle::check::SiteInfo& site : sites) {
       // Code whose warps have roles of their own meets at `bar.sync` from different branches, on purpose.
       site.flags &= ~kSiteAligned;
       Operation operation{site};
-      if (site.event == CheckEvent::Collective || site.event == CheckEvent::NamedBarrier) {
-        operation.operand = value(text_of(effect.subject));
+      if (site.event == CheckEvent::Collective || site.event == CheckEvent::NamedBarrier ||
+          site.event == CheckEvent::Await) {
+        operation.operand = value(effect.subject ? text_of(effect.subject) : "0");
         is_beyond_us_ |= !operation.operand;
-      } else if (effect.is_access() && site.event != CheckEvent::Fence) {
+      } else if (site.event == CheckEvent::Transfer) {
+        if (effect.group == ptx::Group::Bulk) write_anywhere();
+        operation.gives_value = effect.group == ptx::Group::Products && !statement.is_guarded;
+      } else if (site.event <= CheckEvent::Update) {
         operation.pointer = pointer(text_of(effect.subject), effect.space == ptx::StateSpace::Shared);
         bool is_whole = text_of(effect.limit).empty() || number(text_of(effect.limit)) == bytes;
-        is_beyond_us_ |= !operation.pointer || site.bytes == 0 || !is_whole || effect.extent == ptx::Extent::Row;
+        is_beyond_us_ |= !operation.pointer || site.bytes == 0 || !is_whole;
         if (!operation.pointer && effect.writes()) write_anywhere();
         if (!operation.pointer) continue;
-        Value* stored = site.event == CheckEvent::Store ? value(text_of(effect.value)) : nullptr;
-        if (stored && stored->getType()->getPrimitiveSizeInBits() == 8 * bytes) operation.operand = stored;
+        Value* stored = effect.writes() && effect.value ? source(text_of(effect.value)) : nullptr;
+        if (stored && (site.event == CheckEvent::Update || stored->getType()->getPrimitiveSizeInBits() == 8 * bytes))
+          operation.operand = stored;
+        if (effect.compares) operation.expected = source(text_of(uint8_t(*effect.value - 1)));
         operation.gives_value = effect.action != ptx::Action::Write && !effect.is_asynchronous && !call_.use_empty();
       }
       operations_.push_back(operation);
@@ -135,6 +148,17 @@ class Assembly {
     return number - outputs < call_.arg_size() ? call_.getArgOperand(number - outputs) : nullptr;
   }
 
+  /// The same for what a statement reads. To the first, an operand marked `+` still holds its input.
+  Value* source(StringRef text) const {
+    unsigned output = 0;
+    if (Value* given = value(text);
+        given || statements_ > 1 || !text.consume_front("$") || text.getAsInteger(10, output))
+      return given;
+    InlineAsm::ConstraintInfoVector constraints = cast<InlineAsm>(call_.getCalledOperand())->ParseConstraints();
+    bool is_tied = output < constraints.size() && constraints[output].hasMatchingInput();
+    return is_tied ? value("$" + std::to_string(constraints[output].MatchingInput)) : nullptr;
+  }
+
   /// 0 for what is no constant.
   uint32_t number(StringRef text) const {
     auto* constant = dyn_cast_or_null<ConstantInt>(value(text));
@@ -155,6 +179,7 @@ class Assembly {
 
   CallInst& call_;
   Operations operations_;
+  unsigned statements_ = 0;  ///< So far.
   bool is_beyond_us_ = false;
 };
 

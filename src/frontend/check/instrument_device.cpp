@@ -1,17 +1,20 @@
 // A function is instrumented in three steps. Its operations are listed first, while its control flow is the source's.
 // Then each gets its event, or for a local array a test of the offset. Last, once taints are known, the places that use
 // a value are made to report an undefined one.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "check/model/effect_sites.h"
 #include "frontend/check/flatten.h"
 #include "frontend/check/idioms.h"
 #include "frontend/check/instrument.h"
-#include "frontend/check/operations.h"
+#include "frontend/check/module_sites.h"
 #include "frontend/check/origins.h"
 #include "frontend/check/phases.h"
 #include "frontend/check/places.h"
@@ -30,7 +33,7 @@ using heddle::check::SiteInfo;
 
 constexpr const char* kCheckedFlag = "heddle-check";
 constexpr const char* kProgramAttribute = "heddle-program";
-constexpr unsigned kThirdOperand = 5;
+constexpr unsigned kThirdOperand = ModuleSites::kThirdOperand;
 
 bool is_kernel(const Function& function) { return function.getCallingConv() == CallingConv::PTX_Kernel; }
 
@@ -64,6 +67,19 @@ Value* digest_of(IRBuilder<>& builder, Value* value) {
       UINT32_MAX);
 }
 
+/// Of the lane's own part: see `ptx::MatrixLines`.
+Value* offset_in_matrix(IRBuilder<>& builder, const Operation& operation) {
+  const ptx::MatrixLines& lines = operation.lines;
+  auto wide = [&](Value* value) { return builder.CreateZExt(value, builder.getInt64Ty()); };
+  Value *lane = wide(builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {})),
+        *per_line = builder.getInt64(lines.lanes_per_line());
+  Value* line_bytes =
+      builder.CreateLShr(builder.CreateMul(wide(operation.pitch), builder.getInt64(lines.element_bits)), 3);
+  return builder.CreateAdd(
+      builder.CreateMul(builder.CreateUDiv(lane, per_line), line_bytes),
+      builder.CreateMul(builder.CreateURem(lane, per_line), builder.getInt64(lines.bytes_per_lane())));
+}
+
 /// Unrolling a loop with events would multiply them, and the time to compile, for no gain.
 void keep_loops_rolled(Function& function) {
   auto is_event = [](const Instruction& instruction) {
@@ -79,69 +95,6 @@ void keep_loops_rolled(Function& function) {
       loop->setLoopAlreadyUnrolled();
 }
 
-class ModuleSites {
- public:
-  explicit ModuleSites(Module& module) : module_(module) {}
-
-  uint32_t add(SiteInfo site, const Instruction& instruction) {
-    if (places.is_library(instruction)) site.flags |= kSiteInLibrary;
-    if (const DILocation* place = places.user_place(instruction)) {
-      auto [entry, is_new] = files_.try_emplace(place->getFile(), table.files.size());
-      if (is_new) table.files.push_back(Places::absolute_path(*place->getFile()));
-      site.file = entry->second;
-      site.line = place->getLine();
-      site.column = place->getColumn();
-    }
-    table.sites.push_back(site);
-    return table.sites.size() - 1;
-  }
-
-  CallInst* emit(IRBuilder<>& builder, CheckEvent event, uint32_t site, ArrayRef<Value*> operands = {}) {
-    Type *word = builder.getInt32Ty(), *wide = builder.getInt64Ty();
-    FunctionCallee callee = module_.getOrInsertFunction(kEventFunction, word, word, word, word, wide, wide, wide);
-    for (auto kind : {Attribute::Convergent, Attribute::NoMerge, Attribute::NoUnwind})
-      cast<Function>(callee.getCallee())->addFnAttr(kind);
-    SmallVector<Value*> arguments = {builder.getInt32(uint32_t(event)), builder.getInt32(site),
-                                     builder.getInt32(operands.size())};
-    for (Value* operand : operands) arguments.push_back(builder.CreateZExtOrTrunc(operand, wide));
-    arguments.resize(kThirdOperand + 1, builder.getInt64(0));
-    return builder.CreateCall(callee, arguments);
-  }
-
-  Value* load_quiet_range(IRBuilder<>& builder, uint32_t index) {
-    Type* wide = builder.getInt64Ty();
-    if (!quiet_ranges_) quiet_ranges_ = add_variable(ConstantInt::get(wide, 0), "");
-    return builder.CreateLoad(wide, builder.CreateConstGEP1_64(wide, quiet_ranges_, index));
-  }
-
-  void embed() {
-    if (quiet_ranges_) {
-      Type* all = ArrayType::get(quiet_ranges_->getValueType(), quiet_range_count);
-      GlobalVariable* ranges = add_variable(Constant::getNullValue(all), kQuietRangesVariable);
-      ranges->setExternallyInitialized(true);
-      appendToCompilerUsed(module_, ranges);
-      quiet_ranges_->replaceAllUsesWith(ranges);
-      quiet_ranges_->eraseFromParent();
-    }
-    Constant* text = ConstantDataArray::getString(module_.getContext(), table.to_text(), false);
-    appendToCompilerUsed(module_, add_variable(text, kSiteTableVariable));
-  }
-
-  Places places;
-  heddle::check::SiteTable table;
-  uint32_t quiet_range_count = 0;
-
- private:
-  GlobalVariable* add_variable(Constant* value, StringRef name) {
-    return new GlobalVariable(module_, value->getType(), false, GlobalValue::InternalLinkage, value, name, nullptr,
-                              GlobalValue::NotThreadLocal, kGlobalSpace);
-  }
-
-  Module& module_;
-  GlobalVariable* quiet_ranges_ = nullptr;  ///< A stand-in, until their number is known.
-  DenseMap<const DIFile*, uint32_t> files_;
-};
-
 class FunctionInstrumenter {
  public:
   FunctionInstrumenter(Function& function, ModuleSites& sites) : function_(function), sites_(sites) {
@@ -150,7 +103,10 @@ class FunctionInstrumenter {
 
   void run() {
     list_operations();
-    if (is_kernel(function_) && !calls_program_) phases_.emplace(function_, operations_);
+    bool is_whole_kernel = is_kernel(function_) && !calls_program_;
+    recognise_idioms(function_, operations_);
+    rate_barriers(function_, operations_, is_whole_kernel);
+    if (is_whole_kernel) phases_.emplace(function_, operations_);
     for (auto& [instruction, operation] : operations_) instrument(*instruction, operation);
     taints_.propagate(function_, shadowable_);
     for (auto [event, value] : stores_) {
@@ -165,6 +121,11 @@ class FunctionInstrumenter {
       IRBuilder<> builder(SplitBlockAndInsertIfThen(rare.condition, rare.before, false));
       sites_.emit(builder, sites_.table.sites[rare.site].event, rare.site, rare.operands);
     }
+    for (auto& [instruction, operation] : operations_) {
+      if (!operation.is_mark) continue;
+      if (!instruction->use_empty()) instruction->replaceAllUsesWith(Constant::getNullValue(instruction->getType()));
+      instruction->eraseFromParent();
+    }
     keep_loops_rolled(function_);
     if (is_kernel(function_)) sites_.table.kernels.push_back(facts_);
   }
@@ -178,16 +139,13 @@ class FunctionInstrumenter {
   };
 
   void list_operations() {
-    Idioms idioms(function_);
     for (Instruction& instruction : instructions(function_)) {
       bool in_library = sites_.places.is_library(instruction);
       for (Operation& operation : operations_of(instruction)) {
         SiteInfo& site = operation.site;
-        bool is_volatile = site.flags & kSiteVolatile;
-        if ((is_volatile && in_library) ||
-            (site.event == CheckEvent::Load && idioms.is_deliberate(instruction, operation.pointer, is_volatile)))
-          site.flags = (site.flags & ~kSiteVolatile) | kSiteAtomic;
-        if (site.event == CheckEvent::Barrier) site.detail = idioms.nesting(*instruction.getParent());
+        if (site.flags & kSiteVolatile && in_library)
+          site.flags = (site.flags & ~(kSiteVolatile | kSiteRelaxed)) | kSiteAtomic;
+        facts_.has_fences |= heddle::check::orders_some_threads(site.event);
         operations_.emplace_back(&instruction, operation);
       }
       if (!in_library) list_uses(instruction);
@@ -235,6 +193,7 @@ class FunctionInstrumenter {
 
   void instrument(Instruction& instruction, Operation& operation) {
     if (operation.is_left_to_ptx) return leave(cast<CallInst>(instruction), operation);
+    if (operation.is_mark) return instrument_mark(instruction, operation.site);
     if (operation.pointer) return instrument_access(instruction, operation);
     IRBuilder<> builder(&instruction);
     CheckEvent event = operation.site.event;
@@ -251,13 +210,25 @@ class FunctionInstrumenter {
       Value* pointer = instruction.getOperand(0);
       Value* goes_on = builder.CreateIsNotNull(sites_.emit(builder, event, site, address_of(pointer)));
       instruction.setOperand(0, builder.CreateSelect(goes_on, pointer, Constant::getNullValue(pointer->getType())));
+    } else if (event == CheckEvent::PhaseWait) {
+      builder.SetInsertPoint(instruction.getNextNode());
+      sites_.emit(builder, event, site, {operation.operand, &instruction});
     } else {
+      if (event == CheckEvent::ClusterWait) builder.SetInsertPoint(instruction.getNextNode());
       sites_.emit(builder, event, site, operation.operand ? ArrayRef(operation.operand) : ArrayRef<Value*>());
     }
-    facts_.has_fences |= event == CheckEvent::Fence;
     if (event == CheckEvent::Collective && Meeting(operation.site.detail) == Meeting::Shuffle &&
         isa<IntrinsicInst>(instruction) && !sites_.places.is_library(instruction))
       taints_.add_shuffle(cast<CallInst>(instruction), (site + 1) | kComputedTaint);
+  }
+
+  void instrument_mark(Instruction& mark, const SiteInfo& info) {
+    IRBuilder<> builder(&mark);
+    if (info.event == CheckEvent::Declare) return taints_.add_load(mark, builder.getInt32(sites_.add(info, mark) + 1));
+    Value *first = mark.getOperand(0), *second = mark.getOperand(1);
+    Value* is_faulty = info.event == CheckEvent::IndexFault ? builder.CreateICmpUGE(first, second) : builder.getTrue();
+    if (is_faulty != builder.getFalse())
+      rare_events_.push_back({&mark, is_faulty, sites_.add(info, mark), {first, second}});
   }
 
   void leave(CallInst& assembly, const Operation& operation) {
@@ -267,7 +238,7 @@ class FunctionInstrumenter {
       facts_.writes_anywhere |= writes && isa<ConstantPointerNull>(operation.pointer);
       for (Value* root : roots_of(operation.pointer)) shadowable_.erase(dyn_cast<AllocaInst>(root));
     }
-    facts_.has_fences = true;
+    if (operation.site.event == CheckEvent::Transfer && operation.gives_value) taints_.add_product(assembly);
     if (std::exchange(latest_left_, &assembly) != &assembly) leave_to_ptx(assembly, sites_.add({}, assembly));
   }
 
@@ -308,50 +279,60 @@ class FunctionInstrumenter {
     info.flags |= origin_flags(operation, roots);
     Value* digest = info.event == CheckEvent::Store ? digest_of(builder, operation.operand) : builder.getInt64(0);
     if (!digest) info.flags |= kSiteNoValue;
-    if (!in_library && may_be_quiet(instruction, info, roots[0])) {
+    if (may_be_quiet(instruction, operation, roots[0], in_library)) {
       info.flags |= kSiteMayBeQuiet;
+      if (info.event == CheckEvent::Update) info.flags &= ~kSiteDecides;  // With no fence, there is nothing to learn.
       info.detail = sites_.quiet_range_count++;
     }
     uint32_t site = sites_.add(info, instruction);
     Value *address = generic_address(builder, operation.pointer),
           *origin = origins_.address(builder, operation.pointer);
-    if (info.event == CheckEvent::UnseenStore) {
-      sites_.emit(builder, info.event, site, origin);
-    } else if (info.event == CheckEvent::Load) {
-      Value* is_unset = builder.CreateIsNotNull(emit_load(builder, info, site, address, origin));
+    if (operation.pitch) address = builder.CreateAdd(address, offset_in_matrix(builder, operation));
+    if (info.event == CheckEvent::Load) {
+      Value* is_unset = builder.CreateIsNotNull(emit_access(builder, info, site, {address, origin}));
       // CUB reads the idle part of a tile, and computes with it, on purpose.
       auto is_shared = [](Value* root) { return root->getType()->getPointerAddressSpace() == kSharedSpace; };
       if (operation.gives_value && !(info.flags & kSiteConstant) && !(in_library && all_of(roots, is_shared)))
         taints_.add_load(instruction, builder.CreateSelect(is_unset, builder.getInt32(site + 1), builder.getInt32(0)));
+    } else if (info.flags & kSiteMayBeQuiet) {
+      emit_access(builder, info, site, {address, origin, digest});
+      if (operation.operand) uses_.emplace_back(&instruction, operation.operand);
     } else {
       CallInst* event =
           sites_.emit(builder, info.event, site, {address, origin, digest ? digest : builder.getInt64(0)});
       if (operation.operand) stores_.emplace_back(event, operation.operand);
     }
-    if (operation.gives_value && info.flags & (kSiteAtomic | kSiteVolatile)) {
+    if (info.flags & kSiteDecides && info.flags & (kSiteAtomic | kSiteVolatile)) {
       builder.SetInsertPoint(instruction.getNextNode());
-      sites_.emit(builder, CheckEvent::Observe, site, {address, origin});
+      SmallVector<Value*, 3> operands = {address, origin};
+      if (info.flags & kSiteTakesLock)
+        operands.push_back(builder.CreateIsNull(
+            isa<AtomicCmpXchgInst>(instruction) ? builder.CreateExtractValue(&instruction, 0) : &instruction));
+      sites_.emit(builder, CheckEvent::Observe, site, operands);
     }
   }
 
-  bool may_be_quiet(Instruction& instruction, const SiteInfo& info, Value* root) const {
-    if (info.event != CheckEvent::Load || !(info.flags & kSiteUniformOrigin) ||
-        info.flags & (kSiteAtomic | kSiteVolatile))
-      return false;
-    if (root->getType()->getPointerAddressSpace() != kSharedSpace)
-      return isa<Argument>(root) || info.flags & kSiteConstant;
+  bool may_be_quiet(Instruction& instruction, const Operation& operation, Value* root, bool in_library) const {
+    const SiteInfo& info = operation.site;
+    bool is_shared = root->getType()->getPointerAddressSpace() == kSharedSpace;
+    if (!(info.flags & kSiteUniformOrigin) || operation.pitch) return false;
+    if (info.event == CheckEvent::Update && is_shared && !facts_.has_fences)
+      return phases_ && !phases_->may_be_used_plainly_during(instruction, root);
+    if (info.event != CheckEvent::Load || in_library || info.flags & (kSiteAtomic | kSiteVolatile)) return false;
+    if (!is_shared) return isa<Argument>(root) || info.flags & kSiteConstant;
     return phases_ && !phases_->may_be_written_during(instruction, root);
   }
 
-  Value* emit_load(IRBuilder<>& builder, const SiteInfo& info, uint32_t site, Value* address, Value* origin) {
-    if (!(info.flags & kSiteMayBeQuiet)) return sites_.emit(builder, info.event, site, {address, origin});
+  /// The operands start with the address and its origin.
+  Value* emit_access(IRBuilder<>& builder, const SiteInfo& info, uint32_t site, ArrayRef<Value*> operands) {
+    if (!(info.flags & kSiteMayBeQuiet)) return sites_.emit(builder, info.event, site, operands);
     Instruction* load = &*builder.GetInsertPoint();
     BasicBlock* before = load->getParent();
-    Value* offset = builder.CreateSub(address, origin);
+    Value* offset = builder.CreateSub(operands[0], operands[1]);
     Value* is_loud = builder.CreateOr(builder.CreateICmpUGE(offset, sites_.load_quiet_range(builder, info.detail)),
                                       builder.CreateIsNotNull(builder.CreateAnd(offset, info.alignment - 1)));
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_loud, load, false));
-    CallInst* answer = sites_.emit(builder, info.event, site, {address, origin});
+    CallInst* answer = sites_.emit(builder, info.event, site, operands);
     builder.SetInsertPoint(load);
     PHINode* merged = builder.CreatePHI(answer->getType(), 2);
     merged->addIncoming(answer, answer->getParent());
@@ -386,7 +367,7 @@ class FunctionInstrumenter {
 
   void report_if_unset(Instruction& user, Value* value) {
     Value* taint = taints_.of(value);
-    if (!taint || isa<Constant>(taint)) return;
+    if (!taint || (isa<Constant>(taint) && cast<Constant>(taint)->isNullValue())) return;
     // Ahead of the access's own event, which would see only a wild address.
     Instruction* before = &user;
     if (auto* known = dyn_cast<Instruction>(value);
@@ -404,7 +385,7 @@ class FunctionInstrumenter {
   std::optional<Phases> phases_;
   Origins origins_;
   Taints taints_;
-  std::vector<std::pair<Instruction*, Operation>> operations_;
+  ListedOperations operations_;
   std::vector<std::pair<CallInst*, Value*>> stores_;  ///< An event, and the value whose taint it still lacks.
   std::vector<std::pair<Instruction*, Value*>> uses_;
   std::vector<RareEvent> rare_events_;
@@ -431,9 +412,8 @@ Status instrument_device_code(llvm::Module& module, llvm::function_ref<Status()>
     if (function.hasFnAttribute(check::kProgramAttribute) || (takes_pointer && !function.isDeclaration()))
       functions.push_back(&function);
   }
-  check::flatten(module, functions);
-
   check::ModuleSites sites(module);
+  check::flatten(module, functions, sites.places);
   for (llvm::Function& function : module)
     if (function.hasFnAttribute(check::kProgramAttribute)) check::FunctionInstrumenter(function, sites).run();
   sites.embed();

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "abi/check_abi.h"
+#include "frontend/check/host_values.h"
 #include "frontend/check/instrument.h"
 #include "frontend/check/places.h"
 #include "support/demangle.h"
@@ -61,6 +62,7 @@ class HostInstrumenter {
       if (function.getName().starts_with("__heddle") || function.getName().starts_with("__cuda_")) continue;
       for (Instruction& instruction : instructions(function))
         if (instruction.mayReadOrWriteMemory()) candidates.push_back(&instruction);
+      values_to_test_.insert_range(loads_of_used_values(function));
     }
     for (Instruction* instruction : candidates) instrument(*instruction);
     define_constructor(variables);
@@ -106,6 +108,7 @@ class HostInstrumenter {
     if (Value* pointer = getLoadStorePointerOperand(&instruction)) {
       uint32_t writes = isa<StoreInst>(instruction) ? uint32_t{abi::kSiteWrites} : 0;
       test_access(instruction, pointer, bytes_of(getLoadStoreType(&instruction)), strong | writes);
+      if (auto* load = dyn_cast<LoadInst>(&instruction)) test_value(*load);
     } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
       test_access(instruction, instruction.getOperand(0), bytes_of(instruction.getOperand(1)->getType()),
                   strong | abi::kSiteWrites);
@@ -117,6 +120,10 @@ class HostInstrumenter {
       note_heap(*call);
       note_call(*call);
     }
+    if (!may_wait_for_thread(instruction)) return;
+    builder_.SetInsertPoint(isa<CallBase>(instruction) ? after(cast<CallBase>(instruction))
+                                                       : instruction.getNextNode());
+    call_runtime("__heddle_check_waited", {});
   }
 
   void test_access(Instruction& access, Value* pointer, Value* bytes, uint32_t flags) {
@@ -132,6 +139,15 @@ class HostInstrumenter {
         builder_.CreateICmpULT(offset, builder_.CreateLoad(wide, builder_.CreateConstGEP1_64(wide, range, 1)));
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(is_inside, &access, false));
     call_runtime("__heddle_check_access", {place, address, integer(bytes), builder_.getInt32(flags)});
+  }
+
+  void test_value(LoadInst& load) {
+    if (!values_to_test_.contains(&load)) return;
+    Constant* place = site(load);
+    builder_.SetInsertPoint(load.getNextNode());
+    auto [looks_unset, address, bytes] = compare_with_unset_word(builder_, load);
+    builder_.SetInsertPoint(SplitBlockAndInsertIfThen(looks_unset, builder_.GetInsertPoint(), false));
+    call_runtime("__heddle_check_value", {place, address, builder_.getInt64(bytes)});
   }
 
   void note_heap(CallBase& call) {
@@ -152,6 +168,7 @@ class HostInstrumenter {
 
   void note_call(CallBase& call) {
     Function* callee = call.getCalledFunction();
+    if (callee && callee->getName().starts_with("__heddle_check")) return;
     if (callee && !callee->isDeclaration() && !is_stub(callee) && !places_.is_library(*callee)) return;
     std::string name = callee ? short_function_name(callee->getName().str()) : "";
     uint32_t flags = 0;
@@ -226,6 +243,7 @@ class HostInstrumenter {
   IRBuilder<> builder_;
   Places places_;
   StringMap<Constant*> texts_;
+  DenseSet<LoadInst*> values_to_test_;
 };
 
 /// Keeps each call of CUDA at a line of its own, and each launch a call of its kernel's stub.
@@ -243,6 +261,7 @@ void keep_calls_apart(Module& module) {
 
 void instrument_host_code(llvm::Module& module, llvm::function_ref<void()> optimize) {
   check::keep_calls_apart(module);
+  check::show_variables_of_main(module);
   optimize();
   check::HostInstrumenter(module).run();
 }

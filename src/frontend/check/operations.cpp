@@ -3,6 +3,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "frontend/check/source_marks.h"
+
 namespace heddle::frontend::check {
 namespace {
 
@@ -20,6 +22,7 @@ Operations memory_access(Instruction& instruction, CheckEvent event, Value* poin
                          AtomicOrdering order, Value* stored) {
   uint32_t flags = instruction.isAtomic() ? kSiteAtomic | scope_flags(instruction) : 0;
   if (instruction.isVolatile() && !instruction.isAtomic()) flags |= kSiteVolatile;
+  if (flags && !isAcquireOrStronger(order)) flags |= kSiteRelaxed;
   Operation operation = access(event, pointer, instruction.getDataLayout().getTypeStoreSize(type), flags);
   // More than the size, where this is the first part of a vector that a GPU would move whole.
   operation.site.alignment = std::min<uint64_t>(alignment.value(), kWidestAlignment);
@@ -50,14 +53,18 @@ Operations operations_of(Instruction& instruction) {
   }
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     Value* value = swap->getNewValOperand();
-    return memory_access(*swap, CheckEvent::Update, swap->getPointerOperand(), value->getType(), swap->getAlign(),
-                         swap->getSuccessOrdering(), value);
+    Operations operations = memory_access(*swap, CheckEvent::Update, swap->getPointerOperand(), value->getType(),
+                                          swap->getAlign(), swap->getSuccessOrdering(), value);
+    operations.back().site.flags |= kSiteCompares;
+    operations.back().expected = swap->getCompareOperand();
+    return operations;
   }
   if (isa<FenceInst>(instruction)) return {fence(scope_flags(instruction))};
   if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) return operations_of_intrinsic(*intrinsic);
   auto* call = dyn_cast<CallInst>(&instruction);
   if (!call) return {};
   if (call->isInlineAsm()) return operations_of_assembly(*call);
+  if (std::optional<Operation> mark = operation_of_mark(*call)) return {*mark};
   StringRef callee = call->getCalledOperand()->getName();
   if (callee == "malloc") return {{{.event = CheckEvent::Allocate}}};
   if (callee == "free") return {{{.event = CheckEvent::Free}}};

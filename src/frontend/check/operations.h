@@ -18,10 +18,15 @@ struct Operation {
   llvm::Value* pointer = nullptr;
   /// The value that is stored, a collective's member mask, or a barrier's number. A store's may be unknown.
   llvm::Value* operand = nullptr;
+  llvm::Value* expected = nullptr;  ///< Of a compare-and-swap, if it is known.
   /// Whether the instruction's result is what it read.
   bool gives_value = false;
   /// It gets its events from the instrumenter of PTX, so it counts here only for what the kernel may write and order.
   bool is_left_to_ptx = false;
+  bool is_mark = false;  ///< See source_marks.h.
+  /// Of a matrix that the warp moves, the elements from one line to the next. `pointer` is then the matrix's.
+  llvm::Value* pitch = nullptr;
+  ptx::MatrixLines lines;
 };
 
 using Operations = llvm::SmallVector<Operation, 2>;

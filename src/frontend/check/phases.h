@@ -1,4 +1,4 @@
-// Finds the reads of shared memory that cannot race, because barriers part them from every write.
+// Finds the accesses to shared memory that cannot race, because barriers part them from all that they conflict with.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -16,11 +16,18 @@ class Phases {
 
   /// Whether a thread may write a shared variable while another makes `read`, which is one of the operations.
   bool may_be_written_during(const llvm::Instruction& read, const llvm::Value* variable) const;
+  /// The same for any access but an atomic update.
+  bool may_be_used_plainly_during(const llvm::Instruction& update, const llvm::Value* variable) const;
 
  private:
+  /// By phase and variable. Null stands for any variable.
+  using Uses = llvm::DenseSet<std::pair<unsigned, const llvm::Value*>>;
+
+  bool may_meet(const Uses& uses, const llvm::Instruction& access, const llvm::Value* variable) const;
+
   llvm::IntEqClasses phases_;
   llvm::DenseMap<const llvm::Instruction*, unsigned> pieces_;
-  llvm::DenseSet<std::pair<unsigned, const llvm::Value*>> writes_;  ///< Null stands for any variable.
+  Uses writes_, plain_uses_;
   bool is_unknown_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Instruction.h>
 
+#include "check/model/library_paths.h"
 #include "nvcc/toolkit.h"
 
 namespace heddle::frontend::check {
@@ -12,12 +13,7 @@ using namespace llvm;
 bool is_library_path(StringRef path) {
   for (const std::string& folder : nvcc::toolkit_include_directories())
     if (path.starts_with(folder + "/")) return true;
-  // A project may bring its own copy of CCCL.
-  constexpr const char* kFolders[] = {"/usr/include/",   "/include/c++/",    "/lib/clang/",     "/cub/agent/",
-                                      "/cub/block/",     "/cub/detail/",     "/cub/device/",    "/cub/thread/",
-                                      "/cub/warp/",      "/cub/util_",       "/thrust/detail/", "/thrust/iterator/",
-                                      "/thrust/system/", "/include/cuda/__", "/cuda/std/"};
-  return any_of(kFolders, [&](const char* folder) { return path.contains(folder); });
+  return heddle::check::is_library_path(path);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "frontend/check/taints.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
@@ -37,9 +38,17 @@ bool only_moves_bits(Instruction& instruction) {
          match(&instruction, m_LShr(m_Value(), m_ConstantInt())) || makes_room_or_places(&instruction);
 }
 
+/// Assembly with no code, which keeps a compiler from moving a register's uses.
+bool pins_value(Instruction& instruction) {
+  auto* call = dyn_cast<CallInst>(&instruction);
+  return call && call->isInlineAsm() && cast<InlineAsm>(call->getCalledOperand())->getAsmString().empty() &&
+         call->arg_size() == 1;
+}
+
 /// Whether the result is undefined when an operand is. What is partly defined counts as defined.
 bool passes_taint(Instruction& instruction) {
   if (instruction.getType()->isVoidTy() || clears_field(instruction)) return false;
+  if (pins_value(instruction)) return true;
   return !instruction.mayReadOrWriteMemory() && !isa<InsertValueInst, InsertElementInst, AllocaInst>(instruction);
 }
 
@@ -71,6 +80,19 @@ void Taints::add_load(Instruction& load, Value* taint) {
 void Taints::add_shuffle(CallInst& shuffle, uint32_t taint) {
   shuffles_[&shuffle] = taint;
   suspects_.insert(&shuffle);
+}
+
+void Taints::add_product(CallInst& assembly) {
+  IRBuilder<> builder(&assembly.getFunction()->getEntryBlock().front());
+  if (!product_count_) {
+    product_count_ = builder.CreateAlloca(builder.getInt32Ty());
+    builder.SetInsertPointPastAllocas(assembly.getFunction());
+    builder.CreateStore(builder.getInt32(abi::kComputedTaint | abi::kProductTaint), product_count_);
+  }
+  builder.SetInsertPoint(&assembly);
+  Value* count = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), product_count_), builder.getInt32(1));
+  builder.CreateStore(count, product_count_);
+  if (!assembly.use_empty()) add_load(assembly, count);
 }
 
 void Taints::add_local_access(Instruction& access, AllocaInst& array, Value* offset) {
@@ -163,7 +185,7 @@ Value* Taints::compute(IRBuilder<>& builder, Instruction& instruction) {
   auto computed = [&](Value* taint) {
     return builder.CreateSelect(builder.CreateIsNull(taint), taint, builder.CreateOr(taint, abi::kComputedTaint));
   };
-  if (only_moves_bits(instruction)) return operand(0);
+  if (only_moves_bits(instruction) || pins_value(instruction)) return operand(0);
   if (packs_fields(instruction)) return builder.CreateBinaryIntrinsic(Intrinsic::umin, operand(0), operand(1));
   if (auto* select = dyn_cast<SelectInst>(&instruction); select && select->getCondition()->getType()->isIntegerTy())
     return either(computed(operand(0)), builder.CreateSelect(select->getCondition(), operand(1), operand(2)));

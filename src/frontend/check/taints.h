@@ -16,6 +16,8 @@ class Taints {
   void add_load(llvm::Instruction& load, llvm::Value* taint);
   /// A lane gets `taint` if the lane that it reads takes no part.
   void add_shuffle(llvm::CallInst& shuffle, uint32_t taint);
+  /// A `wgmma`, whose sums get `abi::kProductTaint`. One that is not given here only makes the test more lenient.
+  void add_product(llvm::CallInst& assembly);
   /// An access to a local array, whose elements then carry their taints, if all its accesses are given here.
   void add_local_access(llvm::Instruction& access, llvm::AllocaInst& array, llvm::Value* offset);
 
@@ -46,6 +48,7 @@ class Taints {
   llvm::MapVector<llvm::Instruction*, LocalAccess> local_accesses_;
   llvm::MapVector<llvm::AllocaInst*, llvm::AllocaInst*> shadows_;
   llvm::SetVector<llvm::Instruction*> suspects_;
+  llvm::AllocaInst* product_count_ = nullptr;
 };
 
 }  // namespace heddle::frontend::check

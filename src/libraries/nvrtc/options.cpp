@@ -65,6 +65,7 @@ Result<Settings> read_options(const nvcc::Arguments& options) {
       append_option(settings.flags, option);
     }
   }
+  if (std::getenv("HEDDLE_CHECK_RESULTS")) settings.flags.emplace_back("-lineinfo");  // So that a finding has a line.
   // For nvcc a comma separates macros, and here it is part of one.
   for (std::string& flag : settings.flags)
     for (size_t at = 0; flag.starts_with("-D") && (at = flag.find(',', at)) != std::string::npos; at += 2)

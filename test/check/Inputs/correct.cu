@@ -64,11 +64,12 @@ __global__ void last_block(int* partial, int* total, unsigned long long* product
   __syncthreads();
   if (t == 0) is_last = atomicInc(&tickets, gridDim.x) == gridDim.x - 1;
   __syncthreads();
+  __threadfence();
   if (is_last) atomicAdd(total, partial[t % gridDim.x * 64 + t]);
   if (is_last && t == 0) tickets = 0;
   unsigned long long old = *product, expected;
   do old = atomicCAS(product, expected = old, old * 3 + 1); while (old != expected);
-  if (t > *best) atomicMax(best, t);
+  if (t > *static_cast<volatile int*>(best)) atomicMax(best, t);
 }
 
 __global__ void messages(int* data, volatile int* flags, int* ordered, int* lock, int* guarded) {

@@ -1,4 +1,5 @@
-"""expect.py SOURCE [flags]: the findings are exactly those that the source's `// finds: KIND` comments name."""
+"""expect.py SOURCE [flags]: the errors and warnings are exactly those that the source's `// finds: KIND` and
+`// warns: KIND` comments name. With --strict, both are errors."""
 
 import json
 import re
@@ -9,7 +10,12 @@ from pathlib import Path
 
 
 def findings(arguments):
-    """The exit status, what was printed, and each finding's file, line and kind."""
+    """The exit status, what was printed, and the file, line and kind of each error."""
+    status, output, found = all_findings(arguments)
+    return status, output, [each[:3] for each in found if each[3] == "error"]
+
+
+def all_findings(arguments):
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.sarif"
         command = ["heddle", "check", "--sarif", str(report), *arguments]
@@ -17,16 +23,22 @@ def findings(arguments):
         if not report.exists():
             sys.exit(run.stderr)
         results = json.loads(report.read_text())["runs"][0]["results"]
-    places = [(result["locations"][0]["physicalLocation"], result["ruleId"]) for result in results]
-    found = [(Path(at["artifactLocation"]["uri"]).name, at["region"]["startLine"], kind) for at, kind in places]
+    found = []
+    for result in results:
+        at = result["locations"][0]["physicalLocation"]
+        if result["level"] != "note":
+            found.append((Path(at["artifactLocation"]["uri"]).name, at["region"]["startLine"], result["ruleId"],
+                          result["level"]))
     return run.returncode, run.stderr, sorted(found)
 
 
 if __name__ == "__main__":
-    source = Path(sys.argv[1])
-    lines = enumerate(source.read_text().splitlines(), 1)
-    wanted = [(source.name, number, mark[1]) for number, line in lines if (mark := re.search(r"// finds: (\S+)", line))]
-    status, output, found = findings(sys.argv[1:])
-    if found != wanted or (status != 0) != bool(wanted):
+    source = next(Path(word) for word in sys.argv[1:] if word.endswith((".cu", ".py")))
+    levels = {"finds": "error", "warns": "error" if "--strict" in sys.argv else "warning"}
+    wanted = [(source.name, number, mark[2], levels[mark[1]])
+              for number, line in enumerate(source.read_text().splitlines(), 1)
+              if (mark := re.search(r"(?://|#) (finds|warns): (\S+)", line))]
+    status, output, found = all_findings(sys.argv[1:])
+    if found != wanted or (status != 0) != any(each[3] == "error" for each in wanted):
         missed, extra = sorted(set(wanted) - set(found)), sorted(set(found) - set(wanted))
         sys.exit(f"{output}\nmissed: {missed}\nnot expected: {extra}\nexit status {status}")

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.S)
-add_library(heddle_cpu_engine STATIC ${sources} product/warpgroup_product.cpp)
+add_library(heddle_cpu_engine STATIC ${sources} product/product_ranges.cpp product/warpgroup_product.cpp)
 target_link_libraries(heddle_cpu_engine PUBLIC heddle_os)
 # The coroutine scheduler spends its time here.
 set_source_files_properties(warp.cpp PROPERTIES COMPILE_OPTIONS -O2)

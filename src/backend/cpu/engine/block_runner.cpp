@@ -48,7 +48,9 @@ bool BlockRunner::run(GridRun::Blocks& taken) {
   if (!(cluster ? cluster->find_memory() : find_memory())) return false;
   for (unsigned rank = 0; grid_.grid().observer && rank < grid_.blocks_run_together(); ++rank) {
     BlockRunner& runner = cluster ? cluster->block(rank) : *this;
-    runner.observer_ = grid_.grid().observer->join(runner);
+    runner.observer_ =
+        rank && observer_ ? grid_.grid().observer->join_peer(runner, *observer_) : grid_.grid().observer->join(runner);
+    if (runner.observer_ && runner.observer_->own_launch()) runner.launch = runner.observer_->own_launch();
   }
   taken_ = taken;
   DefaultFloatEnvironment environment;
@@ -71,6 +73,8 @@ bool BlockRunner::find_memory() {
                                        " bytes of shared and local memory for each worker, and the system has no room");
     return false;
   }
+  for (GuardedMemory* memory : {&workspace_->shared, &workspace_->scratch})
+    memory->mirror_for_debugger(-launch->memory_offset);
   // The checker reports an overrun and goes on, so it needs the room that the other placement leaves.
   shared =
       grid_.grid().observer ? workspace_->shared.data() : workspace_->shared.last(padded_shared_bytes(shared_bytes));

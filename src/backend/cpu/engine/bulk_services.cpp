@@ -9,6 +9,16 @@ namespace {
 
 constexpr uint32_t kUnitBytes = 16;
 
+Status announce(BlockObserver& observer, uint32_t thread, const TensorCopy& copy, uint64_t tile_address) {
+  std::vector<BlockObserver::Range> read;
+  HEDDLE_ASSIGN(uint32_t tile_bytes,
+                list_tensor_ranges(copy, [&](uint64_t address, uint32_t bytes) { read.push_back({address, bytes}); }));
+  std::vector<BlockObserver::Range> written = {{tile_address, tile_bytes}};
+  if (copy.kind != abi::CopyKind::Load) read.swap(written);
+  observer.will_transfer(thread, read, written);
+  return {};
+}
+
 }  // namespace
 
 BlockRunner::Tile BlockRunner::tile_at(uint64_t address) const {
@@ -29,6 +39,8 @@ Result<uint32_t> BlockRunner::copy_in_bulk(const abi::ServiceCall& call) const {
     return Status::error("a bulk copy of " + std::to_string(bytes) + " bytes at shared byte " +
                              std::to_string(tile.offset) + " goes past the end of the block's shared memory",
                          int(Fault::IllegalAddress));
+  const BlockObserver::Range read[] = {{from, bytes}}, written[] = {{to, bytes}};
+  if (observer_) observer_->will_transfer(call.thread, read, written);
   auto* target = reinterpret_cast<std::byte*>(to + launch->memory_offset);
   const auto* source = reinterpret_cast<const std::byte*>(from + launch->memory_offset);
   if (kind <= abi::CopyKind::Store)
@@ -51,6 +63,7 @@ Result<uint32_t> BlockRunner::copy_through_map(const abi::ServiceCall& call) con
                   .memory_offset = uint64_t(launch->memory_offset)};
   for (size_t i = 0; i < copy.offsets.size(); ++i) copy.offsets[i] = arguments[5] >> 16 * i;
   for (size_t i = 0; i < copy.coordinates.size(); ++i) copy.coordinates[i] = int32_t(arguments[6 + i]);
+  if (observer_ && observer_->follows_transfers()) HEDDLE_TRY(announce(*observer_, call.thread, copy, arguments[1]));
   return copy_tensor(copy);
 }
 

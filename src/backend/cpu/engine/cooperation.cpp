@@ -4,6 +4,7 @@
 
 #include "backend/cpu/engine/block_runner.h"
 #include "backend/cpu/engine/cluster.h"
+#include "backend/cpu/engine/product/product_ranges.h"
 #include "backend/cpu/engine/product/warpgroup_product.h"
 
 namespace heddle::cpu {
@@ -32,6 +33,11 @@ void BlockRunner::offer_cooperation() {
   multiply = [](Worker* worker, uint32_t warp, abi::Product* product) {
     if (!product->form.b_in_registers && kSelf(worker).counts_warps())
       kSelf(worker).waits_->count_product({kSelf(worker).rank_, warp});
+    BlockObserver* observer = kSelf(worker).observer_.get();
+    if (observer && !product->form.b_in_registers && observer->follows_transfers()) {
+      uint64_t shared = reinterpret_cast<uint64_t>(worker->shared) - worker->launch->memory_offset;
+      observer->will_transfer(warp * abi::kWarpSize, ranges_read_by(*product, warp % abi::kWarpgroupWarps, shared), {});
+    }
     multiply_rows(*product, warp % abi::kWarpgroupWarps, worker->shared);
   };
 }

@@ -150,7 +150,10 @@ bool GridRun::fail(int code, const std::string& what) {
 
 Status run_machine_code(const MachineCode& code, const Grid& grid) {
   const MachineCode* tuned = code.tuner ? code.tuner->tuned_code(/*may_wait=*/false) : nullptr;
-  return GridRun(tuned ? *tuned : code, grid).run();
+  for (;;) {
+    Status status = GridRun(tuned ? *tuned : code, grid).run();
+    if (!grid.observer || !grid.observer->wants_another_run()) return status;
+  }
 }
 
 }  // namespace heddle::cpu

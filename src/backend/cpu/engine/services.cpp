@@ -24,6 +24,7 @@ std::string joined(const uint32_t* index) {
 
 bool BlockRunner::serve(abi::Service request, abi::ServiceCall& call) {
   static_assert(kClockRateKhz == 1'000'000, "a cycle is taken to be a nanosecond");
+  if (observer_) observer_->will_serve(request);
   call.results[0] = call.results[1] = 0;
   auto succeeds = [&](const Status& status) {
     if (!status.ok()) grid_.fail(status.code(), "failed in " + describe_thread(call) + ": " + status.message());
