@@ -21,3 +21,8 @@ if "HEDDLE_PROFILE_RECORDINGS" in os.environ:
     from . import profiling
 
     profiling.start()
+
+if installation.is_checked():
+    from . import checking
+
+    checking.watch()
