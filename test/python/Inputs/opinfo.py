@@ -81,13 +81,15 @@ def main():
     parser.add_argument("--operators", type=int, default=len(op_db))
     parser.add_argument("--samples", type=int, default=3, help="for each operator and type")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--parts", type=int, default=1, help="for several processes")
+    parser.add_argument("--part", type=int, default=0)
     parser.add_argument("--least", type=float, default=0.98, help="the share that must work in each type")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     chooser = random.Random(args.seed)
     operators = [op for op in op_db if op.full_name in args.names] or chooser.sample(op_db, args.operators)
     tried, working = collections.Counter(), collections.Counter()
-    for op in operators:
+    for op in operators[args.part::args.parts]:
         for dtype in (dtype for dtype in TOLERANCES if dtype in op.supported_dtypes("cuda")):
             tried[dtype] += 1
             try:

@@ -29,6 +29,7 @@ MOST_ELEMENTS = 700
 FREE = ("empty", "new_empty", "resize", "linalg.eig", "linalg.svd", "svd", "pca_lowrank", "linalg.ldl_factor")
 # So that the generator shows whether an operator drew from it.
 torch.testing._utils.freeze_rng_state = contextlib.nullcontext
+torch.UntypedStorage.dtype = torch.uint8  # Or a pickle of complex32 cannot be read.
 
 
 def tensors(tree):

@@ -57,9 +57,10 @@ def _sleep(cycles: int) -> None:
     torch.cuda.check_error(load_library("cudart").cudaLaunchHostFunc(stream, ctypes.CDLL(None).usleep, microseconds))
 
 
-def _refuse_jiterator(*arguments: Any) -> None:
-    raise NotImplementedError("heddle: `torch.cuda.jiterator` makes machine code for a GPU; write the kernel in "
-                              "Triton, or with `load_inline`")
+def _run_jiterator(*arguments: Any) -> Any:
+    from . import jiterator
+
+    return jiterator.run(*arguments)
 
 
 def _count_devices() -> int:
@@ -120,7 +121,7 @@ def adapt(torch: Any, run: Callable[[], None]) -> None:
     if hasattr(torch._C, "_jit_override_can_fuse_on_gpu"):  # TorchScript's fuser makes machine code.
         torch._C._jit_override_can_fuse_on_gpu(False)
     torch._C._cuda_sleep = _sleep
-    torch._C._cuda_jiterator_compile_and_launch_kernel = _refuse_jiterator
+    torch._C._cuda_jiterator_compile_and_launch_kernel = _run_jiterator
     torch.cuda._raw_device_count_nvml = _count_devices
     torch.cuda._lazy_call(_replace_operators)
     after_import("torch.autograd.profiler", _profile_with_events)

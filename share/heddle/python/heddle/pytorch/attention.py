@@ -99,11 +99,15 @@ def _laid_out_as(x: Tensor, model: Tensor) -> Tensor:
 
 
 def _position_major(x: Tensor, model: Tensor) -> Tensor:
+    _, heads, positions, features = x.shape
+    if x.dtype == model.dtype and x.stride() == (positions * heads * features, features, heads * features, 1):
+        return x
     return torch.empty_permuted(x.shape, (0, 2, 1, 3), dtype=model.dtype, device=model.device).copy_(x)
 
 
 def _padded(x: Tensor, multiple: int) -> Tensor:
-    return torch.nn.functional.pad(x, (0, -x.size(-1) % multiple))
+    missing = -x.size(-1) % multiple
+    return torch.nn.functional.pad(x, (0, missing)) if missing else x.contiguous()
 
 
 def _refuse_debug_mask(is_wanted: bool) -> None:

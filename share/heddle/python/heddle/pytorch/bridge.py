@@ -69,6 +69,9 @@ class Bridge:
     def run_on_host(self, name: str, key: str, rule: Rule) -> None:
         self._call("heddle_run_on_host", *self._split(name), key.encode(), ctypes.byref(rule))
 
+    def run_float32_on_host(self, name: str, rule: Rule) -> None:
+        self._call("heddle_run_float32_on_host", *self._split(name), ctypes.byref(rule))
+
     def run_generic(self, name: str) -> None:
         self._call("heddle_run_generic", *self._split(name))
 

@@ -49,12 +49,6 @@ def with_out_dtype(product: Kernel) -> Kernel:
     return kernel
 
 
-def svd(kernel: Kernel, *args: Any, driver: str | None = None, **out: Tensor) -> Any:
-    if driver not in (None, "gesvd", "gesvdj", "gesvda"):
-        raise RuntimeError(f"torch.linalg.svd: unknown svd driver {driver}")
-    return kernel(*args, **out)
-
-
 def lu_factor(kernel: Kernel, matrix: Tensor, *, pivot: bool = True, check_errors: bool = False) -> Any:
     """Only a GPU factors without pivoting."""
     if pivot:
@@ -80,7 +74,26 @@ def lu(kernel: Kernel, matrix: Tensor, *, pivot: bool = True) -> Any:
 
 
 def histogram(kernel: Kernel, x: Tensor, *args: Any) -> Tensor:
-    return kernel(x, *args) if x.is_floating_point() else kernel(x.double(), *args).to(x.dtype)
+    is_integer = not (x.is_floating_point() or x.is_complex() or x.dtype == torch.bool)
+    return kernel(x.double(), *args).to(x.dtype) if is_integer else kernel(x, *args)
+
+
+def with_bool(kernel: Kernel, x: Tensor, *args: Any) -> Any:
+    """For an operator whose first result is made of its input's elements."""
+    if x.dtype != torch.bool:
+        return kernel(x, *args)
+    result = kernel(x.view(torch.uint8), *args)
+    return result.view(torch.bool) if isinstance(result, Tensor) else (result[0].view(torch.bool), *result[1:])
+
+
+def trace(kernel: Kernel, x: Tensor) -> Tensor:
+    return kernel(x.long() if x.dtype == torch.bool else x)
+
+
+def nansum(kernel: Kernel, x: Tensor, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    if x.is_complex():
+        return x.masked_fill(x.isnan(), 0).sum(dim, keepdim, dtype=dtype)
+    return kernel(x, dim, keepdim, dtype=dtype)
 
 
 EQUIVALENTS: dict[str, Kernel] = {
@@ -94,8 +107,10 @@ EQUIVALENTS: dict[str, Kernel] = {
 ADAPTERS: dict[str, Kernel] = {
     **dict.fromkeys(["_softmax", "_softmax.out", "_log_softmax", "_log_softmax.out"], softmax),
     **dict.fromkeys(["_softmax_backward_data", "_log_softmax_backward_data"], softmax_backward),
-    **dict.fromkeys(["_linalg_svd", "_linalg_svd.U"], svd),
     "linalg_lu_factor_ex": lu_factor,
     "linalg_lu": lu,
     "histc": histogram,
+    **dict.fromkeys(["median", "median.dim", "reflection_pad1d", "reflection_pad2d", "reflection_pad3d"], with_bool),
+    "trace": trace,
+    "nansum": nansum,
 }

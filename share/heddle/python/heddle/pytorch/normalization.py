@@ -40,6 +40,8 @@ def batch_norm(kernel: Kernel, x: Tensor, *rest: Any) -> tuple[Tensor, ...]:
     for running, updated in zip(rest[2:4], widened[2:4]):
         if running is not updated:
             running.copy_(updated)
+    if len(rest) == 7 and not rest[4]:  # Not in training. Only a GPU then gives the statistics that it used.
+        statistics = [widened[2].clone(), (widened[3] + rest[6]).rsqrt()]
     return result.to(x.dtype), *statistics
 
 

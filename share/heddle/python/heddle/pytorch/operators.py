@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from . import attention, equivalents, normalization, recurrent, rules
+from . import attention, equivalents, layouts, normalization, recurrent, rules
 from .bridge import Bridge
 
 Kernel = Callable[..., Any]
@@ -15,8 +15,8 @@ Kernel = Callable[..., Any]
 # For operators that have no CPU kernel. They are written in other operators, on the device.
 EQUIVALENTS: dict[str, Kernel] = {**attention.EQUIVALENTS, **equivalents.EQUIVALENTS, **normalization.EQUIVALENTS,
                                   **recurrent.EQUIVALENTS}
-# For those whose CUDA kernel takes or gives other types than the CPU's. They get that kernel as their first argument.
-ADAPTERS: dict[str, Kernel] = {**equivalents.ADAPTERS, **normalization.ADAPTERS}
+# For those whose CUDA kernel takes or gives other types or layouts than the CPU's, which is their first argument.
+ADAPTERS: dict[str, Kernel] = {**equivalents.ADAPTERS, **layouts.ADAPTERS, **normalization.ADAPTERS}
 
 # Its registrations last as long as it does.
 _library = torch.library.Library("aten", "IMPL")
@@ -44,11 +44,14 @@ def _replace(bridge: Bridge, name: str) -> None:
     elif base.startswith("_foreach_"):
         bridge.run_generic(name)
     else:
-        bridge.run_on_host(name, "CUDA", rules.rule_for(base, schema))
+        rule = rules.rule_for(base, schema)
+        bridge.run_on_host(name, "CUDA", rule)
         if name in ADAPTERS:
             bridged = torch.library.get_kernel(full, "CUDA")
             call = functools.partial(bridged.call_boxed, torch._C.DispatchKeySet(torch._C.DispatchKey.CUDA))
             _register(name, functools.partial(ADAPTERS[name], call))
+            if base in rules.SAME_IN_FLOAT32:
+                bridge.run_float32_on_host(name, rule)
 
 
 def _is_overridden(name: str) -> bool:

@@ -56,22 +56,32 @@ WIDENED = _PRODUCTS | _names("""
     _fft_r2c _fft_c2r _fft_c2c avg_pool3d avg_pool3d_backward multi_margin_loss multi_margin_loss_backward
     multilabel_margin_loss_forward multilabel_margin_loss_backward polygamma round round_ rrelu_with_noise
     rrelu_with_noise_ _upsample_bilinear2d_aa _upsample_bilinear2d_aa_backward _upsample_bicubic2d_aa
-    _upsample_bicubic2d_aa_backward sparse_sampled_addmm
+    _upsample_bicubic2d_aa_backward sparse_sampled_addmm trace
 """)
 
 WIDENED_COMPLEX = _names("""
     copy_ conj_physical abs angle sgn neg add sub mul div acos acosh asin asinh atan atanh cos cosh exp log logaddexp
-    pow sin sinh tan tanh rsqrt sqrt lerp sigmoid trace
+    pow sin sinh tan tanh rsqrt sqrt lerp sigmoid
+""")
+
+# These need their adapters only for other types.
+SAME_IN_FLOAT32 = _names("""
+    _softmax _log_softmax _softmax_backward_data _log_softmax_backward_data native_layer_norm native_layer_norm_backward
+    native_batch_norm_backward batch_norm_backward median reflection_pad1d reflection_pad2d reflection_pad3d trace nansum
 """)
 
 _INTEGERS = (torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
+_COMPLEX = (torch.complex64, torch.complex128)
 # A CPU has these and a GPU does not, by PyTorch's own table of operators.
 REFUSED_TYPES = {
     **dict.fromkeys(_PRODUCTS | _names("""
         max_pool2d_with_indices max_pool3d_with_indices avg_pool2d avg_pool3d upsample_bilinear2d upsample_bicubic2d
-        _upsample_bilinear2d_aa _upsample_bicubic2d_aa native_dropout_backward
+        _upsample_bilinear2d_aa _upsample_bicubic2d_aa
     """), _INTEGERS),
-    **dict.fromkeys(["igamma", "igamma_", "igammac", "igammac_", "histc"], (torch.half, torch.bfloat16)),
+    **dict.fromkeys(["igamma", "igamma_", "igammac", "igammac_"], (torch.half, torch.bfloat16)),
+    **dict.fromkeys(["embedding_renorm_", "native_dropout_backward"], _INTEGERS + _COMPLEX),
+    **dict.fromkeys(["index_reduce", "index_reduce_"], _COMPLEX),
+    "histc": (torch.half, torch.bfloat16, torch.bool, *_COMPLEX),
 }
 
 ASSERTING = _names("""
@@ -87,7 +97,7 @@ SYNCHRONIZING = _names("""
 
 # The numbers of c10::ScalarType.
 _TYPE_NUMBERS = {torch.uint8: 0, torch.int8: 1, torch.int16: 2, torch.int32: 3, torch.int64: 4, torch.half: 5,
-                 torch.bool: 11, torch.bfloat16: 15}
+                 torch.complex64: 9, torch.complex128: 10, torch.bool: 11, torch.bfloat16: 15}
 
 
 class Rule(ctypes.Structure):

@@ -31,6 +31,16 @@ void override_kernel(const c10::OperatorHandle& op, const char* key, Body body) 
                                                 std::nullopt, nullptr, "registered by Heddle"));
 }
 
+bool has_only_float32(const c10::FunctionSchema& schema, const Stack& stack) {
+  const IValue* value = stack.data() + stack.size() - schema.arguments().size();
+  bool has_other = false;
+  for (const c10::Argument& argument : schema.arguments()) {
+    if (argument.real_type()->kind() == c10::TypeKind::ScalarTypeType) has_other |= value->toScalarType() != at::kFloat;
+    for_each_tensor(*value++, [&](const Tensor& tensor) { has_other |= tensor.scalar_type() != at::kFloat; });
+  }
+  return !has_other;
+}
+
 template <class Action>
 const char* attempt(const Action& action) {
   static std::string failure;
@@ -57,6 +67,19 @@ const char* heddle_run_on_host(const char* name, const char* overload, const cha
     Operator op(find(name, overload), *rule);
     auto* perform = op.name() == "aten::copy_" ? run_copy : run;
     override_kernel(op.handle, key, [=](const c10::OperatorHandle&, Stack& stack) { perform(op, stack); });
+  });
+}
+
+/// For an operator whose kernel, in Python, only adapts other types than float32. That takes longer than small work does.
+const char* heddle_run_float32_on_host(const char* name, const char* overload, const Rule* rule) {
+  return attempt([&] {
+    Operator op(find(name, overload), *rule);
+    auto adapter =
+        std::make_shared<c10::SafeKernelFunction>(op.handle.getComputedKernelForDispatchKey(c10::DispatchKey::CUDA));
+    override_kernel(op.handle, "CUDA", [=](const c10::OperatorHandle& handle, Stack& stack) {
+      if (has_only_float32(handle.schema(), stack)) return run(op, stack);
+      adapter->callBoxed(handle, c10::DispatchKeySet(c10::DispatchKey::CUDA), &stack);
+    });
   });
 }
 
