@@ -13,6 +13,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "frontend/constant_parameters.h"
 #include "frontend/dialect/builtin_variables.h"
 #include "frontend/dialect/dialect.h"
 #include "frontend/dialect/gxx_names.h"
@@ -191,6 +192,7 @@ class TranslateAction : public ASTFrontendAction {
     llvm::Module& module = *generator->GetModule();
     if (on_device) {
       read_special_registers(module);
+      keep_maps_in_parameters(*generator);
       finish_inline_ptx(*generator, compiler.getDiagnostics());
     } else {
       result.other_side = replace_builtin_variables_on_host(module);

@@ -95,8 +95,13 @@ void tensor_copy(LoweringSite& site) {
     std::vector<Val> given = site.read_vector(site.operand(3), rank - 2, Type::U16);
     for (size_t i = 0; i < given.size(); ++i) offsets = given[i].resize(64) << 16 * i | offsets;
   }
+  // A GPU cannot read a map from a thread's or a block's own memory, any more than from a null pointer.
+  Val is_private = emitter.primitive(Primitive::IsLocal, {map});
+  is_private = is_private | emitter.primitive(Primitive::IsShared, {map});
+  Val readable_map = select(is_private, 0, map);
   auto copy = [&](Val tile) {
-    std::vector<Val> arguments = {map, tile, operation_of(site), emitter.word(rank), emitter.word(is_im2col), offsets};
+    std::vector<Val> arguments = {readable_map, tile, operation_of(site), emitter.word(rank), emitter.word(is_im2col),
+                                  offsets};
     arguments.insert(arguments.end(), coordinates.begin(), coordinates.end());
     return emitter.service(abi::Service::TensorCopy, arguments).resize(32);
   };

@@ -14,7 +14,8 @@ using std::bit_cast;
 
 template <class T, class Combine>
 void combine_range(std::byte* to, const std::byte* from, size_t bytes, Combine combine) {
-  using Word = std::array<T, sizeof(uint64_t) / sizeof(T)>;
+  constexpr size_t kWordBytes = 8;
+  using Word = std::array<T, kWordBytes / sizeof(T)>;
   size_t at = 0;
   auto update = [&]<class Bits, class Elements>(Bits* place, Elements values) {
     std::memcpy(&values, from + at, sizeof values);
@@ -24,11 +25,10 @@ void combine_range(std::byte* to, const std::byte* from, size_t bytes, Combine c
       if (__atomic_compare_exchange_n(place, &old, bit_cast<Bits>(elements), false, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         break;
     }
-    at += sizeof values;
   };
   using Alone = std::conditional_t<sizeof(T) == 2, uint16_t, std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>;
-  while (at + sizeof(Word) <= bytes) update(reinterpret_cast<uint64_t*>(to + at), Word());
-  while (at < bytes) update(reinterpret_cast<Alone*>(to + at), std::array<T, 1>());
+  for (; at + kWordBytes <= bytes; at += kWordBytes) update(reinterpret_cast<uint64_t*>(to + at), Word());
+  for (; at < bytes; at += sizeof(T)) update(reinterpret_cast<Alone*>(to + at), std::array<T, 1>());
 }
 
 template <class T>

@@ -44,6 +44,9 @@ Status check_instruction(const TensorCopy& copy, const abi::TensorMap& map) {
 }  // namespace
 
 Result<TensorRows> TensorRows::of(const TensorCopy& copy) {
+  if (reinterpret_cast<uintptr_t>(copy.map) == copy.memory_offset)
+    return fault("has a map that is null, or in local or shared memory; a parameter must be `const __grid_constant__`",
+                 Fault::IllegalAddress);
   if (reinterpret_cast<uintptr_t>(copy.map) % kMapAlignment)
     return fault("has a map whose address is not a multiple of 64", Fault::MisalignedAddress);
   TensorRows rows;
