@@ -32,12 +32,15 @@ std::string twin_text(std::string_view ptx, const ptx::Function& kernel) {
     depth += (ptx[end] == '{') - (ptx[end] == '}');
     if (depth == 0) break;
   }
+  std::string_view code = ptx.substr(body, end + 1 - body);
+  for (const char* word : {"wgmma.", "setmaxnreg."})
+    if (code.find(word) != std::string_view::npos) return {};
   parameters += opening.size();
   std::string header(ptx.substr(parameters, body + 1 - parameters));
   if (size_t limit = header.find(".maxnreg"); limit != std::string::npos)
     header.erase(limit, header.find('\n', limit) - limit);
   return "\n.entry " + twin_name(kernel) + "(" + header + ".maxntid " + std::to_string(abi::kMaxBlockThreads) +
-         std::string(ptx.substr(body, end + 1 - body)) + "\n";
+         std::string(code) + "\n";
 }
 
 }  // namespace heddle::gpu

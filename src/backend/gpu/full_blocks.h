@@ -17,7 +17,7 @@ bool may_need_twin(std::string_view ptx, const ptx::Function& function);
 
 std::string twin_name(const ptx::Function& kernel);
 
-/// PTX to add to the end of the module.
+/// PTX to add to the end of the module. None for a kernel with `wgmma` or `setmaxnreg`, whose registers cannot spill.
 std::string twin_text(std::string_view ptx, const ptx::Function& kernel);
 
 }  // namespace heddle::gpu
