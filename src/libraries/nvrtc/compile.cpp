@@ -2,7 +2,8 @@
 // Each name expression initialises a device variable, whose line in the PTX then gives the lowered name.
 //
 // NVIDIA's NVRTC has no standard headers, so programs define `int64_t` or `std::enable_if` for themselves, and here
-// those are taken. A name that clashes so is given a prefix by a macro, and the program is compiled again.
+// those are taken. A name that clashes so is given a prefix by a macro, and the program is compiled again. So it
+// is where `-default-device` would make device code of a standard header, which is then included ahead of the program.
 
 #include <algorithm>
 #include <fstream>
@@ -36,9 +37,14 @@ std::string with_name(const Source& source) {
 
 using Names = std::set<std::string>;
 
-std::string main_text(const Program& program, const Settings& settings, const Names& clashing) {
+struct Repairs {
+  Names clashing, host_headers;
+};
+
+std::string main_text(const Program& program, const Settings& settings, const Repairs& repairs) {
   std::string text = "#define __CUDACC_RTC__ 1\n#define __CUDACC_RTC_INT128__ 1\n";
-  for (const std::string& name : clashing)
+  for (const std::string& header : repairs.host_headers) text.append("#include <").append(header).append(">\n");
+  for (const std::string& name : repairs.clashing)
     text.append("#define ").append(name).append(" ").append(kOwnPrefix).append(name).append("\n");
   if (settings.functions_default_to_device) text += "#pragma clang force_cuda_host_device begin\n";
   text += with_name(program.source) + "\n\n";
@@ -101,17 +107,29 @@ bool add_clashing_names(const std::string& log, Names& clashing) {
   return clashing.size() > known;
 }
 
+/// Adds the standard headers, such as `/usr/include/c++/12/sstream`, that the log has faults under.
+bool add_host_headers(const std::string& log, Names& headers) {
+  size_t known = headers.size();
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    fs::path file = line.substr(0, line.find(':'));
+    bool leads_to_fault = line.starts_with("In file included from ") || line.find(": error: ") != std::string::npos;
+    if (leads_to_fault && file.parent_path().parent_path().filename() == "c++") headers.insert(file.filename());
+  }
+  return headers.size() > known;
+}
+
 /// A mangled name counts the prefix in a length, and keeps it.
 void restore_plain_names(std::string& ptx) {
   for (size_t at = 0; (at = ptx.find(kOwnPrefix, at + 1)) != std::string::npos;)
     if (!is_name_character(ptx[at - 1])) ptx.erase(at, kOwnPrefix.size());
 }
 
-Status run_frontend(Program& program, const Settings& settings, const Names& clashing) {
+Status run_frontend(Program& program, const Settings& settings, const Repairs& repairs) {
   HEDDLE_ASSIGN(TemporaryDirectory scratch, TemporaryDirectory::create());
   fs::path folder = scratch.path() / kSourceFolder, log = scratch.path() / "log";
   std::string source = "__heddle_program.cu";
-  HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings, clashing)));
+  HEDDLE_TRY(write_inside(scratch.path(), source, main_text(program, settings, repairs)));
   for (const Source& header : program.headers) HEDDLE_TRY(write_inside(scratch.path(), header.name, with_name(header)));
 
   nvcc::FrontendCommand frontend{
@@ -141,10 +159,12 @@ Status run_frontend(Program& program, const Settings& settings, const Names& cla
 }  // namespace
 
 nvrtcResult compile(Program& program, const Settings& settings) {
-  Names clashing;
+  Repairs repairs;
   Status status;
-  do status = run_frontend(program, settings, clashing);
-  while (!status.ok() && add_clashing_names(program.log, clashing));
+  do status = run_frontend(program, settings, repairs);
+  while (!status.ok() &&
+         ((settings.functions_default_to_device && add_host_headers(program.log, repairs.host_headers)) ||
+          add_clashing_names(program.log, repairs.clashing)));
   if (!status.ok()) {
     if (!status.message().empty()) program.log += "nvrtc: error: " + status.message() + "\n";
     program.ptx.clear();

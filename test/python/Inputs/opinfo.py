@@ -17,7 +17,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 
 TOLERANCES = {torch.float32: 2e-3, torch.float16: 5e-2, torch.bfloat16: 2e-1}
 UNSET = ("empty", "new_empty")
-# Their statistics are float32 on a GPU alone.
+# Their statistics are float32 on a GPU alone, and a CPU gives none in evaluation.
 WIDE_RESULTS = ("native_batch_norm", "_native_batch_norm_legit", "_batch_norm_with_update", "native_layer_norm")
 # These are about their input's strides, or take sparse ones.
 KEEP_STRIDES = ("as_strided", "view_as_complex", "sparse.")
@@ -66,7 +66,10 @@ def check(op, dtype, count, chooser):
         is_random = torch.cuda.default_generators[0].get_offset() != 0 or op.name.startswith(UNSET)
         if not op.supported_dtypes("cpu") or sample.kwargs.get("pivot") is False:
             continue
-        for mine, wanted in zip(got, evaluate(op, host_inputs), strict=True):
+        reference = op.ref if op.name.startswith("jiterator") else op
+        for mine, wanted in zip(got, evaluate(reference, host_inputs), strict=True):
+            if op.name in WIDE_RESULTS and not wanted.numel():
+                continue
             assert mine.shape == wanted.shape, f"the shape is {mine.shape}, not {wanted.shape}"
             if not is_random:
                 if widen or op.name in WIDE_RESULTS:

@@ -3,6 +3,8 @@
 import cupy
 import numpy
 import pytest
+from cupyx import jit
+from cupyx.scipy import ndimage
 
 SOURCE = """
 __constant__ int step;
@@ -37,3 +39,26 @@ def test_elementwise_and_reduction_kernels():
     assert cupy.ElementwiseKernel("T x", "T y", "y = x + i", "add_index")(x).tolist() == [[3, 5], [7, 15]]
     length = cupy.ReductionKernel("T x", "T y", "x * x", "a + b", "y = sqrt(a)", "0", "length")
     assert length(x, axis=1).tolist() == [5, 13]
+
+
+def test_libcudacxx_that_includes_standard_headers():
+    code = """#include <cuda/std/complex>
+    extern "C" __global__ void f(double* p) { *p = norm(cuda::std::complex<double>(3, 4)); }"""
+    result = cupy.zeros(1)
+    cupy.RawKernel(code, "f")((1,), (1,), (result,))
+    assert result.item() == 25
+
+
+def test_kernel_in_python():
+    @jit.rawkernel()
+    def number(x):
+        rows, columns = x.shape[0], x.shape[1]
+        x[jit.threadIdx.x // columns, jit.threadIdx.x % columns] = jit.threadIdx.x * rows
+
+    x = cupy.zeros((2, 2))
+    number((1,), (4,), (x,))
+    assert x.tolist() == [[0, 2], [4, 6]]
+
+
+def test_filter_that_uses_type_traits():
+    assert ndimage.correlate1d(cupy.arange(4.0), cupy.array([1.0, 0, 1])).tolist() == [1, 2, 4, 5]

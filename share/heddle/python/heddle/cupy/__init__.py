@@ -56,6 +56,13 @@ def _choose_compiler(cupy: Any, pathfinder: Any, folder: Path) -> None:
     cupy.cuda.compiler._get_cupy_cache_key = lambda: key
 
 
+def _use_standard_library(compiler: Any) -> None:
+    """Heddle's NVRTC has one, as nvcc does. CuPy's headers would define parts of it again."""
+    compile_program = compiler._NVRTCProgram.compile
+    first = (f"-I{Path(__file__).with_name('include')}", "--expt-relaxed-constexpr")
+    compiler._NVRTCProgram.compile = lambda self, options=(), *rest: compile_program(self, (*first, *options), *rest)
+
+
 def _decline_all(cub: Any) -> None:
     """None means that the case is not one for CUB."""
     cub.cub_reduction = cub.cub_scan = cub.cub_histogram = lambda *args, **kwargs: None
@@ -86,5 +93,6 @@ def adapt(cupy: Any, run: Callable[[], None]) -> None:
     os.environ.setdefault("CUPY_ACCELERATORS", "")
     run()
     _choose_compiler(cupy, pathfinder, folder)
+    _use_standard_library(cupy.cuda.compiler)
     if installation.is_checked():  # The pool rounds sizes up and reuses blocks, where a fault would go unseen.
         cupy.cuda.set_allocator(None)

@@ -1,4 +1,4 @@
-"""`torch.cuda.jiterator`, which makes an elementwise kernel of a function template. PyTorch's own wants machine code."""
+"""`torch.cuda.jiterator`, which makes an elementwise kernel of a function template. PyTorch's makes machine code."""
 
 import functools
 from collections.abc import Sequence
@@ -50,8 +50,8 @@ def run(code: str, name: str, by_reference: bool, outputs: int, tensors: Sequenc
         results = [torch.empty_like(model, dtype=kind) for _ in range(outputs)]
         if count := model.numel():
             with torch.cuda.device(model.device):
-                kernel = _compile(code, name, by_reference, kind, len(operands), tuple(x.dtype for x in extras), outputs,
-                                  model.device.index)
+                kernel = _compile(code, name, by_reference, kind, len(operands), tuple(x.dtype for x in extras),
+                                  outputs, model.device.index)
                 kernel((-(-count // THREADS), 1, 1), (THREADS, 1, 1),
                        [model.new_full([], count, dtype=torch.int64), *operands, *extras, *results])
         results = [x.to(model.dtype) for x in results]

@@ -67,7 +67,8 @@ WIDENED_COMPLEX = _names("""
 # These need their adapters only for other types.
 SAME_IN_FLOAT32 = _names("""
     _softmax _log_softmax _softmax_backward_data _log_softmax_backward_data native_layer_norm native_layer_norm_backward
-    native_batch_norm_backward batch_norm_backward median reflection_pad1d reflection_pad2d reflection_pad3d trace nansum
+    native_batch_norm_backward batch_norm_backward median reflection_pad1d reflection_pad2d reflection_pad3d trace
+    nansum
 """)
 
 _INTEGERS = (torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
