@@ -41,7 +41,7 @@ def run(code: str, name: str, by_reference: bool, outputs: int, tensors: Sequenc
             raise RuntimeError(f"{number} of input tensors tuple is not a Tensor")  # noqa: TRY004 - as PyTorch's.
     with torch.no_grad():
         # Another elementwise operator has the same checks, and its result the same shape, layout and type.
-        model = functools.reduce(torch.mul, tensors, True)
+        model: Any = functools.reduce(torch.mul, tensors, True)
         if not model.is_cuda:
             raise RuntimeError("jiterator needs tensors on a CUDA device")
         kind = _WIDER.get(model.dtype, model.dtype)
