@@ -49,7 +49,7 @@ void set_flag(const char* name, T value) {
   *static_cast<llvm::cl::opt<T>*>(llvm::cl::getRegisteredOptions()[name]) = value;
 }
 
-/// Two of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
+/// Three of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
 void limit_effort(const llvm::Module& module) {
   // The kernels of divergent branches and loops in bench/compile_time.py are the ones to time.
   constexpr size_t kManyBlocks = 1500, kManyLoops = 150;
@@ -60,6 +60,7 @@ void limit_effort(const llvm::Module& module) {
     if (!function.empty()) llvm::FindFunctionBackedges(function, back_edges);
   }
   set_flag("disable-machine-licm", blocks > kManyBlocks);
+  set_flag("disable-machine-cse", blocks > kManyBlocks);
   set_flag("disable-lsr", back_edges.size() > kManyLoops);
 }
 

@@ -99,7 +99,7 @@ class PieceAccessor : LaneMemory {
       Value* all = b_.concatenate(stored);
       for (auto [index, start] : enumerate(starts())) {
         ArrayRef<int> takers = ArrayRef(takers_).slice(index * cover_.length, cover_.length);
-        Value* piece = b_.CreateFreeze(b_.CreateShuffleVector(all, takers));
+        Value* piece = b_.CreateShuffleVector(all, without_gaps(takers));
         if (has_all_lanes() && !is_contained(takers, PoisonMaskElem))
           store_one(piece, start);
         else
@@ -119,6 +119,13 @@ class PieceAccessor : LaneMemory {
 
   Value* is_idle(size_t piece) {
     return has_all_lanes() ? b_.getFalse() : b_.CreateIsNull(b_.CreateAnd(values_.mask, lanes_of_[piece]));
+  }
+
+  /// With few lanes to place, LLVM would move them one by one, where one permutation does.
+  static SmallVector<int> without_gaps(ArrayRef<int> takers) {
+    SmallVector<int> filled;
+    for (int taker : takers) filled.push_back(taker == PoisonMaskElem ? filled.back() : taker);
+    return filled;
   }
 
   Value* predicate(ArrayRef<int> takers) {
