@@ -35,7 +35,8 @@ constexpr const char* kLlvmFlags[] = {
     "-nvptx-short-ptr",
 };
 // InstCombine leaves unrolled copies of a product that differ only in flags, and each would get an address of its own.
-const std::string kCleanUp = "instcombine<no-verify-fixpoint>,early-cse,loop-mssa(licm),simplifycfg<bonus-inst-threshold=4>";
+const std::string kCleanUp =
+    "instcombine<no-verify-fixpoint>,early-cse,loop-mssa(licm),simplifycfg<bonus-inst-threshold=4>";
 
 /// The loads that a thread should have in flight, which is what nvcc reaches in a sum down a column and in a plain
 /// product of matrices, and the most instructions to spend on that.
