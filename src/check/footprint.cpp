@@ -55,11 +55,6 @@ const Footprint::Chunk* Footprint::chunk(uint64_t index) const {
   return slot == kEmpty ? nullptr : slot == kFull ? &kFullChunk : &chunks_[slot - kFirstSlot];
 }
 
-bool Footprint::has(uint64_t member) const {
-  const Chunk* bits = chunk(member / kChunkBits);
-  return bits && (*bits)[member % kChunkBits / 64] >> member % 64 & 1;
-}
-
 std::optional<uint64_t> Footprint::first_common(const Footprint& other) const {
   for (uint64_t index = std::max(first_, other.first_); index < std::min(end_chunk(), other.end_chunk()); ++index) {
     const Chunk *own = chunk(index), *others = other.chunk(index);

@@ -27,7 +27,15 @@ class Footprint {
   /// Gives back the memory of chunks that have become full.
   void compact();
 
-  bool has(uint64_t member) const;
+  [[gnu::always_inline]] bool has_any(uint64_t first, uint64_t count) const {
+    if (slots_.empty()) return false;
+    uint64_t found = 0;
+    for_each_word(first, count, [&](uint64_t word, uint64_t bits) {
+      uint32_t slot = slot_of(word / (kChunkBits / 64));
+      found |= slot == kEmpty ? 0 : slot == kFull ? bits : chunks_[slot - kFirstSlot][word % (kChunkBits / 64)] & bits;
+    });
+    return found;
+  }
   /// The lowest member of both.
   std::optional<uint64_t> first_common(const Footprint& other) const;
   /// Requires that both are compact.

@@ -28,7 +28,7 @@ class GridChecker final : public cpu::GridObserver {
   unsigned begin_grid(const abi::Launch& launch, const abi::KernelInfo& info) override {
     std::unique_lock turn(checker_.turn);
     rewind_clock(checker_);
-    if (deserves_trial(launch)) trial_.emplace();
+    if (deserves_trial(launch)) trial_.emplace(module_.kernels_that_need_stamps.contains(kernel_.function.name));
     ++checker_.running_grids;
     grid_.emplace(checker_, module_, kernel_, submission_, launch, info.may_wait, trial_ ? &*trial_ : nullptr);
     submission_.work->may_wait |= bool(info.may_wait);
@@ -52,6 +52,7 @@ class GridChecker final : public cpu::GridObserver {
     wants_another_run_ = trial_ && !trial_->conclude(status.ok(), submission_, checker_.clock);
     if (wants_another_run_ && !trial_->is_worth_repeating())
       module_.kernels_to_run_in_order.insert(kernel_.function.name);
+    if (trial_ && trial_->wants_stamps()) module_.kernels_that_need_stamps.insert(kernel_.function.name);
     if (!trial_) report(status);
     --checker_.running_grids;
     grid_.reset();

@@ -84,7 +84,9 @@ class Phases {
  public:
   explicit Phases(KnowledgeGraph& graph) : graph_(graph) {}
 
-  void clear() { barriers_.clear(); }
+  void clear() {
+    if (!barriers_.empty()) barriers_.clear();
+  }
   /// Each gets the place of the barrier's word.
   void start(const std::byte* word) { barriers_.erase(word); }
   void arrive(const std::byte* word, const Knowledge* knowledge);

@@ -55,9 +55,10 @@ class MemoryChecker {
   }
   uint32_t access_by_origin(const abi::WarpEvent& event, const CheckSite& site);
   uint32_t access_by_address(const abi::WarpEvent& event, const CheckSite& site, uint32_t lanes);
-  uint32_t access_object(Group group, uint32_t lanes);
-  HEDDLE_FOR_EACH_ISA uint32_t access_runs(Group group, uint32_t lanes);
-  inline void touch(const Target& target, const CheckSite& site, uint64_t offset, uint64_t bytes);
+  uint32_t access_object(const Group& group, uint32_t lanes);
+  HEDDLE_FOR_EACH_ISA uint32_t access_runs(const Group& group, uint32_t lanes);
+  /// Notes for the trial the bytes of `lanes` lanes from `lane` on, which have consecutive addresses or the same.
+  inline void touch(const Group& group, unsigned lane, unsigned lanes, bool is_same, uint64_t offset, uint64_t bytes);
   void fit(const Group& group, uint64_t offset, uint64_t bytes);
 
   // memory_faults.cpp

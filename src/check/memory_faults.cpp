@@ -65,8 +65,7 @@ uint32_t MemoryChecker::find_unset(const Group& group, uint32_t lanes) {
   auto is_written_in_trial = [&](uint64_t offset) {
     uint64_t cell = offset >> object.accesses.cell_shift();
     const Trial::Touches* touches = group.target.touches;
-    return touches &&
-           ((*touches)[size_t(FootprintKind::Write)].has(cell) || (*touches)[size_t(FootprintKind::Atomic)].has(cell));
+    return touches && (touches->written.has_any(cell, 1) || touches->updated.has_any(cell, 1));
   };
   uint32_t unset = 0;
   for (unsigned lane : Bits(lanes)) {

@@ -37,6 +37,20 @@ class Initialization {
     return count;
   }
 
+  /// For some of a warp's addresses, in an object at `start`. It may say no in doubt.
+  [[gnu::always_inline]] bool are_all_set(const uint64_t* addresses, uint64_t start, uint32_t lanes,
+                                          uint64_t bytes) const {
+    if (!bits_ || bytes > 32) return false;
+    const auto* bits = reinterpret_cast<const std::byte*>(bits_.get());
+    uint64_t all = UINT64_MAX;
+    for (; lanes; lanes &= lanes - 1) {
+      uint64_t offset = addresses[std::countr_zero(lanes)] - start, word = 0;
+      std::memcpy(&word, bits + offset / 8, sizeof word);
+      all &= word >> offset % 8;
+    }
+    return uint64_t(std::countr_one(all)) >= bytes;
+  }
+
   [[gnu::always_inline]] void mark(uint64_t offset, uint64_t bytes, bool is_set) {
     if (unset_ == (is_set ? 0 : bytes_)) return;
     uint64_t *words = bits_ ? bits_.get() : create_bits(), changed = 0;

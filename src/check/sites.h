@@ -27,6 +27,7 @@ struct CheckedModule {
   std::vector<Call> calls;
   std::map<std::string_view, const KernelFacts*> kernels;
   std::set<std::string> kernels_to_run_in_order;  ///< A trial of each has failed.
+  std::set<std::string> kernels_that_need_stamps;
 };
 
 class CheckedModules {

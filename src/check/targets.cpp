@@ -131,6 +131,7 @@ Target Targets::of(const CheckSite& site, Object& object) {
     if (grid_.may_wait && object.is_host_visible()) grid_.require_order();  // The host cannot answer during a trial.
     Trial::Touches& touches = grid_.trial->admit(*share_, object, site.bytes, [&] { find_host_writes(grid_, object); });
     if (is_writable) target.touches = &touches;
+    if (!grid_.trial->keeps_stamps) target.lacks_stamps = std::exchange(target.can_race, false);
   }
   if (site.has(abi::kSiteWrites) && !is_writable) grid_.require_order();
   if (work.may_overlap || object.is_host_visible()) {

@@ -7,7 +7,8 @@ namespace heddle::check {
 
 struct Target {
   Object* object = nullptr;
-  bool can_race = false;
+  bool can_race = false;              ///< And so gets stamps.
+  bool lacks_stamps = false;          ///< It can race, but its trial keeps none.
   bool is_peers = false;              ///< In the shared memory of another block.
   Footprint* footprint = nullptr;     ///< For the order of streams.
   Trial::Touches* touches = nullptr;  ///< In a trial, for an object that the grid may write.

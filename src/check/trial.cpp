@@ -15,19 +15,18 @@ std::byte* bytes_of(const Object& object) { return cpu::AddressSpace::get().byte
 bool meet_in(const std::vector<const Trial::Touches*>& workers, uint64_t index) {
   static constexpr Chunk kNone{};
   auto touches_it = [&](const Trial::Touches* each) {
-    return std::ranges::any_of(*each, [&](const Footprint& cells) { return cells.chunk(index); });
+    return each->read.chunk(index) || each->written.chunk(index) || each->updated.chunk(index);
   };
   if (std::ranges::count_if(workers, touches_it) < 2) return false;
   Chunk read{}, written{}, updated{};
   uint64_t conflicts = 0;
   for (const Trial::Touches* worker : workers) {
     if (!touches_it(worker)) continue;
-    auto own = [&](FootprintKind kind) -> const Chunk& {
-      const Chunk* chunk = (*worker)[size_t(kind)].chunk(index);
+    auto own = [&](const Footprint& cells) -> const Chunk& {
+      const Chunk* chunk = cells.chunk(index);
       return chunk ? *chunk : kNone;
     };
-    const Chunk &reads = own(FootprintKind::Read), &writes = own(FootprintKind::Write),
-                &updates = own(FootprintKind::Atomic);
+    const Chunk &reads = own(worker->read), &writes = own(worker->written), &updates = own(worker->updated);
     for (size_t i = 0; i < read.size(); ++i) {
       conflicts |= (written[i] & (reads[i] | writes[i] | updates[i])) | (read[i] & (writes[i] | updates[i])) |
                    (updated[i] & (reads[i] | writes[i]));
@@ -80,6 +79,11 @@ void Trial::fail() {
   cpu::abandon_kernel({.fault = cpu::Fault::Deadlock});  // Any fault stops the grid, and nobody hears of this one.
 }
 
+void Trial::fail_for_stamps() {
+  wants_stamps_ = true;
+  fail();
+}
+
 void Trial::fail_to_fit(Object& object, uint64_t offset, uint64_t bytes) {
   if (!has_failed_.exchange(true)) {
     misfit_ = &object;
@@ -96,10 +100,9 @@ bool Trial::have_workers_met(Object& object) {
     auto entry = share.touches.find(&object);
     if (entry == share.touches.end()) continue;
     workers.push_back(&entry->second);
-    for (FootprintKind kind : {FootprintKind::Write, FootprintKind::Atomic}) {
-      const Footprint& cells = entry->second[size_t(kind)];
-      if (cells.end_chunk() > 0) first = std::min(first, cells.first_chunk());
-      end = std::max(end, cells.end_chunk());
+    for (const Footprint* cells : {&entry->second.written, &entry->second.updated}) {
+      if (cells->end_chunk() > 0) first = std::min(first, cells->first_chunk());
+      end = std::max(end, cells->end_chunk());
     }
   }
   if (workers.size() < 2 || end == 0) return false;
@@ -116,9 +119,8 @@ void Trial::for_each_written(const std::function<void(Object&, uint64_t, uint64_
     for (auto& [object, touches] : share.touches) {
       if (only_unset && object->initialization.is_complete()) continue;
       unsigned shift = object->accesses.cell_shift();
-      for (FootprintKind kind : {FootprintKind::Write, FootprintKind::Atomic})
-        touches[size_t(kind)].for_each_run(
-            [&](uint64_t first, uint64_t count) { visit(*object, first << shift, count << shift); });
+      for (const Footprint* cells : {&touches.written, &touches.updated})
+        cells->for_each_run([&](uint64_t first, uint64_t count) { visit(*object, first << shift, count << shift); });
     }
   }
 }

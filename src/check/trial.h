@@ -5,6 +5,10 @@
 // and no cell that one wrote was touched by another. Otherwise its writes are undone, and the grid is run again one
 // block at a time. Every finding thus comes from a run in order.
 //
+// Most kernels touch a cell that they write only once, or read it just before in the same thread. The notes alone show
+// that, at one bit for a cell where a stamp takes 64. So a kernel's trials keep no stamps for global memory until one
+// has seen it do more. That one is repeated with them.
+//
 // Workers share the objects' rows of stamps with no lock. They can mislead each other only about a cell that both
 // touch, where either all of them only read or only update, or the trial fails anyway.
 //
@@ -21,8 +25,21 @@ namespace heddle::check {
 
 class Trial {
  public:
-  /// The cells of one object that one worker has touched, by `FootprintKind`.
-  using Touches = std::array<Footprint, 3>;
+  /// Consecutive threads, from `thread`, with consecutive cells.
+  struct Run {
+    uint64_t block = 0, first = 0, cells = 0;
+    uint32_t thread = 0, threads = 0;
+
+    bool operator==(const Run&) const = default;
+  };
+
+  /// The cells of one object that one worker has touched.
+  struct Touches {
+    Footprint read, written, updated;
+    Run sole_read;  ///< The latest read, unless other threads have read any of its cells too.
+  };
+
+  explicit Trial(bool keeps_stamps) : keeps_stamps(keeps_stamps) {}
 
   /// One worker's part.
   struct Share {
@@ -33,7 +50,7 @@ class Trial {
     Stamp clock = 0;
   };
 
-  /// Safe to call from many threads, as the next four are.
+  /// Safe to call from many threads, as the next five are.
   Share& join(const std::shared_ptr<Work>& work);
   /// The object's cells keep their size from now on. `prepare` is called before any worker has touched it.
   Touches& admit(Share& share, Object& object, uint64_t access_bytes, const std::function<void()>& prepare);
@@ -44,8 +61,13 @@ class Trial {
   /// The same, at an access that needs smaller cells. Another trial may then succeed.
   [[noreturn]] void fail_to_fit(Object& object, uint64_t offset, uint64_t bytes);
 
+  /// The same, at an access that only stamps can judge.
+  [[noreturn]] void fail_for_stamps();
+
+  const bool keeps_stamps;
+  bool wants_stamps() const { return wants_stamps_; }
   bool has_failed() const { return has_failed_.load(std::memory_order_relaxed); }
-  bool is_worth_repeating() const { return misfit_; }
+  bool is_worth_repeating() const { return misfit_ || wants_stamps_; }
 
   /// Once the workers have left: keeps the trial's results and gives true, or undoes them. Moves `clock` past theirs.
   bool conclude(bool has_run_to_end, Submission& submission, Stamp& clock);
@@ -59,7 +81,7 @@ class Trial {
   std::mutex mutex_;
   std::list<Share> shares_;
   std::unordered_map<Object*, std::vector<std::atomic<Saving>>> savings_;  ///< For each chunk.
-  std::atomic<bool> has_failed_ = false;
+  std::atomic<bool> has_failed_ = false, wants_stamps_ = false;
   Object* misfit_ = nullptr;
   uint64_t misfit_bits_ = 0;
 };
