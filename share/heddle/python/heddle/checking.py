@@ -1,27 +1,15 @@
-"""Has each framework build its kernels so that `heddle check` can name the user's line, and see each array's bounds."""
+"""Has each framework build its kernels so that `heddle check` can name the user's line."""
 
 from __future__ import annotations
 
 import os
 
 from .import_hooks import after_import
+from .numba_lines import give_lines_to_numba
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-def _give_numba_lines(dispatcher: Any) -> None:
-    start = dispatcher.CUDADispatcher.__init__
-
-    def start_with_lines(self: Any, *args: Any, **kwargs: Any) -> None:
-        start(self, *args, **kwargs)
-        if not self.targetoptions.get("debug"):
-            self.targetoptions["lineinfo"] = True
-
-    dispatcher.CUDADispatcher.__init__ = start_with_lines
-    # What is in the cache has no lines, and what is built here should not reach it.
-    dispatcher.CUDADispatcher.enable_caching = lambda self: None
 
 
 def _check_extensions(cpp_extension: Any) -> None:
@@ -35,15 +23,8 @@ def _check_extensions(cpp_extension: Any) -> None:
     cpp_extension._get_build_directory = checked_folder
 
 
-def _turn_off_pool(cuda: Any) -> None:
-    """In a pool, an overrun lands in the next array."""
-    set_allocator = cuda.set_allocator
-    set_allocator(None)
-    cuda.set_allocator = lambda allocator=None: None  # CuPy sets its pool as its import ends.
-
-
 def watch() -> None:
     os.environ.pop("TRITON_DISABLE_LINE_INFO", None)
-    after_import("numba.cuda.dispatcher", _give_numba_lines)
+    os.environ["CUPY_CACHE_IN_MEMORY"] = "1"  # What is on disk has no lines.
+    after_import("numba.cuda.dispatcher", give_lines_to_numba)
     after_import("torch.utils.cpp_extension", _check_extensions)
-    after_import("cupy.cuda", _turn_off_pool)

@@ -53,9 +53,11 @@ _finder = _Finder()
 
 
 def around_import(name: str, hook: Hook) -> None:
+    """It goes around any earlier hook for the same module."""
     if not _finder.hooks:
         sys.meta_path.insert(0, _finder)
-    _finder.hooks[name] = hook
+    inner = _finder.hooks.get(name, lambda module, run: run())
+    _finder.hooks[name] = lambda module, run: hook(module, lambda: inner(module, run))
 
 
 def import_from(name: str, file: str) -> None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import faulthandler
-import functools
 import os
 import signal
 import tempfile
 from typing import Any
 
 from .import_hooks import after_import
+from .numba_lines import give_lines_to_numba
 
 STACK_SIGNAL = signal.SIGRTMAX - 2
 
@@ -22,19 +22,6 @@ def _offer_stack() -> None:
     os.environ["HEDDLE_PROFILE_PYTHON_STACK"] = f"{os.getpid()} {STACK_SIGNAL} {file} {os.fstat(file).st_ino}"
 
 
-def _give_lines_to_numba(dispatcher: Any) -> None:
-    """Every kernel and device function has a dispatcher, however `cuda.jit` was called."""
-    start = dispatcher.CUDADispatcher.__init__
-
-    @functools.wraps(start)
-    def start_with_lines(self: Any, *arguments: Any, **keywords: Any) -> None:
-        start(self, *arguments, **keywords)
-        if not self.targetoptions.get("debug"):
-            self.targetoptions["lineinfo"] = True
-
-    dispatcher.CUDADispatcher.__init__ = start_with_lines
-
-
 def _give_lines_to_extensions(cpp_extension: Any) -> None:
     """A flag, unlike a variable in the environment, makes PyTorch build a cached extension again."""
     cpp_extension.COMMON_NVCC_FLAGS.append("--profile-kernels")
@@ -43,5 +30,5 @@ def _give_lines_to_extensions(cpp_extension: Any) -> None:
 def start() -> None:
     _offer_stack()
     os.register_at_fork(after_in_child=_offer_stack)
-    after_import("numba.cuda.dispatcher", _give_lines_to_numba)
+    after_import("numba.cuda.dispatcher", give_lines_to_numba)
     after_import("torch.utils.cpp_extension", _give_lines_to_extensions)

@@ -39,8 +39,9 @@ def _prepare() -> None:
     os.environ["TORCH_DISABLE_NATIVE_JIT"] = "1"
     triton_backend.choose_tools()
     if installation.is_checked():
-        # The caching allocator cuts tensors out of large blocks, where an overrun would go unseen.
-        os.environ.setdefault("PYTORCH_NO_CUDA_MEMORY_CACHING", "1")
+        # The caching allocator cuts tensors out of large blocks, where an overrun would go unseen. This one
+        # gives each its own allocation and, unlike plain cudaMalloc, works while a graph is captured.
+        os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "backend:cudaMallocAsync"
 
 
 def _keep_cudnn_off(torch: Any) -> None:
