@@ -27,7 +27,10 @@ void read_scales_and_layouts(LoweringSite& site, size_t next, abi::ProductForm& 
       site.fail("operand " + std::to_string(next) + " must be " + std::to_string(no) + " or " + std::to_string(yes));
     return value == yes;
   };
-  if (ptx::is_float(site.type())) form.negates = flag(1, -1) != flag(1, -1);
+  if (ptx::is_float(site.type())) {
+    bool negates_a = flag(1, -1), negates_b = flag(1, -1);
+    form.negates = negates_a != negates_b;
+  }
   if (ptx::bits_of(site.type(1)) == 16) {
     form.a_transposed = !form.a_in_registers && flag(0, 1);
     form.b_transposed = flag(0, 1);
