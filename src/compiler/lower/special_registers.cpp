@@ -1,4 +1,5 @@
 #include "compiler/lower/site.h"
+#include "support/gpu_models.h"
 
 namespace heddle::compiler::lower {
 
@@ -32,8 +33,12 @@ std::optional<Val> special_register(Frame& frame, std::string_view name) {
   if ((name == "%envreg1" || name == "%envreg2") && frame.program.options.abi_version >= 2)
     return emitter.special(name == "%envreg1" ? Special::GridWorkspaceHigh : Special::GridWorkspaceLow);
   if (name == "%gridid") return emitter.primitive(Primitive::GridId);
-  if (name == "%total_smem_size")
-    return emitter.special(Special::DynamicSharedBytes) + frame.program.kernel.static_shared_bytes;
+  if (name == "%total_smem_size" || name == "%aggr_smem_size") {
+    const models::Architecture& gpu = models::architecture(models::kNewestOnCpu);  // Those from 8.0 on agree.
+    Val used = emitter.special(Special::DynamicSharedBytes) + frame.program.kernel.static_shared_bytes;
+    if (name == "%aggr_smem_size") return used + gpu.reserved_shared_bytes;
+    return (used + (gpu.shared_granule - 1)) & ~(gpu.shared_granule - 1);
+  }
   if (name.starts_with("%clock") || name.starts_with("%globaltimer")) {
     Val time = emitter.service(name.starts_with("%clock") ? abi::Service::Clock : abi::Service::GlobalTimer).resize(64);
     return name.ends_with("_hi") ? time >> 32 : time;
