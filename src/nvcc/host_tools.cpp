@@ -1,5 +1,7 @@
 #include "nvcc/host_tools.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "nvcc/host_toolchain.h"
@@ -28,6 +30,13 @@ bool can_use_lld(const Options& options) {
   return exists(llvm_programs() / "ld.lld", error) && std::ranges::none_of(options.host_flags, [](const auto& flag) {
            return flag.starts_with("-flto") || flag.starts_with("-fuse-ld");
          });
+}
+
+/// g++ 8 does not know `-fuse-ld=lld`, so a self-contained install has lld under the name `ld` too.
+Arguments lld_flags() {
+  Arguments flags = {"-B" + llvm_programs().string()};
+  if (std::error_code error; !exists(home() / "lib/heddle/llvm/bin/ld", error)) flags.emplace_back("-fuse-ld=lld");
+  return flags;
 }
 
 /// Whether the program will load one of Heddle's shared libraries, and so must know their folder.
@@ -84,7 +93,7 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   // Heddle's folder comes first, so that -lcudart never finds NVIDIA's through LIBRARY_PATH.
   Arguments command = {host_compiler(options), "-o", output, "-L" + libraries};
   for (const std::string& directory : options.library_directories) command.push_back("-L" + directory);
-  if (can_use_lld(options)) append(command, {"-B" + llvm_programs().string(), "-fuse-ld=lld"});
+  if (can_use_lld(options)) append(command, lld_flags());
   if (options.shared) command.emplace_back("-shared");
   append(command, options.host_flags);
   // clang's OpenMP code needs LLVM's library, which serves g++'s code too if it comes before libgomp.
@@ -93,6 +102,10 @@ Arguments link_command(const Options& options, const Arguments& inputs, const st
   }
   if (options.tool == "check")
     append(command, {"-Wl,--whole-archive", libraries + "/heddle/libstart_check.a", "-Wl,--no-whole-archive"});
+  // NVBLAS is OpenBLAS under another name, and a self-contained install has its own.
+  if (std::string blas = libraries + "/heddle/blas";
+      std::ranges::count(inputs, "-lnvblas") && !access(blas.c_str(), X_OK))
+    append(command, {"-L" + blas, "-Xlinker", "-rpath", "-Xlinker", blas});
   Arguments linked = inputs;
   // A Makefile's habitual -lcudart must not bring a second runtime beside the static one.
   if (options.runtime == RuntimeLinkage::Static) {

@@ -11,6 +11,6 @@ extern "C" int __wrap_main(int argc, char** argv) {
   std::string_view name = path.substr(path.rfind('/') + 1);
   if (name == "heddle-frontend") return __real_main(argc, argv);
   if (name == "heddle-opt") return opt_main(argc, argv);
-  if (name == "ld.lld") return lld_main(argc, argv);
+  if (name == "ld.lld" || name == "ld") return lld_main(argc, argv);
   return kernelc_main(argc, argv);
 }
