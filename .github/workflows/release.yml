@@ -23,7 +23,7 @@ jobs:
         if: github.ref_type == 'tag'
         run: grep -F "project(Heddle VERSION ${GITHUB_REF_NAME#v} " CMakeLists.txt
       - run: make package
-      - run: pipx run auditwheel show dist/*.whl | tr -s '\n ' ' ' | grep -E 'platform tag. "manylinux_2_(17|2[0-8])_'
+      - run: packaging/audit-wheel dist/*.whl
       - run: packaging/try-package dist/*.whl
       - run: packaging/try-package dist/*.tar.gz
       - run: sudo packaging/try-package dist/*.deb

@@ -11,9 +11,6 @@ import project
 import staging
 import wheel_layout
 
-# What PyPI takes by default.
-WHEEL_LIMIT_BYTES = 100_000_000
-
 
 def make_wheel(tree: Path, output: Path) -> Path:
     unpacked = tree.with_name("wheel")
@@ -21,8 +18,6 @@ def make_wheel(tree: Path, output: Path) -> Path:
     wheel = output / f"{project.STEM}-{project.WHEEL_TAG}.whl"
     wheel_layout.pack(unpacked, tree.with_name(wheel.name))
     shutil.move(tree.with_name(wheel.name), wheel)
-    if wheel.stat().st_size >= WHEEL_LIMIT_BYTES:
-        print(f"warning: {wheel.name} is too large for PyPI", file=sys.stderr)
     return wheel
 
 
