@@ -35,6 +35,8 @@ def examine(framework: str, found: importlib.metadata.Distribution, tested: "tup
         return say(framework, f"{found.version}, which Heddle is not tested with", f"if it fails: pip install {pin}")
     if framework == "Triton" and not os.path.exists(os.path.join(sysconfig.get_path("include"), "Python.h")):
         return say(framework, f"{found.version}, but there is no Python.h", "install python3-dev, or python3-devel")
+    if framework == "CuPy" and not os.path.exists(str(found.locate_file("heddle_cupy"))):
+        return say(framework, f"{found.version}, not yet set up for a CPU", "run: heddle exec -- python -m heddle.cupy")
     return say(framework, found.version)
 
 
