@@ -4,6 +4,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace heddle::frontend {
 namespace {
@@ -44,11 +45,10 @@ void fuse(const HalfOperation& sum) {
   for (unsigned side : {0, 1}) {
     std::optional<HalfOperation> product = HalfOperation::of(sum.call->getArgOperand(side));
     if (!product || product->mnemonic != "mul") continue;
-    std::string fma = "fma.rn." + sum.type;
-    std::string negation = std::string("{.reg ") + (sum.type == "f16" ? ".b16" : ".b32") + " negated; neg." + sum.type;
-    std::string text = sum.mnemonic == "add" ? fma + " $0, $1, $2, $3;"
-                       : side == 0           ? negation + " negated, $3; " + fma + " $0, $1, $2, negated;}"
-                                             : negation + " negated, $1; " + fma + " $0, negated, $2, $3;}";
+    std::string text = formatv("fma.rn.{0} $0, $1, $2, $3;", sum.type);
+    if (sum.mnemonic == "sub")
+      text = formatv("{{.reg .b{0} negated; neg.{1} negated, {2}; fma.rn.{1} $0, {3};}", sum.type == "f16" ? 16 : 32,
+                     sum.type, side == 0 ? "$3" : "$1", side == 0 ? "$1, $2, negated" : "negated, $2, $3");
     sum.replace(text,
                 {product->call->getArgOperand(0), product->call->getArgOperand(1), sum.call->getArgOperand(1 - side)});
     return;
