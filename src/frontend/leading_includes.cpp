@@ -11,7 +11,7 @@ LeadingIncludes leading_includes(const std::string& source, const std::vector<st
   LangOptions language;
   language.LineComment = true;
   Lexer lexer(SourceLocation(), language, source.data(), source.data(), source.data() + source.size());
-  LeadingIncludes found;
+  LeadingIncludes found, in_folder;
   std::string text;
   Token token;
   for (lexer.LexFromRawLexer(token); token.is(tok::hash);) {
@@ -25,8 +25,10 @@ LeadingIncludes leading_includes(const std::string& source, const std::vector<st
     if (!token.isAtStartOfLine() && token.isNot(tok::eof)) break;
     if (std::string line = "#include <" + header + ">\n"; text.find(line) == std::string::npos) text += line;
     if (llvm::is_contained(wanted, header)) found = {text, end};
+    for (const std::string& folder : wanted)
+      if (folder.ends_with('/') && header.starts_with(folder)) in_folder = {text, end};
   }
-  return found;
+  return found.bytes ? found : in_folder;
 }
 
 }  // namespace heddle::frontend

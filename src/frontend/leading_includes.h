@@ -11,7 +11,8 @@ struct LeadingIncludes {
   unsigned bytes = 0;  ///< How much of the source that stands for.
 };
 
-/// Those of `source`, up to the last of a header that is `wanted`.
+/// Those of `source`, up to the last of a header that is `wanted`. A wanted folder, such as `ATen/`, counts only
+/// where there is none, since files that agree as far as a named header can share its copy.
 LeadingIncludes leading_includes(const std::string& source, const std::vector<std::string>& wanted);
 
 }  // namespace heddle::frontend

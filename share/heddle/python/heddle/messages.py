@@ -3,7 +3,7 @@
 import warnings
 
 # The releases that the tests have passed with.
-TESTED = {"PyTorch": ("2.14", "2.15", "2.16"), "Triton": ("3.8", "3.9"), "CuPy": ("14.2",)}
+TESTED = {"PyTorch": ("2.11", "2.14", "2.15", "2.16"), "Triton": ("3.6", "3.8", "3.9"), "CuPy": ("14.2",)}
 _PACKAGES = {"PyTorch": "torch", "Triton": "triton", "CuPy": "cupy-cuda13x"}
 
 
@@ -18,6 +18,5 @@ def warn(text: str) -> None:
 def check_version(framework: str, version: str) -> None:
     tested = TESTED[framework]
     if ".".join(version.split(".")[:2]) not in tested:
-        span = f"{tested[0]} to {tested[-1]}" if len(tested) > 1 else tested[0]
-        warn(f"Heddle is tested with {framework} {span}, and this is {version}; if something fails, try "
+        warn(f"Heddle is tested with {framework} {', '.join(tested)}, and this is {version}; if something fails, try "
              f"`pip install '{_PACKAGES[framework]}=={tested[-1]}.*'`")

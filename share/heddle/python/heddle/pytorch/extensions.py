@@ -16,7 +16,7 @@ from typing import Any
 
 from .. import installation
 
-HEADERS = ["torch/extension.h", "torch/torch.h", "torch/all.h", "torch/types.h", "ATen/ATen.h"]
+HEADERS = ["torch/extension.h", "torch/torch.h", "torch/all.h", "torch/types.h", "ATen/ATen.h", "torch/", "ATen/"]
 MOST_KEPT = 2  # Each is 800 MB.
 # g++ can use one only for a file's first `#include`.
 _BEGINS_WITH_EXTENSION_H = re.compile(rb"(?s)(?:\s|//[^\n]*\n|/\*(?:(?!\*/).)*\*/)*#include <torch/extension\.h>")
