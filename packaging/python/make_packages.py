@@ -41,7 +41,7 @@ def make_deb(tree: Path, output: Path) -> Path:
     """Under /opt, bin/nvcc and the headers shadow nothing of NVIDIA's. debian/postinst links the commands."""
     machine = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
     return _cpack("DEB", f"heddle_{project.VERSION}_{machine}", tree, output, DEBIAN_PACKAGE_ARCHITECTURE=machine,
-                  PACKAGING_INSTALL_PREFIX="/opt/heddle")
+                  INSTALLED_DIRECTORIES=f"{tree};/opt/heddle")
 
 
 def make_folder(tree: Path, output: Path) -> Path:
