@@ -174,7 +174,7 @@ class CheckTool final : public runtime::Tool, public cpu::DeviceObserver {
     has_seen_main_end_ = true;
     for (auto [address, bytes] : variables) {
       const auto* words = static_cast<const uint64_t*>(address);
-      main_locals_.insert(main_locals_.end(), words, words + bytes / sizeof *words);
+      main_locals_.insert(main_locals_.end(), words, std::next(words, ptrdiff_t(bytes / sizeof *words)));
     }
   }
 

@@ -21,6 +21,7 @@ struct Place : SourcePlace {
   const Call* call = nullptr;
   const HostStack* stack = nullptr;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): a stack may yet give it a line.
   explicit operator bool() const { return line != 0 || stack; }
 };
 
