@@ -11,9 +11,8 @@ void Observations::take(Observations& other) {
     slowest_warps[site] += std::exchange(other.slowest_warps[site], 0);
   }
   for (size_t site = 0; site < requests.size(); ++site) {
-    Requests from = std::exchange(other.requests[site], {});
-    requests[site] = {requests[site].count + from.count, requests[site].units + from.units,
-                      requests[site].ideal + from.ideal, requests[site].turns + from.turns};
+    for (auto count : {&Requests::count, &Requests::units, &Requests::ideal, &Requests::turns, &Requests::to_peers, &Requests::lines, &Requests::delivered_bytes, &Requests::unbuffered})
+      requests[site].*count += std::exchange(other.requests[site].*count, 0);
   }
   squared_instructions += std::exchange(other.squared_instructions, 0);
   most_instructions = std::max(most_instructions, std::exchange(other.most_instructions, 0));

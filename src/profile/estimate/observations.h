@@ -13,6 +13,9 @@ struct Observations {
   struct Requests {
     uint64_t count = 0, units = 0, ideal = 0;
     uint64_t turns = 0;  ///< Of an atomic: see `AtomicLoad::add` and `shared_turns`.
+    uint64_t to_peers = 0;
+    // Of a bulk copy. The last are those that no other buffer's work can hide.
+    uint64_t lines = 0, delivered_bytes = 0, unbuffered = 0;
   };
 
   explicit Observations(const ProfileSites& sites)
@@ -35,6 +38,7 @@ struct Observations {
 struct RunFacts {
   uint64_t blocks;
   uint32_t resident;           ///< Blocks on an SM.
+  uint64_t running_warps;  ///< On the whole GPU.
   uint64_t shared_bytes;       ///< Of a block.
   double footprint_bytes = 0;  ///< If blocks were sampled: the size of the allocations that they touched.
 };

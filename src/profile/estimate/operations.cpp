@@ -94,12 +94,19 @@ class Assembler {
     if (step.does(ptx::Action::Image)) return {.instructions = 1, .l1 = kTextureCycles, .latency = kTextureLatency};
     if (step.does(ptx::Action::Barrier))
       return {.instructions = 1, .barrier = kBarrierCycles, .latency = kBarrierLatency};
+    if (step.does(ptx::Action::ClusterBarrier))
+      return {.instructions = 2, .latency = step.form.has("wait") ? kClusterBarrierLatency : 0};
+    if (step.does(ptx::Action::Await) && step.form.effects[0].group == ptx::Group::Products)
+      return {.instructions = 1, .latency = step.operand(0).value == 0 ? kProductWaitLatency : 0};
+    if (step.does(ptx::Action::Commit) || step.does(ptx::Action::Await) || step.does(ptx::Action::ProxyFence))
+      return {.instructions = 1};
+    if (is_bulk_copy(step)) return {};
     if (step.does(ptx::Action::Fence))
       return priced({.other = 2, .latency = step.form.has("cta") ? 30 : kFenceLatency});
     if (step.does(ptx::Action::Meet)) return priced({.integer = 1, .latency = step.is("bar") ? 4 : kVoteLatency});
-    if (MatrixProduct product = matrix_product(step.form); product.operations) return multiply(product);
+    if (MatrixProduct product = matrix_product(step.form); product.operations) return multiply(product, step);
     if (!step.form.effects.empty() && step.form.effects[0].is_access())
-      return priced({.other = step.form.effects[0].extent == ptx::Extent::BarrierObject ? 1.F : 0.F});
+      return step.form.effects[0].extent == ptx::Extent::BarrierObject ? priced({.other = 1, .latency = kMbarrierLatency}) : MachineOperation();
     if (folds_into_reader(index)) return {};
     Mix mix = arithmetic(step);
     if (is_folded_[index] && step.is("add")) mix = {.flexible = 1};
@@ -120,14 +127,14 @@ class Assembler {
             .branches = mix.branches};
   }
 
-  MachineOperation multiply(MatrixProduct product) const {
+  MachineOperation multiply(MatrixProduct product, const Step& step) const {
     constexpr double kLargestMma = 2.0 * 16 * 8 * 16;
     double as_halves = double(product.operations) * product.input_bits / 16;
     double rate = rates_.tensor_flops * (product.is_asynchronous ? 1 : rates_.mma_share);
     auto cycles = float(product.input_bits == 64 ? product.operations / (4 * rates_.fp64_lanes) : as_halves / rate);
     return {.instructions = product.is_asynchronous ? 1 : float(std::max(1.0, as_halves / kLargestMma)),
             .tensor = cycles,
-            .shared = float(product.shared_bytes) / (kBanks * kBankBytes),
+            .shared = float(product.right_bytes + (step.operand(1).elements.empty() ? product.left_bytes : 0)) / (kBanks * kBankBytes),
             .latency = product.is_asynchronous ? 0 : kMmaLatency};
   }
 

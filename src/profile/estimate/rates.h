@@ -47,6 +47,11 @@ inline constexpr double kAtomicTurnsPerSm = 0.36;
 // `shared_int`, and `shared_float`, which retries a compare-and-swap while any lane of the block wins the address
 inline constexpr double kLeastSharedAtomicCycles = 1.5, kSharedRetryCycles = 3, kRetriesPerRival = 0.45;
 
+// hopper.cu: `latency_wgmma` less the product itself, half of `latency_mbarrier`, and the others by name
+inline constexpr float kProductWaitLatency = 65, kMbarrierLatency = 35, kClusterBarrierLatency = 340, kPeerLatency = 200;
+/// For each wavefront: `rate_peer`.
+inline constexpr double kPeerCycles = 7.8;
+
 // launches.cu: `store`, `empty/32/65536` and `empty/1024/65536`
 inline constexpr double kLaunchMicroseconds = 2.0, kBlockStartCycles = 1.2, kBlockLatency = 350;
 

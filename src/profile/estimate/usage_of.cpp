@@ -50,7 +50,7 @@ class Accountant {
       if (seen_.requests[site].count == 0) continue;
       const AccessSite& access = sites[site];
       Usage usage;
-      timings_[site] = access.type.memory == Memory::Global
+      timings_[site] = access.is_bulk ? bulk_copy(access, seen_.requests[site], second[site], usage) : access.type.memory == Memory::Global
                            ? global_access(access, seen_.requests[site], first[site], second[site], usage)
                            : access_on_sm(access, seen_.requests[site], usage);
       result_.lines[access.line].add(usage, scale_ * double(seen_.requests[site].count));
@@ -89,6 +89,9 @@ class Accountant {
     } else {
       usage[Part::Shared] = units;
     }
+    double to_peers = double(requests.to_peers) / double(requests.count);
+    usage[Part::Link] += to_peers * units * kPeerCycles;
+    latency += to_peers * (kPeerLatency - kSharedLatency);
     usage[Part::Issue] = instructions / models::kSchedulersPerSm;
     return {float(std::max(cycles, kRequestCycles * site.instructions)), float(latency + cycles)};
   }
@@ -115,6 +118,27 @@ class Accountant {
     usage[Part::L2] = std::max(sectors / kL2SectorsPerSm, lines / kL2LinesPerSm) / rates_.sms;
   }
 
+  void use_dram(const SecondLevelCounts& second, double requests, Usage& usage) const {
+    double all = scale_ * requests;
+    usage[Part::DramReads] = second.read_bytes / all;
+    usage[Part::DramWrites] = second.written_bytes / all;
+    usage[Part::Dram] =
+        std::max(second.read_bytes + second.written_bytes, second.dram_lines * kDramLineBytes) / rates_.dram_bytes / all;
+  }
+
+  /// The block that asks for a multicast stands for those that get it, since each of them does likewise.
+  AccessTiming bulk_copy(const AccessSite& site, const Observations::Requests& copies, const SecondLevelCounts& second, Usage& usage) const {
+    auto each = [&](uint64_t sum) { return double(sum) / double(copies.count); };
+    bool is_load = site.type.operation == Operation::Load;
+    is_load ? read_from_l2(each(copies.units), each(copies.lines), usage) : write_to_l2(each(copies.units), 0, usage);
+    use_dram(second, double(copies.count), usage);
+    usage[Part::Issue] = 1.0 / models::kSchedulersPerSm;
+    usage[Part::Shared] = each(copies.delivered_bytes) / (kBanks * kBankBytes);
+    usage[Part::Link] = std::max(usage[Part::Link], each(copies.delivered_bytes) / kSectorBytes * kLinkReadCycles);
+    auto exposed = float(is_load ? each(copies.unbuffered) : 0);
+    return {float(kRequestCycles), exposed * float(kL1Latency + usage[Part::Link]), exposed, exposed * float(share(second.waits, second.touches))};
+  }
+
   AccessTiming global_access(const AccessSite& site, const Observations::Requests& requests, FirstLevelCounts first,
                              const SecondLevelCounts& second, Usage& usage) const {
     double count = double(requests.count), sectors = double(requests.units) / count;
@@ -139,11 +163,7 @@ class Accountant {
       read_from_l2(missed, missed_lines, usage);
     }
 
-    double all = scale_ * count;
-    usage[Part::DramReads] = second.read_bytes / all;
-    usage[Part::DramWrites] = second.written_bytes / all;
-    usage[Part::Dram] = std::max(second.read_bytes + second.written_bytes, second.dram_lines * kDramLineBytes) /
-                        rates_.dram_bytes / all;
+    use_dram(second, count, usage);
 
     AccessTiming timing{float(std::max(usage[Part::L1], kRequestCycles)), float(kL1Latency + usage[Part::L1])};
     if (site.type.operation == Operation::Store) return timing;
@@ -151,6 +171,9 @@ class Accountant {
     timing.l1_misses = float(first.waits / first.requests);
     double lines_of_a_miss = std::max(first.missed_lines / std::max(first.waits, 1.0), 1.0);
     timing.l2_misses = timing.l1_misses * float(1 - std::pow(1 - share(second.waits, second.touches), lines_of_a_miss));
+    // With few warps an epoch is long, but no warp waits twice for one fetch.
+    double fetches = usage[Part::DramReads] / (2 * kSectorBytes);
+    timing.l2_misses = std::min(timing.l2_misses, float(fetches * double(run_.running_warps)));
     return timing;
   }
 

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace heddle::profile {
 namespace {
@@ -125,11 +126,26 @@ class Walker {
     return all;
   }
 
+  /// Whether it is a load whose next address comes from its result.
+  bool feeds_itself(uint32_t load, std::span<const uint32_t> blocks) const {
+    const Code& code = function_.code;
+    if (function_.accesses[load].empty()) return false;
+    std::set<uint32_t> derived(code.steps[load].writes.begin(), code.steps[load].writes.end());
+    auto reads_derived = [&](const Step& step) {
+      return std::ranges::any_of(step.reads, [&](uint32_t read) { return derived.contains(read); });
+    };
+    for (size_t known = 0; std::exchange(known, derived.size()) != derived.size();)
+      for (uint32_t block : blocks)
+        for (const Step& step : std::span(code.steps).first(code.blocks[block].end).subspan(code.blocks[block].begin))
+          if (reads_derived(step)) derived.insert(step.writes.begin(), step.writes.end());
+    return reads_derived(code.steps[load]);
+  }
+
   bool keeps_loads_apart(std::span<const uint32_t> blocks) const {
     bool stores = false, may_alias = false;
     for (uint32_t block : blocks) {
       for (uint32_t index = function_.code.blocks[block].begin; index < function_.code.blocks[block].end; ++index) {
-        if (function_.operations[index].branches) return true;
+        if (function_.operations[index].branches || feeds_itself(index, blocks)) return true;
         for (const ptx::Effect& effect : function_.code.steps[index].form.effects) {
           if (effect.space != ptx::StateSpace::Global && effect.space != ptx::StateSpace::Generic) continue;
           stores |= effect.writes();
@@ -142,7 +158,7 @@ class Walker {
 
   void order_access(const Step& step, Instance& own, double (&stored)[2], std::vector<double>& loads) const {
     const ptx::Effect& effect = step.form.effects[0];
-    if (effect.is_asynchronous || effect.space == ptx::StateSpace::Constant) return;
+    if (effect.is_asynchronous || is_bulk_copy(step) || effect.space == ptx::StateSpace::Constant) return;
     double& last_store = stored[effect.space == ptx::StateSpace::Shared];
     if (effect.caching != ptx::Caching::Invariant) own.start = std::max(own.start, last_store);
     if (effect.writes()) last_store = own.start;
@@ -153,10 +169,13 @@ class Walker {
 
   static bool is_fence(const Step& step) {
     return step.does(ptx::Action::Barrier) || step.does(ptx::Action::Fence) || step.does(ptx::Action::Call) ||
-           reads_clock(step) || awaits_copies(step);
+           step.does(ptx::Action::ClusterBarrier) || step.does(ptx::Action::Await) || reads_clock(step) || awaits_copies(step);
   }
+  /// A pipeline that leaves groups of copies in flight is taken to be deep enough.
   static bool awaits_copies(const Step& step) {
-    return step.is("cp") && step.form.choice({"wait_all", "wait_group"}) >= 0;
+    if (std::ranges::count(step.form.effects, ptx::Action::Await, &ptx::Effect::action))
+      return step.form.effects.back().group == ptx::Group::Copies && step.operand(0).value == 0;
+    return step.does(ptx::Action::Read) && step.form.effects[0].extent == ptx::Extent::BarrierObject;
   }
 
   void issue(std::span<const uint32_t> blocks, uint32_t copies) {
@@ -184,8 +203,7 @@ class Walker {
       own.result = awaited;
       return;
     }
-    // A pipeline that leaves groups of copies in flight is taken to be deep enough.
-    if (awaits_copies(step) && step.operand(0).value == 0 && copied_.ready > awaited.ready) awaited = copied_;
+    if (awaits_copies(step) && copied_.ready > awaited.ready) awaited = copied_;
 
     BlockPath& path = paths_[own.block];
     auto charge = [&](uint32_t at, float BlockPath::Cycles::* kind, double cycles) {
@@ -197,7 +215,7 @@ class Walker {
     awaited.is_from_memory ? charge(awaited.load, &BlockPath::Cycles::waiting, stall)
                            : charge(own.step, &BlockPath::Cycles::chain, stall);
     own.result = {now_ + own.latency, own.step, own.is_from_memory};
-    if (step.is("cp") && own.is_from_memory) copied_ = own.result;
+    if (step.is("cp") && own.is_from_memory && own.result.ready > copied_.ready) copied_ = own.result;
     if (reads_clock(step)) path.clock_reads[step.instruction] = path.total;
     bool holds_warp = is_fence(step) || step.ends_block() || function_.operations[own.step].branches;
     charge(own.step, &BlockPath::Cycles::chain, holds_warp ? std::max(own.latency, own.cycles) : own.cycles);

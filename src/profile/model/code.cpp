@@ -58,6 +58,10 @@ std::optional<RequestType> Step::request(const ptx::Effect& effect) const {
 
 bool reads_clock(const Step& step) { return step.operand(1).text.starts_with("%clock"); }
 
+bool is_bulk_copy(const Step& step) {
+  return step.does(ptx::Action::Transfer) && step.form.effects[0].group != ptx::Group::Products;
+}
+
 Code::Code(const ptx::Function& function) : function(function) {
   auto count = static_cast<uint32_t>(function.instructions.size());
   ptx::FormCache forms;

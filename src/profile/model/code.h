@@ -25,6 +25,7 @@ struct Step {
 };
 
 bool reads_clock(const Step& step);
+bool is_bulk_copy(const Step& step);
 
 struct CodeBlock {
   uint32_t begin, end;  ///< Steps.

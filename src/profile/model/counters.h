@@ -18,6 +18,7 @@ struct Counters {
 
   bool operator==(const Counters&) const = default;
   uint64_t flops() const { return flops_fp16 + flops_fp32 + flops_fp64 + flops_tensor; }
+  uint64_t global_bytes() const { return global_load_bytes + global_store_bytes + bulk_load_bytes + bulk_store_bytes; }
   uint64_t global_sectors() const { return global_load_sectors + global_store_sectors + global_atomic_sectors; }
 };
 

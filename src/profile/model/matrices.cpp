@@ -35,7 +35,8 @@ MatrixProduct matrix_product(const ptx::Form& form) {
   if (is_asynchronous) {
     constexpr unsigned kWarpsInGroup = 4;
     product.operations /= kWarpsInGroup;
-    product.shared_bytes = (m + n) * k * bits / 8 / kWarpsInGroup;
+    product.left_bytes = uint32_t(float(m * k) * product.input_bits) / 8 / kWarpsInGroup;
+    product.right_bytes = n * k * bits / 8 / kWarpsInGroup;
   }
   return product;
 }

@@ -10,7 +10,7 @@ struct MatrixProduct {
   uint64_t operations = 0;  ///< 2mnk. 0 if the instruction is no product.
   float input_bits = 16;    ///< Halved for a sparse product, which takes half the time.
   bool is_asynchronous = false;
-  uint32_t shared_bytes = 0;  ///< What `wgmma` reads there, if both of its factors lie there.
+  uint32_t left_bytes = 0, right_bytes = 0;  ///< Of the factors of a `wgmma`, which reads them from shared memory.
 };
 
 MatrixProduct matrix_product(const ptx::Form& form);

@@ -25,6 +25,7 @@ enum class Event : uint32_t {
   // Release 0.1.0 ignores these.
   Matrix,  ///< The site is a matrix. The operands are its address, its `Memory`, and its stride if it has one.
   Clock,   ///< The site is a read of the clock, which follows.
+  Bulk,    ///< The site is an access. The engine then tells of the bytes that each lane copies.
 };
 
 struct BlockSite {
@@ -40,6 +41,7 @@ struct AccessSite {
   SourceLine line;
   uint32_t lanes = ~0U;  ///< Those whose addresses count.
   const ptx::Instruction* instruction = nullptr;
+  bool is_bulk = false;  ///< A bulk copy. Its type is that of its end in global memory, if it has one.
   bool skips_l1 = false;
   bool adds_floats = false;  ///< Of an atomic.
   bool adds_one = false;     ///< Of an atomic too.

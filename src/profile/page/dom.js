@@ -69,4 +69,5 @@ const coordinates = (index, [x, y]) => [index % x, Math.floor(index / x) % y, Ma
 const isAt = (a, b) => a.file === b.file && a.line === b.line;
 const sumOf = (counters, ...names) => names.reduce((sum, name) => sum + (counters[name] ?? 0), 0);
 const flopsOf = (counters) => sumOf(counters, "flops_fp16", "flops_fp32", "flops_fp64", "flops_tensor");
-const sectorsOf = (counters) => sumOf(counters, "global_load_sectors", "global_store_sectors", "global_atomic_sectors");
+const sectorsOf = (counters) => sumOf(counters, "global_load_sectors", "global_store_sectors", "global_atomic_sectors") +
+  sumOf(counters, "bulk_load_bytes", "bulk_store_bytes") / SECTOR;

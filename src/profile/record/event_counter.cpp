@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "abi/cooperation_abi.h"
+
 namespace heddle::profile {
 
 EventCounter::EventCounter(const KernelModel& kernel, bool follows_gpu_time)
@@ -14,7 +16,7 @@ EventCounter::EventCounter(const KernelModel& kernel, bool follows_gpu_time)
   patterns_.reserve(sites_.accesses.size());
   for (const AccessSite& site : sites_.accesses)
     patterns_.push_back(
-        {.lanes = site.lanes, .is_global = site.type.memory == Memory::Global, .is_atomic = site.type.is_atomic()});
+        {.lanes = site.lanes, .is_global = site.type.memory == Memory::Global, .is_shared = site.type.memory == Memory::Shared, .is_atomic = site.type.is_atomic()});
 }
 
 void EventCounter::begin_run(const RunPlan* plan, uint64_t clock) {
@@ -23,8 +25,9 @@ void EventCounter::begin_run(const RunPlan* plan, uint64_t clock) {
   if (clocks) clocks->begin_run(*plan, clock);
 }
 
-void EventCounter::begin_block(uint64_t index) {
+void EventCounter::begin_block(uint64_t index, uint64_t shared_window) {
   block_ = index;
+  shared_window_ = shared_window;
   if (is_following_) follower.begin_block(index);
   if (clocks) clocks->begin_block();
 }
@@ -51,6 +54,10 @@ void EventCounter::end_run() {
   }
   unsigned place = first % kSectorBytes;
   if (pattern.repeats[place]++ == 0) count_first_at(place, site, warp, addresses);
+  if (first >= abi::kPeerDistance && pattern.is_shared) {
+    ++tally.accesses[site].peer_requests;
+    follower.seen.requests[site].to_peers += is_following_;
+  }
   if (!is_following_) return;
   if (pattern.is_global) follower.requested(site, warp, mask, addresses);
   if (pattern.is_atomic) follower.updated(site, mask, addresses, pattern.costs[place]);
@@ -91,6 +98,40 @@ void EventCounter::end_run() {
   }
 }
 
+// The kernel takes the shared memory of a peer for global memory.
+void EventCounter::count_generic(const abi::WarpEvent& event) {
+  constexpr uint64_t kReach = uint64_t{abi::kMaxClusterBlocks - 1} * abi::kPeerDistance, kMostShared = 1 << 18;
+  auto lanes_in = [&](Memory memory) { return event.mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(event.operands[1]) == uint32_t(memory)); };
+  LaneValues offsets = HEDDLE_LANES(event.operands[0]) - shared_window_;
+  uint32_t peers = shared_window_ ? lanes_in(Memory::Global) & HEDDLE_LANES_WHERE(offsets + kReach < 2 * kReach + kMostShared) &
+                                        HEDDLE_LANES_WHERE(offsets % abi::kPeerDistance < kMostShared)
+                                  : 0;
+  for (Memory memory : {Memory::Global, Memory::Shared, Memory::Local})
+    count_access(event.site + uint32_t(memory), lanes_in(memory) & ~peers, event.warp, event.operands[0]);
+  if (!peers) return;
+  auto addresses = __builtin_bit_cast(std::array<uint64_t, kLanes>, offsets & UINT32_MAX);
+  count_access(event.site + uint32_t(Memory::Shared), peers, event.warp, addresses.data());
+}
+
+void EventCounter::add_transfer(uint32_t thread, std::span<const cpu::BlockObserver::Range> read, std::span<const cpu::BlockObserver::Range> written) {
+  
+  auto& [site, lanes] = copies_[thread / kLanes];
+  if (site >= sites_.accesses.size() || !sites_.accesses[site].is_bulk) return;
+  RequestType type = sites_.accesses[site].type;
+  bool is_load = type.operation == Operation::Load;
+  // A multicast is told once for each block that gets it, and a `wgmma` writes nothing.
+  bool is_new = lanes >> thread % kLanes & 1;
+  if (!is_new && written.empty()) return;
+  lanes &= ~(1U << thread % kLanes);
+  Tally::AccessCounts& access = tally.accesses[site];
+  access.requests += is_new;
+  for (auto [address, bytes] : is_load ? read : written) {
+    access.bulk_bytes += is_new ? bytes : 0;
+    if (is_new && is_following_ && type.memory == Memory::Global) follower.copied(site, thread / kLanes, address, bytes);
+  }
+  if (is_following_) follower.delivered(site, (is_load ? written : read)[0].address, (is_load ? written : read)[0].bytes, is_new);
+}
+
 void EventCounter::count_matrix(const abi::WarpEvent& event) {
   constexpr uint32_t kRowsAtOnce = 8, kLanesOfARow = 4;
   const MatrixSite& matrix = sites_.matrices[event.site];
@@ -117,11 +158,8 @@ void EventCounter::count_matrix(const abi::WarpEvent& event) {
   switch (Event(event.kind)) {
     case Event::Matrix: return count_matrix(event);
     case Event::Clock: return clocks ? clocks->reached(event.site, event.warp) : void();
-    case Event::GenericAccess:
-      for (uint32_t memory = 0; memory <= uint32_t(Memory::Local); ++memory)
-        count_access(event.site + memory, event.mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(event.operands[1]) == memory),
-                     event.warp, event.operands[0]);
-      return;
+    case Event::GenericAccess: return count_generic(event);
+    case Event::Bulk: copies_[event.warp] = {event.site, event.mask}; return;
     default: return;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/event.h"
+#include "backend/cpu/engine.h"
 #include "profile/record/follower.h"
 #include "profile/record/tally.h"
 #include "profile/record/warp_clocks.h"
@@ -15,9 +16,11 @@ class EventCounter {
 
   /// Without a plan, the run is only counted. `clock` is where its blocks' clocks start.
   void begin_run(const RunPlan* plan, uint64_t clock);
-  void begin_block(uint64_t index);
+  /// `shared_window` is the generic address of its shared memory if it is in a cluster, and otherwise 0.
+  void begin_block(uint64_t index, uint64_t shared_window);
   /// Gives 0, which no kernel reads.
   uint32_t add(const abi::WarpEvent& event);
+  void add_transfer(uint32_t thread, std::span<const cpu::BlockObserver::Range> read, std::span<const cpu::BlockObserver::Range> written);
   void end_block();
   /// Completes `tally` and what `follower` has seen.
   void end_run();
@@ -33,7 +36,7 @@ class EventCounter {
     LaneValues distances = {};  ///< From the first active lane's address.
     uint32_t mask = 0;
     uint32_t lanes = 0;  ///< As in `AccessSite`.
-    bool is_global = false, is_atomic = false;
+    bool is_global = false, is_shared = false, is_atomic = false;
     uint32_t known = 0, used = 0;  ///< The places that have a cost, and those that have repeats.
     RequestCost costs[kSectorBytes];
     uint64_t repeats[kSectorBytes] = {};
@@ -43,12 +46,17 @@ class EventCounter {
   void count_first_at(unsigned place, uint32_t site, uint32_t warp, const uint64_t* addresses);
   void settle(uint32_t site);
   void count_rare(const abi::WarpEvent& event);
+  void count_generic(const abi::WarpEvent& event);
   void count_matrix(const abi::WarpEvent& event);
 
   const ProfileSites& sites_;
   std::vector<Pattern> patterns_;
   bool is_following_ = false;
-  uint64_t block_ = 0;
+  uint64_t block_ = 0, shared_window_ = 0;
+  /// By warp: its latest bulk copy, and the lanes whose bytes have yet to be told.
+  struct {
+    uint32_t site = 0, lanes = 0;
+  } copies_[kLanes];
 };
 
 }  // namespace heddle::profile

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace heddle::profile {
 
@@ -13,6 +14,7 @@ void Follower::begin_run(const RunPlan& plan) {
 
 void Follower::begin_block(uint64_t block) {
   std::ranges::fill(requests_by_warp_, 0);
+  latest_tiles_.clear();
   first_epoch_ = plan_->first_epoch(block);
   trace_ = plan_->traces(block) ? &(seen.traces[block] = BlockTrace(plan_->warps)) : nullptr;
 }
@@ -53,6 +55,29 @@ void Follower::add_to_sample(uint32_t site, uint32_t warp, uint32_t mask, const 
       bytes[offset % kLineBytes / 64] |= lane_bytes << offset % 64;
     seen.lines.add(first, epoch, site, bytes);
   }
+}
+
+void Follower::copied(uint32_t site, uint32_t warp, uint64_t address, uint64_t bytes) {
+  Observations::Requests& requests = seen.requests[site];
+  uint64_t epoch = first_epoch_ + (requests_by_warp_[warp] >> plan_->epoch_shift);
+  for (uint64_t at = address - base_, end = at + bytes; at != end;) {
+    uint64_t first = at % kLineBytes, length = std::min(kLineBytes - first, end - at);
+    requests.units += (first + length - 1) / kSectorBytes - first / kSectorBytes + 1;
+    // One warp copies for all.
+    requests_by_warp_[warp] += ++requests.lines % plan_->warps == 0;
+    __uint128_t bits = ~__uint128_t{0} >> (kLineBytes - length) << first;
+    if (!(LineSample::hash(at) & seen.lines.excluded())) seen.lines.add(at, epoch, site, {uint64_t(bits), uint64_t(bits >> 64)});
+    at += length;
+  }
+}
+
+// A copy that goes where the last one did cannot have started before that was used up.
+void Follower::delivered(uint32_t site, uint64_t tile, uint64_t bytes, bool is_first) {
+  Observations::Requests& requests = seen.requests[site];
+  requests.delivered_bytes += bytes;
+  if (!is_first) return;
+  ++requests.count;
+  requests.unbuffered += std::exchange(latest_tiles_.try_emplace(site, tile).first->second, tile) == tile;
 }
 
 }  // namespace heddle::profile

@@ -39,6 +39,11 @@ class Follower {
                                      : seen.atomics.add(atomic, mask, addresses, cost, base_);
   }
 
+  /// A bulk copy's run of global memory.
+  void copied(uint32_t site, uint32_t warp, uint64_t address, uint64_t bytes);
+  /// Its tile in one block's shared memory. A multicast has further ones.
+  void delivered(uint32_t site, uint64_t tile, uint64_t bytes, bool is_first);
+
   Observations seen;
 
  private:
@@ -57,6 +62,7 @@ class Follower {
   std::vector<Runs> runs_;  ///< By site.
   std::vector<uint32_t> sites_run_;
   uint32_t requests_by_warp_[kLanes] = {};
+  std::map<uint32_t, uint64_t> latest_tiles_;  ///< By the site of a bulk copy.
   uint64_t first_epoch_ = 0;
   BlockTrace* trace_ = nullptr;
 };

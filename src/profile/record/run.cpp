@@ -45,7 +45,7 @@ class Run final : public cpu::GridObserver {
     return cpu::worker_count();
   }
 
-  std::unique_ptr<cpu::BlockObserver> join(const abi::Worker&) override { return std::make_unique<Share>(*this); }
+  std::unique_ptr<cpu::BlockObserver> join(const abi::Worker& worker) override { return std::make_unique<Share>(*this, worker); }
 
   void end_grid(const Status& status) override {
     if (plan_) model(status.ok());
@@ -56,7 +56,7 @@ class Run final : public cpu::GridObserver {
   /// One host thread's blocks.
   class Share final : public cpu::BlockObserver {
    public:
-    explicit Share(Run& run) : run_(run), counter_(run.recorder_.lend_counter(run.launch_)) {
+    Share(Run& run, const abi::Worker& worker) : run_(run), worker_(worker), counter_(run.recorder_.lend_counter(run.launch_)) {
       counter_->begin_run(run.plan_ ? &*run.plan_ : nullptr, run.first_clock_);
     }
     ~Share() override {
@@ -72,9 +72,15 @@ class Run final : public cpu::GridObserver {
 
     void begin_block(uint64_t index) override {
       is_counting_ = !run_.plan_ || run_.plan_->counts(index);
-      if (is_counting_) counter_->begin_block(index);
+      const abi::Launch& launch = *worker_.launch;
+      bool has_peers = launch.cluster[0] * launch.cluster[1] * launch.cluster[2] > 1;
+      if (is_counting_) counter_->begin_block(index, has_peers ? reinterpret_cast<uintptr_t>(worker_.shared) - launch.memory_offset : 0);
     }
     uint32_t event(const abi::WarpEvent& event) override { return is_counting_ ? counter_->add(event) : 0; }
+    bool follows_transfers() const override { return is_counting_; }
+    void will_transfer(uint32_t thread, std::span<const Range> read, std::span<const Range> written) override {
+      if (is_counting_) counter_->add_transfer(thread, read, written);
+    }
     void end_block() override {
       if (std::exchange(is_counting_, false)) counter_->end_block();
       // Workers would contend for the count if tiny blocks each added to it.
@@ -92,6 +98,7 @@ class Run final : public cpu::GridObserver {
 
    private:
     Run& run_;
+    const abi::Worker& worker_;
     std::unique_ptr<EventCounter> counter_;
     bool is_counting_ = false;
     uint64_t finished_ = 0, reported_ = 0;
@@ -100,7 +107,7 @@ class Run final : public cpu::GridObserver {
   /// A launch that faulted is taken to have had only the blocks that ran.
   void model(bool is_whole) {
     uint64_t blocks = is_whole ? plan_->blocks : seen_->blocks;
-    RunFacts facts{blocks, plan_->resident, shared_bytes_};
+    RunFacts facts{blocks, plan_->resident, std::min(blocks, plan_->blocks_per_epoch) * plan_->warps, shared_bytes_};
     if (seen_->blocks < blocks) {
       facts.footprint_bytes = recorder_.bytes_of_allocations(seen_->lines, plan_->base);
       tally_->scale(double(blocks) / double(std::max<uint64_t>(seen_->blocks, 1)));

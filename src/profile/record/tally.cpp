@@ -7,7 +7,17 @@
 namespace heddle::profile {
 namespace {
 
-void add_access(Counters& counters, RequestType type, const Tally::AccessCounts& access) {
+using Access = Tally::AccessCounts;
+constexpr uint64_t Access::* kAccessCounts[] = {&Access::requests, &Access::lanes, &Access::units, &Access::ideal, &Access::collisions, &Access::bulk_bytes, &Access::peer_requests};
+
+void add_bulk_copies(Counters& counters, RequestType type, const Access& access) {
+  counters.bulk_copies += access.requests;
+  if (type.memory == Memory::Global)
+    (type.operation == Operation::Load ? counters.bulk_load_bytes : counters.bulk_store_bytes) += access.bulk_bytes;
+}
+
+void add_access(Counters& counters, RequestType type, const Access& access) {
+  counters.peer_requests += access.peer_requests;
   uint64_t bytes = access.lanes * type.bytes;
   bool is_atomic = type.is_atomic();
   if (is_atomic) counters.atomics += access.lanes;
@@ -42,10 +52,6 @@ void add_access(Counters& counters, RequestType type, const Tally::AccessCounts&
   }
 }
 
-void clear_counts(Tally::AccessCounts& access) {
-  access.requests = access.lanes = access.units = access.ideal = access.collisions = 0;
-}
-
 }  // namespace
 
 void Tally::take(Tally& other) {
@@ -58,9 +64,7 @@ void Tally::take(Tally& other) {
   for (size_t site = 0; site < accesses.size(); ++site) {
     AccessCounts &to = accesses[site], &from = other.accesses[site];
     if (from.requests == 0) continue;
-    for (auto count : {&AccessCounts::requests, &AccessCounts::lanes, &AccessCounts::units, &AccessCounts::ideal,
-                       &AccessCounts::collisions})
-      to.*count += std::exchange(from.*count, 0);
+    for (auto count : kAccessCounts) to.*count += std::exchange(from.*count, 0);
     if (from.sample_rank && (to.sample_rank == 0 || from.sample.beats(to.sample))) {
       to.sample = from.sample;
       to.sample_rank = from.sample_rank;
@@ -74,7 +78,7 @@ void Tally::scale(double times) {
   auto scale_all = [&](auto&... counts) { ((counts = std::llround(double(counts) * times)), ...); };
   for (Block& block : blocks) scale_all(block.warps, block.lanes, block.divergent);
   for (AccessCounts& access : accesses)
-    scale_all(access.requests, access.lanes, access.units, access.ideal, access.collisions);
+    for (auto count : kAccessCounts) scale_all(access.*count);
 }
 
 bool Tally::has_barriers(const ProfileSites& sites) const {
@@ -88,7 +92,7 @@ BankCounts Tally::banks(const ProfileSites& sites, bool of_stores) const {
   BankCounts counts;
   for (size_t site = 0; site < accesses.size(); ++site) {
     RequestType type = sites.accesses[site].type;
-    if (type.memory == Memory::Shared && !type.is_atomic() && (type.operation == Operation::Store) == of_stores)
+    if (type.memory == Memory::Shared && !type.is_atomic() && !sites.accesses[site].is_bulk && (type.operation == Operation::Store) == of_stores)
       counts.add({accesses[site].requests, accesses[site].units, accesses[site].units - accesses[site].ideal});
   }
   return counts;
@@ -106,9 +110,9 @@ std::map<SourceLine, Counters> Tally::take_lines(const ProfileSites& sites) {
     lines[sites.blocks[site].last_line].divergent_branches += block.divergent;
   }
   for (size_t site = 0; site < accesses.size(); ++site) {
-    if (accesses[site].requests)
-      add_access(lines[sites.accesses[site].line], sites.accesses[site].type, accesses[site]);
-    clear_counts(accesses[site]);
+    const AccessSite& own = sites.accesses[site];
+    if (accesses[site].requests) (own.is_bulk ? add_bulk_copies : add_access)(lines[own.line], own.type, accesses[site]);
+    for (auto count : kAccessCounts) accesses[site].*count = 0;
   }
   return lines;
 }

@@ -14,6 +14,8 @@ struct Tally {
   };
   struct AccessCounts {
     uint64_t requests = 0, lanes = 0, units = 0, ideal = 0, collisions = 0;
+    uint64_t bulk_bytes = 0;
+    uint64_t peer_requests = 0;  ///< Those to the shared memory of another block.
     uint32_t sample_rank = 0;
     bool sample_is_new = false;
     Sample sample;

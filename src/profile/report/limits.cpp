@@ -32,7 +32,7 @@ constexpr Ratio kRatios[] = {
 /// Counts that hold for any way of doing the work, as `--require` wants them.
 constexpr std::pair<std::string_view, uint64_t (*)(const Counters&)> kSums[] = {
     {"flops", [](const Counters& c) { return c.flops(); }},
-    {"global_bytes", [](const Counters& c) { return c.global_load_bytes + c.global_store_bytes; }}};
+    {"global_bytes", [](const Counters& c) { return c.global_bytes(); }}};
 
 constexpr std::string_view kTime = "estimated_microseconds";
 
@@ -66,7 +66,7 @@ std::vector<std::string> idle_kernels(const Profile& profile) {
   std::vector<std::string> names;
   for (const Kernel& kernel : profile.kernels) {
     const Counters& c = kernel.total;
-    if (kernel.runs && c.global_store_requests + c.global_atomic_requests + c.texture_requests + c.wmma_requests == 0)
+    if (kernel.runs && c.global_store_requests + c.global_atomic_requests + c.texture_requests + c.bulk_store_bytes == 0)
       names.push_back(printable(kernel.name, 200));
   }
   return names;

@@ -113,12 +113,15 @@ class Summary {
     add_requests("global stores", c.global_store_requests, c.global_store_sectors, c.global_store_sectors_ideal,
                  "sector");
     add_requests("shared memory", c.shared_requests, c.shared_wavefronts, c.shared_wavefronts_ideal, "wavefront");
+    if (c.bulk_copies)
+      add_row("bulk copies", grouped(c.bulk_copies) + ", which load " + byte_size(double(c.bulk_load_bytes)) + " and store " + byte_size(double(c.bulk_store_bytes)));
+    if (c.peer_requests) add_row("cluster", counted(c.peer_requests, "request") + " to the shared memory of other blocks");
     add_row("lanes", decimal(ratio(c.thread_instructions, c.warp_instructions)) + " of 32 active" +
                          (c.branches ? "; " + grouped(c.divergent_branches) + " of " + counted(c.branches, "branch") +
                                            " split a warp"
                                      : ""));
     add_row("work", counted(c.flops(), "FLOP") + ", " +
-                        counted(c.global_load_bytes + c.global_store_bytes, "global byte") + ", " +
+                        counted(c.global_bytes(), "global byte") + ", " +
                         counted(c.atomics, "atomic") + ", " + counted(c.barriers, "barrier arrival"));
     if (c.texture_requests)
       add_row("not counted", "the memory traffic of " + counted(c.texture_requests, "texture or surface request"));
