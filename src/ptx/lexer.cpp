@@ -86,6 +86,12 @@ void Lexer::skip_blanks_and_comments() {
       line_ += c == '\n';
       ++next_;
     } else if (c == '/' && ahead(1) == '/') {
+      std::string_view comment(next_, std::find(next_, end_, '\n'));
+      if (comment.starts_with("// begin inline asm")) is_in_inline_asm_ = true;
+      if (comment.starts_with("// end inline asm")) is_in_inline_asm_ = false;
+      next_ += comment.size();
+    } else if (is_in_inline_asm_ && std::string_view(next_, end_).starts_with(".loc\t")) {
+      // Triton's LLVM gives each line of an `asm` the next line of the source, which puts every load a line too low.
       next_ = std::find(next_, end_, '\n');
     } else if (c == '/' && ahead(1) == '*') {
       size_t length = std::string_view(next_, end_).find("*/", 2);

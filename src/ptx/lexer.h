@@ -75,6 +75,7 @@ class Lexer {
   const char* end_;
   uint32_t line_ = 1;
   unsigned depth_ = 0;
+  bool is_in_inline_asm_ = false;
   Token token_;
   Status status_;
   std::string_view instruction_;

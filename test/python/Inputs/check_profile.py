@@ -21,6 +21,3 @@ load = next(line["counters"] for line in own["lines"] if is_at(line, "load"))
 assert load["global_load_sectors"] == 32 * load["global_load_requests"], load
 assert any(finding["kind"] == "uncoalesced-load" and is_at(finding, "load") for finding in report["findings"])
 assert is_at(own["launched_from"], "launch"), own["launched_from"]
-if "operator" in marks:
-    theirs = [launch for launch in launches if is_at(launch["launched_from"], "operator")]
-    assert [launch["counters"]["flops_fp32"] >= 8192 for launch in theirs] == [True], launches

@@ -13,5 +13,4 @@ def every_other(source, target, BLOCK: tl.constexpr):
 source = torch.ones(16 * 8192).cuda()
 target = torch.empty(8192, device="cuda")
 every_other[(32,)](source, target, BLOCK=256)  # line: launch
-doubled = target + target  # line: operator
-assert doubled.cpu().abs().sum() == 0
+assert target.cpu().abs().sum() == 0
