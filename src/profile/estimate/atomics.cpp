@@ -24,8 +24,11 @@ uint32_t shared_turns(const AccessSite& site, uint32_t mask, const uint64_t* add
                       uint32_t warps) {
   if (cost.collisions == 0) return cost.units;
   if (is_combined(site)) return 1;
-  // The hardware counts the lanes that add 1 to a word.
-  if (site.adds_one) return cost_of({Memory::Shared, Operation::Load, site.type.bytes}, mask, addresses).units;
+  // The hardware counts the lanes that add 1 to a word. With few of them, that saves too little to be worth working
+  // out.
+  constexpr unsigned kFewCollisions = 5;
+  if (site.adds_one && cost.collisions > kFewCollisions)
+    return cost_of({Memory::Shared, Operation::Load, site.type.bytes}, mask, addresses).units;
   double rivals = double(warps) * cost.collisions / (std::popcount(mask) - cost.collisions);
   return cost.units + (site.adds_floats ? uint32_t(kRetriesPerRival * rivals) : 0);
 }

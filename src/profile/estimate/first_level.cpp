@@ -52,15 +52,15 @@ void trace_request(WarpTrace& trace, uint32_t site, RequestType type, uint32_t m
   trace[first].wavefronts = cost_of({Memory::Shared, Operation::Store, type.bytes}, mask, addresses).units;
 }
 
-std::vector<FirstLevelCounts> simulate_first_level(std::span<const BlockTrace> blocks, uint32_t resident,
+std::vector<FirstLevelCounts> simulate_first_level(std::span<const BlockTrace* const> blocks, uint32_t resident,
                                                    double cache_bytes, std::span<const AccessSite> sites) {
   std::vector<FirstLevelCounts> counts(sites.size());
   Cache<LineState> cache(cache_bytes / kLineBytes);
   uint32_t turn = 0;
   for (size_t first = 0; first < blocks.size(); first += resident) {
     std::vector<std::span<const Touch>> warps;
-    for (const BlockTrace& block : blocks.subspan(first, std::min<size_t>(resident, blocks.size() - first)))
-      warps.insert(warps.end(), block.begin(), block.end());
+    for (const BlockTrace* block : blocks.subspan(first, std::min<size_t>(resident, blocks.size() - first)))
+      warps.insert(warps.end(), block->begin(), block->end());
     while (std::erase_if(warps, [](std::span<const Touch> rest) { return rest.empty(); }), !warps.empty()) {
       ++turn;
       for (std::span<const Touch>& rest : warps) {

@@ -29,7 +29,7 @@ struct FirstLevelCounts {
 };
 
 /// `resident` blocks run at once, their warps taking turns request by request. The result is by site.
-std::vector<FirstLevelCounts> simulate_first_level(std::span<const BlockTrace> blocks, uint32_t resident,
+std::vector<FirstLevelCounts> simulate_first_level(std::span<const BlockTrace* const> blocks, uint32_t resident,
                                                    double cache_bytes, std::span<const AccessSite> sites);
 
 }  // namespace heddle::profile

@@ -7,7 +7,7 @@
 namespace heddle::profile {
 namespace {
 
-/// Sorting and replaying so many takes under a millisecond.
+/// Sorting and replaying so many takes about a millisecond.
 constexpr size_t kMostEntries = 8192;
 
 /// Bits for the four sectors of a line: those with any of the bytes, or with all of theirs.
@@ -54,7 +54,7 @@ uint16_t& LineSample::slot_of(const Use& use) {
 }
 
 void LineSample::merge(const Use& use) {
-  if (4 * log_.size() >= slots_.size()) exclude(excluded_);
+  if (2 * log_.size() >= slots_.size()) exclude(excluded_);
   if (hash(use.offset) & excluded_ || log_.size() > kMostEntries) return;
   if (uint16_t& slot = slot_of(use); slot == 0) {
     log_.push_back(use);
@@ -70,7 +70,7 @@ void LineSample::merge(const Use& use) {
 void LineSample::exclude(uint32_t bits) {
   excluded_ = bits;
   std::erase_if(log_, [&](const Use& use) { return (hash(use.offset) & bits) != 0; });
-  slots_.assign(std::bit_ceil(16 * log_.size() + 64), 0);
+  slots_.assign(std::bit_ceil(4 * log_.size() + 256), 0);
   for (size_t place = 0; place < log_.size(); ++place) slot_of(log_[place]) = uint16_t(place + 1);
 }
 

@@ -59,7 +59,7 @@ class LineSample {
 
   uint32_t excluded_ = 0;  ///< The top `level` bits.
   std::vector<Use> log_;
-  std::vector<uint16_t> slots_;  ///< An open hash table of places in `log_`, from 1. Four times as fast as a map.
+  std::vector<uint16_t> slots_;  ///< An open hash table of places in `log_`, from 1.
 };
 
 }  // namespace heddle::profile

@@ -37,9 +37,9 @@ class Accountant {
  private:
   void add_accesses() {
     std::span<const AccessSite> sites = kernel_.sites.accesses;
-    std::vector<BlockTrace> traces;
+    std::vector<const BlockTrace*> traces;
     traces.reserve(seen_.traces.size());
-    for (const auto& [block, trace] : seen_.traces) traces.push_back(trace);
+    for (const auto& [block, trace] : seen_.traces) traces.push_back(&trace);
     constexpr double kLeastL1 = 16 * 1024;
     double l1_bytes = std::max(rates_.l1_bytes - double(run_.resident * run_.shared_bytes), kLeastL1);
     std::vector<FirstLevelCounts> first = simulate_first_level(traces, run_.resident, l1_bytes, sites);
@@ -50,7 +50,8 @@ class Accountant {
       if (seen_.requests[site].count == 0) continue;
       const AccessSite& access = sites[site];
       Usage usage;
-      timings_[site] = access.is_bulk ? bulk_copy(access, seen_.requests[site], second[site], usage) : access.type.memory == Memory::Global
+      timings_[site] = access.is_bulk ? bulk_copy(access, seen_.requests[site], second[site], usage)
+                       : access.type.memory == Memory::Global
                            ? global_access(access, seen_.requests[site], first[site], second[site], usage)
                            : access_on_sm(access, seen_.requests[site], usage);
       result_.lines[access.line].add(usage, scale_ * double(seen_.requests[site].count));
@@ -122,12 +123,13 @@ class Accountant {
     double all = scale_ * requests;
     usage[Part::DramReads] = second.read_bytes / all;
     usage[Part::DramWrites] = second.written_bytes / all;
-    usage[Part::Dram] =
-        std::max(second.read_bytes + second.written_bytes, second.dram_lines * kDramLineBytes) / rates_.dram_bytes / all;
+    usage[Part::Dram] = std::max(second.read_bytes + second.written_bytes, second.dram_lines * kDramLineBytes) /
+                        rates_.dram_bytes / all;
   }
 
   /// The block that asks for a multicast stands for those that get it, since each of them does likewise.
-  AccessTiming bulk_copy(const AccessSite& site, const Observations::Requests& copies, const SecondLevelCounts& second, Usage& usage) const {
+  AccessTiming bulk_copy(const AccessSite& site, const Observations::Requests& copies, const SecondLevelCounts& second,
+                         Usage& usage) const {
     auto each = [&](uint64_t sum) { return double(sum) / double(copies.count); };
     bool is_load = site.type.operation == Operation::Load;
     is_load ? read_from_l2(each(copies.units), each(copies.lines), usage) : write_to_l2(each(copies.units), 0, usage);
@@ -136,7 +138,8 @@ class Accountant {
     usage[Part::Shared] = each(copies.delivered_bytes) / (kBanks * kBankBytes);
     usage[Part::Link] = std::max(usage[Part::Link], each(copies.delivered_bytes) / kSectorBytes * kLinkReadCycles);
     auto exposed = float(is_load ? each(copies.unbuffered) : 0);
-    return {float(kRequestCycles), exposed * float(kL1Latency + usage[Part::Link]), exposed, exposed * float(share(second.waits, second.touches))};
+    return {float(kRequestCycles), exposed * float(kL1Latency + usage[Part::Link]), exposed,
+            exposed * float(share(second.waits, second.touches))};
   }
 
   AccessTiming global_access(const AccessSite& site, const Observations::Requests& requests, FirstLevelCounts first,

@@ -15,11 +15,13 @@ EventCounter::EventCounter(const KernelModel& kernel, bool follows_gpu_time)
       sites_(kernel.sites) {
   patterns_.reserve(sites_.accesses.size());
   for (const AccessSite& site : sites_.accesses)
-    patterns_.push_back(
-        {.lanes = site.lanes, .is_global = site.type.memory == Memory::Global, .is_shared = site.type.memory == Memory::Shared, .is_atomic = site.type.is_atomic()});
+    patterns_.push_back({.is_global = site.type.memory == Memory::Global,
+                         .is_shared = site.type.memory == Memory::Shared,
+                         .is_atomic = site.type.is_atomic()});
 }
 
-void EventCounter::begin_run(const RunPlan* plan, uint64_t clock) {
+void EventCounter::begin_run(const RunPlan* plan, uint64_t clock, int64_t memory_offset) {
+  ahead_ = memory_offset + kLineBytes;
   is_following_ = plan != nullptr;
   if (plan) follower.begin_run(*plan);
   if (clocks) clocks->begin_run(*plan, clock);
@@ -43,30 +45,44 @@ void EventCounter::end_run() {
 [[gnu::always_inline]] inline void EventCounter::count_access(uint32_t site, uint32_t mask, uint32_t warp,
                                                               const uint64_t* addresses) {
   Pattern& pattern = patterns_[site];
-  mask &= pattern.lanes;
-  if (mask == 0) return;
-  uint64_t first = addresses[std::countr_zero(mask)];
-  if (pattern.mask != mask || (mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(addresses) - first != pattern.distances))) {
+  uint64_t first = addresses[pattern.first_lane];
+  if (pattern.event_mask != mask ||
+      (pattern.mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(addresses) - first != pattern.distances))) [[unlikely]] {
     settle(site);
+    pattern.event_mask = mask;
+    pattern.mask = mask & sites_.accesses[site].lanes;
+    pattern.first_lane = std::countr_zero(pattern.mask) % kLanes;
+    first = addresses[pattern.first_lane];
     pattern.distances = HEDDLE_LANES(addresses) - first;
-    pattern.mask = mask;
     pattern.known = 0;
   }
+  mask = pattern.mask;
+  if (mask == 0) return;
   unsigned place = first % kSectorBytes;
-  if (pattern.repeats[place]++ == 0) count_first_at(place, site, warp, addresses);
+  if (place != pattern.place) [[unlikely]]
+    start_streak(place, site, warp, addresses);
+  ++pattern.streak;
   if (first >= abi::kPeerDistance && pattern.is_shared) {
     ++tally.accesses[site].peer_requests;
     follower.seen.requests[site].to_peers += is_following_;
   }
   if (!is_following_) return;
-  if (pattern.is_global) follower.requested(site, warp, mask, addresses);
+  if (pattern.is_global) {
+    // Blocks run singly here, so the CPU does not foresee that the next one reads on along each row of a tile.
+    for (uint64_t address : {first, addresses[kLanes - 1]})
+      __builtin_prefetch(reinterpret_cast<const void*>(address + ahead_));
+    follower.requested(site, warp, mask, addresses);
+  }
   if (pattern.is_atomic) follower.updated(site, mask, addresses, pattern.costs[place]);
   if (clocks) clocks->requested(site, warp, mask, addresses, pattern.costs[place]);
 }
 
-[[gnu::noinline]] void EventCounter::count_first_at(unsigned place, uint32_t site, uint32_t warp,
-                                                    const uint64_t* addresses) {
+[[gnu::noinline]] void EventCounter::start_streak(unsigned place, uint32_t site, uint32_t warp,
+                                                  const uint64_t* addresses) {
   Pattern& pattern = patterns_[site];
+  if (pattern.streak) pattern.repeats[pattern.place] += std::exchange(pattern.streak, 0);
+  pattern.place = place;
+  if (pattern.used >> place & 1) return;
   RequestType type = sites_.accesses[site].type;
   if (!(pattern.known >> place & 1)) pattern.costs[place] = cost_of(type, pattern.mask, addresses);
   pattern.known |= 1U << place;
@@ -82,6 +98,8 @@ void EventCounter::end_run() {
 [[gnu::noinline]] void EventCounter::settle(uint32_t site) {
   Pattern& pattern = patterns_[site];
   Tally::AccessCounts& access = tally.accesses[site];
+  if (pattern.streak) pattern.repeats[pattern.place] += std::exchange(pattern.streak, 0);
+  pattern.place = kSectorBytes;
   for (; pattern.used; pattern.used &= pattern.used - 1) {
     unsigned place = std::countr_zero(pattern.used);
     uint64_t repeats = std::exchange(pattern.repeats[place], 0);
@@ -101,11 +119,14 @@ void EventCounter::end_run() {
 // The kernel takes the shared memory of a peer for global memory.
 void EventCounter::count_generic(const abi::WarpEvent& event) {
   constexpr uint64_t kReach = uint64_t{abi::kMaxClusterBlocks - 1} * abi::kPeerDistance, kMostShared = 1 << 18;
-  auto lanes_in = [&](Memory memory) { return event.mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(event.operands[1]) == uint32_t(memory)); };
+  auto lanes_in = [&](Memory memory) {
+    return event.mask & HEDDLE_LANES_WHERE(HEDDLE_LANES(event.operands[1]) == uint32_t(memory));
+  };
   LaneValues offsets = HEDDLE_LANES(event.operands[0]) - shared_window_;
-  uint32_t peers = shared_window_ ? lanes_in(Memory::Global) & HEDDLE_LANES_WHERE(offsets + kReach < 2 * kReach + kMostShared) &
-                                        HEDDLE_LANES_WHERE(offsets % abi::kPeerDistance < kMostShared)
-                                  : 0;
+  uint32_t peers = shared_window_
+                       ? lanes_in(Memory::Global) & HEDDLE_LANES_WHERE(offsets + kReach < 2 * kReach + kMostShared) &
+                             HEDDLE_LANES_WHERE(offsets % abi::kPeerDistance < kMostShared)
+                       : 0;
   for (Memory memory : {Memory::Global, Memory::Shared, Memory::Local})
     count_access(event.site + uint32_t(memory), lanes_in(memory) & ~peers, event.warp, event.operands[0]);
   if (!peers) return;
@@ -113,8 +134,8 @@ void EventCounter::count_generic(const abi::WarpEvent& event) {
   count_access(event.site + uint32_t(Memory::Shared), peers, event.warp, addresses.data());
 }
 
-void EventCounter::add_transfer(uint32_t thread, std::span<const cpu::BlockObserver::Range> read, std::span<const cpu::BlockObserver::Range> written) {
-  
+void EventCounter::add_transfer(uint32_t thread, std::span<const cpu::BlockObserver::Range> read,
+                                std::span<const cpu::BlockObserver::Range> written) {
   auto& [site, lanes] = copies_[thread / kLanes];
   if (site >= sites_.accesses.size() || !sites_.accesses[site].is_bulk) return;
   RequestType type = sites_.accesses[site].type;
@@ -127,9 +148,11 @@ void EventCounter::add_transfer(uint32_t thread, std::span<const cpu::BlockObser
   access.requests += is_new;
   for (auto [address, bytes] : is_load ? read : written) {
     access.bulk_bytes += is_new ? bytes : 0;
-    if (is_new && is_following_ && type.memory == Memory::Global) follower.copied(site, thread / kLanes, address, bytes);
+    if (is_new && is_following_ && type.memory == Memory::Global)
+      follower.copied(site, thread / kLanes, address, bytes);
   }
-  if (is_following_) follower.delivered(site, (is_load ? written : read)[0].address, (is_load ? written : read)[0].bytes, is_new);
+  if (is_following_)
+    follower.delivered(site, (is_load ? written : read)[0].address, (is_load ? written : read)[0].bytes, is_new);
 }
 
 void EventCounter::count_matrix(const abi::WarpEvent& event) {

@@ -49,11 +49,13 @@ void Follower::add_to_sample(uint32_t site, uint32_t warp, uint32_t mask, const 
   uint64_t lane_bytes = (uint64_t{1} << kernel_.sites.accesses[site].type.bytes) - 1;
   while (mask) {
     uint64_t first = addresses[std::countr_zero(mask)] - base_;
-    LineBytes bytes = {};
+    uint64_t low = 0, high = 0;
     for (uint64_t offset = 0; mask && ((offset = addresses[std::countr_zero(mask)] - base_) ^ first) < kLineBytes;
-         mask &= mask - 1)
-      bytes[offset % kLineBytes / 64] |= lane_bytes << offset % 64;
-    seen.lines.add(first, epoch, site, bytes);
+         mask &= mask - 1) {
+      uint64_t bits = lane_bytes << offset % 64, is_high = -(offset / 64 % 2);
+      low |= bits & ~is_high, high |= bits & is_high;
+    }
+    seen.lines.add(first, epoch, site, {low, high});
   }
 }
 
@@ -66,7 +68,8 @@ void Follower::copied(uint32_t site, uint32_t warp, uint64_t address, uint64_t b
     // One warp copies for all.
     requests_by_warp_[warp] += ++requests.lines % plan_->warps == 0;
     __uint128_t bits = ~__uint128_t{0} >> (kLineBytes - length) << first;
-    if (!(LineSample::hash(at) & seen.lines.excluded())) seen.lines.add(at, epoch, site, {uint64_t(bits), uint64_t(bits >> 64)});
+    if (!(LineSample::hash(at) & seen.lines.excluded()))
+      seen.lines.add(at, epoch, site, {uint64_t(bits), uint64_t(bits >> 64)});
     at += length;
   }
 }

@@ -45,7 +45,9 @@ class Run final : public cpu::GridObserver {
     return cpu::worker_count();
   }
 
-  std::unique_ptr<cpu::BlockObserver> join(const abi::Worker& worker) override { return std::make_unique<Share>(*this, worker); }
+  std::unique_ptr<cpu::BlockObserver> join(const abi::Worker& worker) override {
+    return std::make_unique<Share>(*this, worker);
+  }
 
   void end_grid(const Status& status) override {
     if (plan_) model(status.ok());
@@ -56,8 +58,9 @@ class Run final : public cpu::GridObserver {
   /// One host thread's blocks.
   class Share final : public cpu::BlockObserver {
    public:
-    Share(Run& run, const abi::Worker& worker) : run_(run), worker_(worker), counter_(run.recorder_.lend_counter(run.launch_)) {
-      counter_->begin_run(run.plan_ ? &*run.plan_ : nullptr, run.first_clock_);
+    Share(Run& run, const abi::Worker& worker)
+        : run_(run), worker_(worker), counter_(run.recorder_.lend_counter(run.launch_)) {
+      counter_->begin_run(run.plan_ ? &*run.plan_ : nullptr, run.first_clock_, worker.launch->memory_offset);
     }
     ~Share() override {
       if (is_counting_) counter_->end_block();  // It has faulted.
@@ -74,7 +77,9 @@ class Run final : public cpu::GridObserver {
       is_counting_ = !run_.plan_ || run_.plan_->counts(index);
       const abi::Launch& launch = *worker_.launch;
       bool has_peers = launch.cluster[0] * launch.cluster[1] * launch.cluster[2] > 1;
-      if (is_counting_) counter_->begin_block(index, has_peers ? reinterpret_cast<uintptr_t>(worker_.shared) - launch.memory_offset : 0);
+      if (is_counting_)
+        counter_->begin_block(index,
+                              has_peers ? reinterpret_cast<uintptr_t>(worker_.shared) - launch.memory_offset : 0);
     }
     uint32_t event(const abi::WarpEvent& event) override { return is_counting_ ? counter_->add(event) : 0; }
     bool follows_transfers() const override { return is_counting_; }

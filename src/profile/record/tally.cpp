@@ -8,7 +8,9 @@ namespace heddle::profile {
 namespace {
 
 using Access = Tally::AccessCounts;
-constexpr uint64_t Access::* kAccessCounts[] = {&Access::requests, &Access::lanes, &Access::units, &Access::ideal, &Access::collisions, &Access::bulk_bytes, &Access::peer_requests};
+constexpr uint64_t Access::* kAccessCounts[] = {&Access::requests,     &Access::lanes,      &Access::units,
+                                                &Access::ideal,        &Access::collisions, &Access::bulk_bytes,
+                                                &Access::peer_requests};
 
 void add_bulk_copies(Counters& counters, RequestType type, const Access& access) {
   counters.bulk_copies += access.requests;
@@ -92,7 +94,8 @@ BankCounts Tally::banks(const ProfileSites& sites, bool of_stores) const {
   BankCounts counts;
   for (size_t site = 0; site < accesses.size(); ++site) {
     RequestType type = sites.accesses[site].type;
-    if (type.memory == Memory::Shared && !type.is_atomic() && !sites.accesses[site].is_bulk && (type.operation == Operation::Store) == of_stores)
+    if (type.memory == Memory::Shared && !type.is_atomic() && !sites.accesses[site].is_bulk &&
+        (type.operation == Operation::Store) == of_stores)
       counts.add({accesses[site].requests, accesses[site].units, accesses[site].units - accesses[site].ideal});
   }
   return counts;
@@ -111,7 +114,8 @@ std::map<SourceLine, Counters> Tally::take_lines(const ProfileSites& sites) {
   }
   for (size_t site = 0; site < accesses.size(); ++site) {
     const AccessSite& own = sites.accesses[site];
-    if (accesses[site].requests) (own.is_bulk ? add_bulk_copies : add_access)(lines[own.line], own.type, accesses[site]);
+    if (accesses[site].requests)
+      (own.is_bulk ? add_bulk_copies : add_access)(lines[own.line], own.type, accesses[site]);
     for (auto count : kAccessCounts) accesses[site].*count = 0;
   }
   return lines;
