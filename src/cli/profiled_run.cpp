@@ -6,8 +6,9 @@
 #include <cstdio>
 #include <fstream>
 
+#include "cli/commands.h"
 #include "cli/program.h"
-#include "nvcc/toolkit.h"
+#include "nvcc/process.h"
 
 namespace heddle::cli {
 namespace {
@@ -18,17 +19,13 @@ void set_or_unset(const char* variable, const std::string& value) {
   value.empty() ? unsetenv(variable) : setenv(variable, value.c_str(), 1);
 }
 
-/// `COMMAND [--] arguments` or `SCRIPT.py [--] arguments`. It runs under `heddle exec`, so that what loads the driver
-/// by name, as Python's frameworks do, gets Heddle's.
+/// `COMMAND [--] arguments` or `SCRIPT.py [--] arguments`.
 std::optional<Program> find_command(Arguments arguments) {
   if (arguments.empty()) return std::nullopt;
   if (arguments.size() > 1 && arguments[1] == "--") arguments.erase(arguments.begin() + 1);
   if (arguments[0].ends_with(".py") && access(arguments[0].c_str(), X_OK) != 0)
     arguments.insert(arguments.begin(), "python3");
-  if (!Program::prebuilt({arguments[0]})) return std::nullopt;
-  if (std::error_code error; arguments[0].find('/') == std::string::npos && fs::is_regular_file(arguments[0], error))
-    arguments[0].insert(0, "./");
-  arguments.insert(arguments.begin(), {nvcc::home() / "bin/heddle", "--", "exec", "--"});
+  arguments.insert(arguments.begin() + 1, "--");
   return Program::prebuilt(arguments);
 }
 
@@ -49,6 +46,7 @@ Result<ProfiledRun> run_profiled(const Arguments& arguments, const ProfileSettin
     return Status::error("the profiler runs kernels on the CPU, but HEDDLE_DEVICE is `gpu`; unset it");
   std::optional<Program> command = find_command(arguments);
   bool is_command = command.has_value();
+  if (is_command) HEDDLE_TRY(take_place_of_driver());  // For what loads it by name, as Python's frameworks do.
   HEDDLE_ASSIGN(Program program,
                 is_command ? std::move(*command) : Program::build("profile", arguments, {"--profile-kernels"}));
   if (!is_command && program.options().tool != "profile")
@@ -62,6 +60,7 @@ Result<ProfiledRun> run_profiled(const Arguments& arguments, const ProfileSettin
   setenv(profile::kGpuVariable, std::string(settings.gpu.name).c_str(), 1);
   set_or_unset(profile::kSampleVariable, settings.sampled_blocks ? std::to_string(settings.sampled_blocks) : "");
   set_or_unset(profile::kGpuTimeVariable, settings.follows_gpu_time ? "1" : "");
+  nvcc::pass_on_signals();
   Status ending = program.run();
 
   HEDDLE_ASSIGN(profile::Profile profile, profile::read_profile(recordings.path(), settings.gpu));

@@ -139,12 +139,13 @@ class CudaCells:
                                  stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
         if not report.exists():  # It does not build, or makes no call of CUDA.
             return False
-        has_bugs = bool(json.loads(report.read_bytes())["runs"][0]["results"])
-        if has_bugs:
+        results = json.loads(report.read_bytes())["runs"][0]["results"]
+        levels = {result["level"] for result in results if "suppressions" not in result}
+        if levels:
             print(checked.stderr.decode(errors="replace"), end="", file=sys.stderr, flush=True)
         else:
             print("heddle check: no findings")
-        return has_bugs
+        return "error" in levels
 
 
 def load_ipython_extension(shell: Any) -> None:

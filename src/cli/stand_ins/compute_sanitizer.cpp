@@ -1,4 +1,5 @@
 // compute-sanitizer, over `heddle check`.
+#include <algorithm>
 #include <cstdio>
 
 #include "cli/commands.h"
@@ -84,6 +85,11 @@ Status compute_sanitizer(const Arguments& arguments) {
   Result<std::string> sarif = read_file(report);
   if (!sarif.ok()) return ending;
   nlohmann::json results = nlohmann::json::parse(*sarif).at("/runs/0/results"_json_pointer);
+  results.erase(std::remove_if(results.begin(), results.end(),
+                               [](const nlohmann::json& result) {
+                                 return result.value("level", "") != "error" || result.contains("suppressions");
+                               }),
+                results.end());
   std::string total =
       "========= ERROR SUMMARY: " + std::to_string(results.size()) + (results.size() == 1 ? " error\n" : " errors\n");
   HEDDLE_TRY(

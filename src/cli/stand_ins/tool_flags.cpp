@@ -31,6 +31,14 @@ void print_help(const std::string& tool, std::span<const ToolFlag> known) {
               others[1].c_str());
 }
 
+Status unknown(const std::string& tool, const std::string& flag) {
+  return Status::error("Heddle's " + tool + " has no flag `" + flag + "`; try `" + tool + " --help`", kUsageStatus);
+}
+
+Status refused(const std::string& tool, const std::string& flag, std::string_view reason) {
+  return Status::error("Heddle's " + tool + " does not support `" + flag + "`: " + std::string(reason), kUsageStatus);
+}
+
 Status require_program(const std::string& word) {
   if (access(word.c_str(), X_OK) == 0 || (word.find('/') == word.npos && nvcc::find_on_path(word))) return {};
   return Status::error("there is no program `" + word + "` to run", kUsageStatus);
@@ -51,11 +59,8 @@ Result<ToolFlags> ToolFlags::parse(const std::string& tool, std::string_view abo
       return ToolFlags();
     }
     auto flag = std::ranges::find_if(known, [&](const ToolFlag& f) { return name == f.name || name == f.short_name; });
-    if (flag == known.end())
-      return Status::error("Heddle's " + tool + " has no flag `" + name + "`; try `" + tool + " --help`", kUsageStatus);
-    if (flag->treatment == ToolFlag::kRefused)
-      return Status::error("Heddle's " + tool + " does not support `" + name + "`: " + std::string(flag->note),
-                           kUsageStatus);
+    if (flag == known.end()) return unknown(tool, name);
+    if (flag->treatment == ToolFlag::kRefused) return refused(tool, name, flag->note);
     bool takes_next = !flag->value.empty() && name == *at;
     if (takes_next && ++at == arguments.end()) return Status::error("`" + name + "` needs a value", kUsageStatus);
     flags.values_[flag->name].push_back(takes_next ? *at : at->substr(std::min(name.size() + 1, at->size())));

@@ -53,7 +53,9 @@ Occupancy occupancy_of(const Gpu& gpu, uint32_t threads, uint32_t registers, uin
 }
 
 Demand::Demand(const Gpu& gpu, const Counters& c)
-    : memory(double((c.global_sectors() + c.global_atomic_collisions) * kSectorBytes + c.bulk_load_bytes + c.bulk_store_bytes) / gpu.memory_bytes),
+    : memory(double((c.global_sectors() + c.global_atomic_collisions) * kSectorBytes + c.bulk_load_bytes +
+                    c.bulk_store_bytes) /
+             gpu.memory_bytes),
       // Local memory mostly stays in the first-level cache, which is the same hardware.
       shared(double(c.shared_wavefronts + c.constant_addresses + c.local_load_requests + c.local_store_requests) /
              (gpu.sms * gpu.clock)),

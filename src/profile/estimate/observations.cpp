@@ -11,7 +11,8 @@ void Observations::take(Observations& other) {
     slowest_warps[site] += std::exchange(other.slowest_warps[site], 0);
   }
   for (size_t site = 0; site < requests.size(); ++site) {
-    for (auto count : {&Requests::count, &Requests::units, &Requests::ideal, &Requests::turns, &Requests::to_peers, &Requests::lines, &Requests::delivered_bytes, &Requests::unbuffered})
+    for (auto count : {&Requests::count, &Requests::units, &Requests::ideal, &Requests::turns, &Requests::to_peers,
+                       &Requests::lines, &Requests::delivered_bytes, &Requests::unbuffered})
       requests[site].*count += std::exchange(other.requests[site].*count, 0);
   }
   squared_instructions += std::exchange(other.squared_instructions, 0);

@@ -38,7 +38,7 @@ struct Observations {
 struct RunFacts {
   uint64_t blocks;
   uint32_t resident;           ///< Blocks on an SM.
-  uint64_t running_warps;  ///< On the whole GPU.
+  uint64_t running_warps;      ///< On the whole GPU.
   uint64_t shared_bytes;       ///< Of a block.
   double footprint_bytes = 0;  ///< If blocks were sampled: the size of the allocations that they touched.
 };

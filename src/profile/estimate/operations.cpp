@@ -106,7 +106,9 @@ class Assembler {
     if (step.does(ptx::Action::Meet)) return priced({.integer = 1, .latency = step.is("bar") ? 4 : kVoteLatency});
     if (MatrixProduct product = matrix_product(step.form); product.operations) return multiply(product, step);
     if (!step.form.effects.empty() && step.form.effects[0].is_access())
-      return step.form.effects[0].extent == ptx::Extent::BarrierObject ? priced({.other = 1, .latency = kMbarrierLatency}) : MachineOperation();
+      return step.form.effects[0].extent == ptx::Extent::BarrierObject
+                 ? priced({.other = 1, .latency = kMbarrierLatency})
+                 : MachineOperation();
     if (folds_into_reader(index)) return {};
     Mix mix = arithmetic(step);
     if (is_folded_[index] && step.is("add")) mix = {.flexible = 1};
@@ -134,7 +136,8 @@ class Assembler {
     auto cycles = float(product.input_bits == 64 ? product.operations / (4 * rates_.fp64_lanes) : as_halves / rate);
     return {.instructions = product.is_asynchronous ? 1 : float(std::max(1.0, as_halves / kLargestMma)),
             .tensor = cycles,
-            .shared = float(product.right_bytes + (step.operand(1).elements.empty() ? product.left_bytes : 0)) / (kBanks * kBankBytes),
+            .shared = float(product.right_bytes + (step.operand(1).elements.empty() ? product.left_bytes : 0)) /
+                      (kBanks * kBankBytes),
             .latency = product.is_asynchronous ? 0 : kMmaLatency};
   }
 

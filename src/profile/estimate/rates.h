@@ -48,7 +48,8 @@ inline constexpr double kAtomicTurnsPerSm = 0.36;
 inline constexpr double kLeastSharedAtomicCycles = 1.5, kSharedRetryCycles = 3, kRetriesPerRival = 0.45;
 
 // hopper.cu: `latency_wgmma` less the product itself, half of `latency_mbarrier`, and the others by name
-inline constexpr float kProductWaitLatency = 65, kMbarrierLatency = 35, kClusterBarrierLatency = 340, kPeerLatency = 200;
+inline constexpr float kProductWaitLatency = 65, kMbarrierLatency = 35, kClusterBarrierLatency = 340,
+                       kPeerLatency = 200;
 /// For each wavefront: `rate_peer`.
 inline constexpr double kPeerCycles = 7.8;
 

@@ -169,7 +169,8 @@ class Walker {
 
   static bool is_fence(const Step& step) {
     return step.does(ptx::Action::Barrier) || step.does(ptx::Action::Fence) || step.does(ptx::Action::Call) ||
-           step.does(ptx::Action::ClusterBarrier) || step.does(ptx::Action::Await) || reads_clock(step) || awaits_copies(step);
+           step.does(ptx::Action::ClusterBarrier) || step.does(ptx::Action::Await) || reads_clock(step) ||
+           awaits_copies(step);
   }
   /// A pipeline that leaves groups of copies in flight is taken to be deep enough.
   static bool awaits_copies(const Step& step) {

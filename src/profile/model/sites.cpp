@@ -27,7 +27,8 @@ void add_work(const Step& step, BlockSite::Work& work) {
   ++work.per_warp.warp_instructions;
   ++work.per_lane.thread_instructions;
   add_flops(step, work.per_lane);
-  work.per_warp.barriers += step.does(ptx::Action::Barrier) || (step.does(ptx::Action::ClusterBarrier) && step.form.has("arrive"));
+  work.per_warp.barriers +=
+      step.does(ptx::Action::Barrier) || (step.does(ptx::Action::ClusterBarrier) && step.form.has("arrive"));
   work.per_warp.texture_requests += step.does(ptx::Action::Image);
   work.per_warp.wmma_requests += std::ranges::count(step.form.effects, ptx::Extent::Matrix, &ptx::Effect::extent);
   if (ptx::is_float(step.form.types[0])) work.per_warp.flops_tensor += matrix_product(step.form).operations;
@@ -148,7 +149,8 @@ ProfileSites::ProfileSites(const ptx::Module& module, const ptx::Function& kerne
     for (const MachineAccess& access : machine_accesses(code, kernel))
       add_access(*this, code.steps[access.step], access, lines[access.step], varies);
     for (size_t index = 0; index < lines.size(); ++index)
-      if (is_bulk_copy(code.steps[index]) || std::ranges::count(code.steps[index].form.effects, ptx::Extent::Matrix, &ptx::Effect::extent))
+      if (is_bulk_copy(code.steps[index]) ||
+          std::ranges::count(code.steps[index].form.effects, ptx::Extent::Matrix, &ptx::Effect::extent))
         later.emplace_back(code.steps[index], lines[index]);
   }
   for (const auto& [step, line] : later) (is_bulk_copy(step) ? add_bulk_copy : add_matrix)(*this, step, line);

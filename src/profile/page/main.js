@@ -18,7 +18,7 @@ function showFigures(view) {
     figure("Active lanes", `${number(view.active_lanes)} of 32`, view.active_lanes < 24),
     figure("Occupancy", percent(occupancy.fraction), occupancy.fraction < 0.4),
     figure("FLOPs", brief(flopsOf(counters))),
-    figure("Global bytes", number(sumOf(counters, "global_load_bytes", "global_store_bytes"))),
+    figure("Global bytes", number(sumOf(counters, "global_load_bytes", "global_store_bytes", "bulk_load_bytes", "bulk_store_bytes"))),
     figure("Atomics", brief(counters.atomics)),
     figure("Barrier arrivals", brief(counters.barriers)),
     view.faults ? figure("Stopped by a fault", counted(view.faults, "launch", "launches"), true) : null);

@@ -56,7 +56,7 @@ std::vector<const SavedKernel*> pair_up(const std::vector<SavedKernel>& after,
 }  // namespace
 
 std::string KernelChange::verdict() const {
-  if (name_before.empty() != name_after.empty()) return name_after.empty() ? "gone" : "new";
+  if (!is_on_both_sides()) return name_after.empty() ? "gone" : "new";
   if (std::abs(cost_after - cost_before) <= 0.005 * cost_before) return "no change";
   if (cost_before <= 0 || cost_after <= 0) return cost_after > 0 ? "slower" : "faster";
   bool is_slower = cost_after > cost_before;

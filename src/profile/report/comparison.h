@@ -16,6 +16,7 @@ struct KernelChange {
   std::vector<Change> changes;            ///< Only what differs.
   std::vector<std::string> fixed, added;  ///< Kinds of finding.
 
+  bool is_on_both_sides() const { return name_before.empty() == name_after.empty(); }
   /// "1.5 times as fast", "20% slower", "new" and so on.
   std::string verdict() const;
   /// "`a`", or "`b` (was `a`)".

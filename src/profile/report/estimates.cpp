@@ -79,10 +79,11 @@ double microseconds_saved(const Profile& profile, const Kernel& kernel, const Re
 }
 
 std::string accuracy_note(const Gpu& gpu) {
-  std::string checked =
-      "on an " + std::string(kCheckedGpu) + " they were off by a factor of " + decimal(kMeanError) + " on average";
-  return "Times are estimates, for cold caches: " + checked +
-         (gpu.name == kCheckedGpu ? "." : ", and they have not been checked on the " + std::string(gpu.name) + ".");
+  return "Times are estimates, for cold caches: on an " + std::string(kCheckedGpus[0]) + " and an " +
+         std::string(kCheckedGpus[1]) + " they were off by a factor of " + plain_number(kMeanError) + " on average" +
+         (std::ranges::count(kCheckedGpus, gpu.name)
+              ? "."
+              : ", and they have not been checked on the " + std::string(gpu.name) + ".");
 }
 
 }  // namespace heddle::profile

@@ -25,8 +25,8 @@ double microseconds_saved(const Profile& profile, const Kernel& kernel, const Re
 /// How far to trust an estimate for this GPU, as a sentence.
 std::string accuracy_note(const Gpu& gpu);
 
-/// The geometric mean of the factor by which the estimate missed, over bench/gpu_model/course.
-inline constexpr double kMeanError = 1.13;
-inline constexpr std::string_view kCheckedGpu = "H200";
+/// The geometric mean of the factor by which the estimate missed, on each of these: see docs/estimates.md.
+inline constexpr double kMeanError = 1.15;
+inline constexpr std::array<std::string_view, 2> kCheckedGpus = {"H100", "H200"};
 
 }  // namespace heddle::profile

@@ -136,7 +136,7 @@ void write_findings(JsonWriter& json, const Profile& profile) {
 
 void write_accuracy(JsonWriter& json, const Profile& profile) {
   json.key("estimates").object([&] {
-    json.field("checked_on", std::array{kCheckedGpu}).field("mean_error_factor", kMeanError);
+    json.field("checked_on", kCheckedGpus).field("mean_error_factor", kMeanError);
     json.field("note", accuracy_note(profile.gpu));
   });
 }

@@ -66,7 +66,8 @@ std::vector<std::string> idle_kernels(const Profile& profile) {
   std::vector<std::string> names;
   for (const Kernel& kernel : profile.kernels) {
     const Counters& c = kernel.total;
-    if (kernel.runs && c.global_store_requests + c.global_atomic_requests + c.texture_requests + c.bulk_store_bytes == 0)
+    if (kernel.runs &&
+        c.global_store_requests + c.global_atomic_requests + c.texture_requests + c.bulk_store_bytes == 0)
       names.push_back(printable(kernel.name, 200));
   }
   return names;

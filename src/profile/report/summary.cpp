@@ -114,14 +114,15 @@ class Summary {
                  "sector");
     add_requests("shared memory", c.shared_requests, c.shared_wavefronts, c.shared_wavefronts_ideal, "wavefront");
     if (c.bulk_copies)
-      add_row("bulk copies", grouped(c.bulk_copies) + ", which load " + byte_size(double(c.bulk_load_bytes)) + " and store " + byte_size(double(c.bulk_store_bytes)));
-    if (c.peer_requests) add_row("cluster", counted(c.peer_requests, "request") + " to the shared memory of other blocks");
+      add_row("bulk copies", grouped(c.bulk_copies) + ", which load " + byte_size(double(c.bulk_load_bytes)) +
+                                 " and store " + byte_size(double(c.bulk_store_bytes)));
+    if (c.peer_requests)
+      add_row("cluster", counted(c.peer_requests, "request") + " to the shared memory of other blocks");
     add_row("lanes", decimal(ratio(c.thread_instructions, c.warp_instructions)) + " of 32 active" +
                          (c.branches ? "; " + grouped(c.divergent_branches) + " of " + counted(c.branches, "branch") +
                                            " split a warp"
                                      : ""));
-    add_row("work", counted(c.flops(), "FLOP") + ", " +
-                        counted(c.global_bytes(), "global byte") + ", " +
+    add_row("work", counted(c.flops(), "FLOP") + ", " + counted(c.global_bytes(), "global byte") + ", " +
                         counted(c.atomics, "atomic") + ", " + counted(c.barriers, "barrier arrival"));
     if (c.texture_requests)
       add_row("not counted", "the memory traffic of " + counted(c.texture_requests, "texture or surface request"));
@@ -157,8 +158,10 @@ class Summary {
                 (comparison.is_by_estimate ? ", by estimated time:"
                                            : ", by the counters at peak rates, since one side has no estimates:"));
     auto add_heading = [&](const KernelChange& change) {
-      text_ += "\n" + change.title() + ": " + duration(change.cost_before) + " -> " + duration(change.cost_after) +
-               ", " + change.verdict() + "\n";
+      std::string times = change.is_on_both_sides()
+                              ? duration(change.cost_before) + " -> " + duration(change.cost_after)
+                              : duration(change.cost_before + change.cost_after);
+      text_ += "\n" + change.title() + ": " + times + ", " + change.verdict() + "\n";
     };
     for (size_t i = 0; i < std::min(comparison.kernels.size(), kMostKernels); ++i) {
       const KernelChange& kernel = comparison.kernels[i];

@@ -58,7 +58,7 @@ class Bounds(unittest.TestCase):
         self.assertAlmostEqual(lines[CONFLICT] / launch["estimated_microseconds"], 0.5, delta=0.05)
 
     def test_it_is_called_an_estimate(self):
-        self.assertRegex(self.done.stderr, r"Times are estimates.*H[12]00.*factor of 1\.\d")
+        self.assertRegex(" ".join(self.done.stderr.split()), r"Times are estimates.*H100.*factor of 1\.\d")
 
     def test_workers_and_schedulers_do_not_matter(self):
         _, other = profile("bounds", HEDDLE_CPU_THREADS="3")

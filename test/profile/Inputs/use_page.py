@@ -1,5 +1,6 @@
 """Profiles a program whose names are markup, and uses the page as a person would."""
 
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -25,7 +26,14 @@ int main(int argc, char**) {{
 path = Path(MARKUP + " a.cu")
 path.parent.mkdir()
 path.write_bytes(b"\xef\xbb\xbf" + SOURCE.replace("\n", "\r\n").encode("gbk"))
-subprocess.run(["heddle", "profile", "--html", "page.html", path], check=True)
+subprocess.run(["heddle", "profile", "--html", "page.html", "--json", "report.json", path], check=True)
+# The same kernel under another name, as if it had been faster.
+before = json.loads(Path("report.json").read_text())
+before["launches"][0] |= {"kernel": MARKUP, "symbol": "old", "estimated_microseconds": 0.5}
+Path("<b>.json").write_text(json.dumps(before))
+subprocess.run(["heddle", "profile", "--html", "compared.html", "--compare", "<b>.json", path], check=True)
+subprocess.run(["heddle", "profile", "--html", "bounds.html", Path(__file__).with_name("course.cu"), "--", "bounds"],
+               check=True)
 subprocess.run(["heddle", "profile", "--html", "empty.html", path, "--", "idle"], check=True)
 
 
@@ -39,6 +47,10 @@ def assert_quiet(browser):
     assert not browser.seen("Page.javascriptDialogOpening")
     fetched = [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")]
     assert len([url for url in fetched if not url.startswith("data:")]) == 1, fetched
+
+
+def width(selector):
+    return browser.get(selector, "getBoundingClientRect().width")
 
 
 with Browser() as browser:
@@ -94,6 +106,36 @@ with Browser() as browser:
     assert browser.value("document.documentElement.scrollWidth") <= 400
     assert_quiet(browser)
 
+    assert browser.get("#comparison", "hidden")
+
+    browser.open("compared.html")
+    assert browser.value("[document.images.length, document.scripts.length]") == [0, 2]
+    assert browser.get("#comparison-title") == "Compared with <b>.json"
+    assert re.fullmatch(rf"script<img> \(was {re.escape(MARKUP)}\): [\d.]+ times as slow", browser.get("#changes h3"))
+    assert 0 < 3 * width("#changes .bar") < width("#changes .bar.leading")
+    assert "new findingbank-conflict" in browser.get("#changes table")
+    assert browser.value("document.documentElement.scrollWidth") <= 400
+    assert_quiet(browser)
+
+    browser.resize(1400, 1000)
+    browser.open("bounds.html")
+    assert browser.get("#ranking-title") == "Estimated time on the H100"
+    assert "Times are estimates" in browser.get("#accuracy")
+    assert browser.get("#findings button").endswith("one_total")
+    assert re.fullmatch(r"Saves about [\d.]+ µs of [\d.]+ µs\.", browser.get("#findings .gain"))
+    names = browser.value("[...document.querySelectorAll('#times button')].map((each) => each.textContent)")
+    assert (names[0], names[-1], len(names)) == ("one_total", "idle", 8), names
+    assert width("#times > div:first-child .bar") > 20 * width("#times > div:last-child .bar")
+    browser.point_at(f"#times > div:nth-child({names.index('one_bank') + 1}) button", click=True)
+    assert browser.get("#bound-title").endswith("bound by shared memory throughput")
+    assert browser.get("#bounds .leading", "previousSibling.textContent") == "shared memory throughput"
+    browser.get(f"#times > div:nth-child({names.index('stream') + 1}) button", "focus()")
+    browser.press("Enter")
+    assert browser.get("#bound-title").endswith("bound by DRAM bandwidth")
+    assert "16.8 MB is read from L2" in browser.get("#traffic")
+    assert_quiet(browser)
+
     browser.open("empty.html")
+    assert browser.get("#ranking", "hidden")
     assert browser.get("#findings-note") == "No kernel ran to its end."
     assert_quiet(browser)
