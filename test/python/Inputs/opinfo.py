@@ -55,6 +55,7 @@ def check(op, dtype, count, chooser):
     backward = op.supports_autograd and dtype in op.supported_backward_dtypes("cuda")
     samples = list(op.sample_inputs("cuda:0", dtype, requires_grad=backward))
     widen = dtype not in (op.supported_backward_dtypes if backward else op.supported_dtypes)("cpu")
+    widen |= op.name.startswith("jiterator")  # Their reference may be NumPy's.
     for sample in chooser.sample(samples, min(count, len(samples))):
         if not op.name.startswith(KEEP_STRIDES):
             sample = sample.noncontiguous()

@@ -70,7 +70,7 @@ const char* heddle_run_on_host(const char* name, const char* overload, const cha
   });
 }
 
-/// For an operator whose kernel, in Python, only adapts other types than float32. That takes longer than small work does.
+/// For an operator whose kernel in Python only adapts other types than float32, and is slower than small work.
 const char* heddle_run_float32_on_host(const char* name, const char* overload, const Rule* rule) {
   return attempt([&] {
     Operator op(find(name, overload), *rule);
