@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 
 from . import installation
-from .import_hooks import after_import, around_import
+from .import_hooks import after_import, around_import, stay_ahead_of_pytest
 from .messages import warn
 
 TYPE_CHECKING = False
@@ -80,3 +80,4 @@ def watch() -> None:
     for name in UNSUPPORTED:
         around_import(name, _without_gpu(_explain))
     after_import("cuda.pathfinder", _hide_nvjitlink)
+    after_import("_pytest.assertion", stay_ahead_of_pytest)

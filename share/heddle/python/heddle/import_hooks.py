@@ -74,3 +74,15 @@ def after_import(name: str, change: Callable[[Any], None]) -> None:
         change(sys.modules[name])
     else:
         around_import(name, hook)
+
+
+def stay_ahead_of_pytest(assertion: Any) -> None:
+    """Its finder puts itself first, and loads each module that `python_files` matches, which may be all of them."""
+    install = assertion.install_importhook
+
+    def install_behind(*args: Any) -> Any:
+        installed = install(*args)
+        sys.meta_path.sort(key=lambda finder: finder is not _finder)
+        return installed
+
+    assertion.install_importhook = install_behind
