@@ -103,7 +103,10 @@ class Assembler {
     if (is_bulk_copy(step)) return {};
     if (step.does(ptx::Action::Fence))
       return priced({.other = 2, .latency = step.form.has("cta") ? 30 : kFenceLatency});
-    if (step.does(ptx::Action::Meet)) return priced({.integer = 1, .latency = step.is("bar") ? 4 : kVoteLatency});
+    if (step.does(ptx::Action::Meet)) {
+      bool only_meets = step.form.effects[0].meeting == ptx::Meeting::SyncWarp;
+      return priced({.integer = 1, .latency = only_meets ? 4 : kVoteLatency});
+    }
     if (MatrixProduct product = matrix_product(step.form); product.operations) return multiply(product, step);
     if (!step.form.effects.empty() && step.form.effects[0].is_access())
       return step.form.effects[0].extent == ptx::Extent::BarrierObject

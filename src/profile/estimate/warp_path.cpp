@@ -216,7 +216,8 @@ class Walker {
     awaited.is_from_memory ? charge(awaited.load, &BlockPath::Cycles::waiting, stall)
                            : charge(own.step, &BlockPath::Cycles::chain, stall);
     own.result = {now_ + own.latency, own.step, own.is_from_memory};
-    if (step.is("cp") && own.is_from_memory && own.result.ready > copied_.ready) copied_ = own.result;
+    bool copies = is_bulk_copy(step) || (step.does(ptx::Action::Read) && step.form.effects[0].is_asynchronous);
+    if (copies && own.is_from_memory && own.result.ready > copied_.ready) copied_ = own.result;
     if (reads_clock(step)) path.clock_reads[step.instruction] = path.total;
     bool holds_warp = is_fence(step) || step.ends_block() || function_.operations[own.step].branches;
     charge(own.step, &BlockPath::Cycles::chain, holds_warp ? std::max(own.latency, own.cycles) : own.cycles);

@@ -102,8 +102,10 @@ void add_matrix(ProfileSites& sites, const Step& step, SourceLine line) {
 
 void add_bulk_copy(ProfileSites& sites, const Step& step, SourceLine line) {
   sites.probes[step.instruction].push_back({uint32_t(Event::Bulk), uint32_t(sites.accesses.size())});
-  Operation operation = step.form.has("bulk_group") ? Operation::Store : Operation::Load;
-  RequestType type{step.form.has("global") ? Memory::Global : Memory::Shared, operation, 16};
+  // Only a copy to global memory ends with its group. Of any other, the last space in the opcode is the source's.
+  bool stores = step.form.effects[0].group == ptx::Group::Bulk;
+  bool is_global = stores || ptx::space_named_by(step.form) == ptx::StateSpace::Global;
+  RequestType type{is_global ? Memory::Global : Memory::Shared, stores ? Operation::Store : Operation::Load, 16};
   sites.accesses.push_back({.type = type, .line = line, .instruction = step.instruction, .is_bulk = true});
 }
 
