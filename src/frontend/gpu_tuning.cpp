@@ -31,8 +31,6 @@ constexpr const char* kLlvmFlags[] = {
     "-jump-is-expensive",
     // NVIDIA's assembler lays out blocks itself, and does better with loops that still end in their test.
     "-disable-block-placement",
-    // Addresses in shared, constant and local memory take one register.
-    "-nvptx-short-ptr",
 };
 // InstCombine leaves unrolled copies of a product that differ only in flags, and each would get an address of its own.
 const std::string kCleanUp =
@@ -160,11 +158,24 @@ void compare_after_step(ICmpInst& comparison) {
   }
 }
 
+/// Makes addresses in shared, constant and local memory take one register. LLVM then aborts on the address of a device
+/// function's parameter, so this is only for a module with no calls and with frames of a fixed size.
+void shorten_pointers(Module& module) {
+  auto is_dynamic = [](Instruction& each) { return isa<AllocaInst>(each) && !cast<AllocaInst>(each).isStaticAlloca(); };
+  bool is_flat = all_of(module, [&](Function& function) {
+    if (function.isDeclaration()) return function.isIntrinsic() || function.use_empty();
+    return function.getCallingConv() == CallingConv::PTX_Kernel && none_of(instructions(function), is_dynamic);
+  });
+  const char* flags[] = {kLlvmFlags[0], is_flat ? "-nvptx-short-ptr=true" : "-nvptx-short-ptr=false"};
+  cl::ParseCommandLineOptions(std::size(flags), flags);
+  if (is_flat) module.setDataLayout(module.getTargetTriple().computeDataLayout("shortptr"));
+}
+
 }  // namespace
 
 void tune_for_gpus(Module& module, TargetMachine& machine) {
   cl::ParseCommandLineOptions(std::size(kLlvmFlags), kLlvmFlags);
-  module.setDataLayout(module.getTargetTriple().computeDataLayout("shortptr"));
+  shorten_pointers(module);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     flatten_guards(function);
