@@ -33,12 +33,16 @@ bool measure(const char* name, Function function) {
   return true;
 }
 
-#define FUNCTIONS(X)                                                                              \
-  X(exponential, exp(-x))                                                                         \
-  X(logarithm, log(x))                                                                            \
-  X(power, pow(x, step + Real(1.3)))                                                              \
-  X(error_function, erf(x)) X(sine_and_cosine, sin(x) * cos(2 * x)) X(arctangent, atan2(x, step)) \
-      X(hyperbolic_tangent, tanh(x))
+// clang-format off
+#define FUNCTIONS(X) \
+  X(exponential, exp(-x)) \
+  X(logarithm, log(x)) \
+  X(power, pow(x, step + Real(1.3))) \
+  X(error_function, erf(x)) \
+  X(sine_and_cosine, sin(x) * cos(2 * x)) \
+  X(arctangent, atan2(x, step)) \
+  X(hyperbolic_tangent, tanh(x))
+// clang-format on
 
 #define DEFINE(name, value)                                                \
   struct name {                                                            \
