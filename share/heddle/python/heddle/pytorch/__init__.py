@@ -3,6 +3,7 @@
 Its calls of CUDA's libraries go to Heddle's, from the import on. Its operators are replaced at a device's first use.
 """
 
+import atexit
 import ctypes
 import os
 import runpy
@@ -13,6 +14,7 @@ from .. import installation, triton_backend
 from ..import_hooks import after_import
 from ..installation import load_library
 from ..messages import TESTED, check_version, warn
+from .shutdown import wait_for_autograd
 
 # The wheel still loads NVIDIA's, but its calls come to these.
 LIBRARIES = ["cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvrtc"]
@@ -119,6 +121,7 @@ def adapt(torch: Any, run: Callable[[], None]) -> None:
     run()
     _keep_cudnn_off(torch)
     _start_quietly(torch)
+    atexit.register(wait_for_autograd)
     if hasattr(torch._C, "_jit_override_can_fuse_on_gpu"):  # TorchScript's fuser makes machine code.
         torch._C._jit_override_can_fuse_on_gpu(False)
     torch._C._cuda_sleep = _sleep
