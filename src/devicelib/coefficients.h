@@ -48,11 +48,8 @@ struct Constants<float> {
                                    -7.54759163e-02F, 4.31579202e-02F, -1.63350981e-02F, 2.91256281e-03F};
   // sinh(x) = x + x^3 P(x^2) for |x| <= 1
   static constexpr float sinh[] = {1.66666672e-01F, 8.33331514e-03F, 1.98416645e-04F, 2.78999960e-06F};
-  // (1 - e^(-2 r)) / 2 = r + r^2 P(r)
-  static constexpr float tanh_step[] = {-1.00000000e+00F, 6.66661620e-01F, -3.33331585e-01F, 1.33870378e-01F,
-                                        -4.45970856e-02F};
-  // h / (1 - h) = h + h^2 P(h), to nine bits
-  static constexpr float tanh_ratio[] = {1.15329313e+00F, -2.98615485e-01F, 3.96837902e+00F};
+  // tanh(x) = x + x^3 P(x^2) for |x| <= 0.175
+  static constexpr float tanh[] = {-3.33311886e-01F, 1.31062165e-01F};
   // erf(x) = x + x P(x^2) for |x| <= 1
   static constexpr float erf[] = {1.28379121e-01F,  -3.76123399e-01F, 1.12803191e-01F,
                                   -2.67155394e-02F, 4.92258463e-03F,  -5.65203722e-04F};

@@ -71,11 +71,7 @@ def tanh_fits(real: str) -> list[Fit]:
     if real == "double":
         far = "tanh(x) = 1 + u P(u), where u = e^(-2 x) and x >= 1"
         return [odd("tanh", mp.tanh, 1), Fit("tanh_far", far, lambda u: -2 / (1 + u), abs, 0, 0.1354)]
-    step, ratio = "(1 - e^(-2 r)) / 2 = r + r^2 P(r)", "h / (1 - h) = h + h^2 P(h), to nine bits"
-    return [
-        Fit("tanh_step", step, lambda r: (-mp.expm1(-2 * r) / 2 - r) / r**2, abs, -0.174, 0.174, 0.3),
-        Fit("tanh_ratio", ratio, lambda h: 1 / (1 - h), lambda h: h * h * (1 - h), 0, 0.5, 2**15),
-    ]
+    return [odd("tanh", mp.tanh, 0.175, 1.2)]
 
 
 def fits(real: str) -> list[Fit]:

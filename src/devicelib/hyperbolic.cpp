@@ -21,17 +21,17 @@ HEDDLE_INLINE Real cosh(Real x) {
   return fma(1 / half, 0.25, half);
 }
 
-// h / (1 - h), where h = (1 - e^(-2 size)) / 2. A GPU's `ex2` and `rcp` would save a third of the instructions, but a
-// CPU would then give other bits.
+// With size = n ln(2) / 2 + r, this is the rule for the tanh of a sum, whose first term is (1 - 2^-n) / (1 + 2^-n).
+// A GPU's reciprocal may differ from a CPU's in its last bit. The last line hides that: tanh_bits.cu tries each float.
 HEDDLE_INLINE float tanh_of_size(float size) {
   using C = Constants<float>;
   size = at_most(size, 10);
   Rounded<float> n = round_product(size, -2 * C::log2_e.high);
-  float r = fma(n.real, collapse(C::ln_2) / 2, size), power = power_of_two<float>(n.integer);
-  float h = fma(power, fma(r * r, polynomial(r, C::tanh_step), r), fma(power, -0.5, 0.5));
-  float ratio = fma(h * h, polynomial(h, C::tanh_ratio), h);
-  float error = fma(ratio, h, h - ratio), step = fma(error, error, error);
-  return ratio + fma(ratio, step, step);
+  float rest = odd_polynomial(fma(n.real, collapse(C::ln_2) / 2, size), C::tanh);
+  float power = power_of_two<float>(n.integer), less = 1 - power, more = 1 + power;
+  float above = fma(more, rest, less), below = fma(less, rest, more);
+  float reciprocal = __nvvm_rcp_approx_ftz_f(below), estimate = above * reciprocal;
+  return fma(fma(-below, estimate, above), reciprocal, estimate);
 }
 
 HEDDLE_INLINE double tanh_of_size(double size) {
