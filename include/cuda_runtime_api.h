@@ -46,6 +46,13 @@ cudaError_t cudaDeviceCanAccessPeer(int* canAccessPeer, int device, int peerDevi
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags);
 cudaError_t cudaDeviceDisablePeerAccess(int peerDevice);
 cudaError_t cudaDeviceGetP2PAttribute(int* value, enum cudaDeviceP2PAttr attr, int srcDevice, int dstDevice);
+cudaError_t cudaDeviceGetHostAtomicCapabilities(unsigned* capabilities, const enum cudaAtomicOperation* operations,
+                                                unsigned count, int device);
+cudaError_t cudaDeviceGetP2PAtomicCapabilities(unsigned* capabilities, const enum cudaAtomicOperation* operations,
+                                               unsigned count, int srcDevice, int dstDevice);
+cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc, void* userData,
+                                                cudaAsyncCallbackHandle_t* callback);
+cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t callback);
 cudaError_t cudaCtxResetPersistingL2Cache(void);
 cudaError_t cudaThreadSynchronize(void) __HEDDLE_DEPRECATED("use cudaDeviceSynchronize");
 cudaError_t cudaThreadExit(void) __HEDDLE_DEPRECATED("use cudaDeviceReset");

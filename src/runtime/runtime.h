@@ -93,6 +93,7 @@ struct Device {
   std::shared_ptr<Pool> default_pool, current_pool;
   std::vector<std::weak_ptr<Pool>> pools;
   uint64_t graph_bytes = 0, most_graph_bytes = 0;
+  std::set<Address> notice_handles;  ///< A CPU's, from `cudaDeviceRegisterAsyncNotification`.
 };
 
 struct Context {

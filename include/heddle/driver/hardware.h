@@ -1,4 +1,4 @@
-// Shared pools, the log, and what only a GPU and its driver have, for the calls of heddle/refused.def. Part of cuda.h.
+// Shared pools, the log, links, notices, and the types of the calls of heddle/refused.def. Part of cuda.h.
 #pragma once
 
 #include "../types/interop_fields.h"
@@ -231,3 +231,11 @@ typedef struct CUcheckpointRestoreArgs_st {
   char reserved[44];
   cuuint64_t reserved1;
 } CUcheckpointRestoreArgs;
+
+CUresult cuDeviceGetHostAtomicCapabilities(unsigned* capabilities, const CUatomicOperation* operations, unsigned count,
+                                           CUdevice device);
+CUresult cuDeviceGetP2PAtomicCapabilities(unsigned* capabilities, const CUatomicOperation* operations, unsigned count,
+                                          CUdevice device, CUdevice peer);
+CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback function, void* userData,
+                                           CUasyncCallbackHandle* handle);
+CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle handle);

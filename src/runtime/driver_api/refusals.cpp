@@ -1,4 +1,5 @@
 // Defines the functions of heddle/refused.def, for both APIs.
+#include "runtime/ask_nvidia.h"
 #include "runtime/driver_api/driver_call.h"
 #include "support/each_parameter.h"
 
@@ -37,13 +38,8 @@ std::string driver_symbol(std::string_view name) {
 template <class... Arguments>
 int forward_to_gpu(const char* name, const char* reason, Arguments... arguments) {
   auto body = [&](Call& call) {
-    HEDDLE_TRY(open_context(call, *call.current_context()));
-    std::shared_ptr<backend::Context> context = call.current_context()->backend;
-    HEDDLE_ASSIGN(bool is_gpu, context->enter_driver());
-    auto* function = reinterpret_cast<int (*)(Arguments...)>(context->driver_function(driver_symbol(name).c_str()));
-    if (!function) return refusal(name, is_gpu ? "NVIDIA's driver is too old to have it" : reason);
-    int code = call.unlocked([&] { return function(arguments...); });
-    return require(code == cudaSuccess, cudaError_t(code));
+    std::optional<Status> answer = ask_nvidia(call, driver_symbol(name), arguments...);
+    return answer ? *answer : refusal(name, reason);
   };
   return is_runtimes(name) ? as_runtime(body, name) : int(in_context(body, Caller(name)));
 }
