@@ -39,7 +39,7 @@ constexpr int32_t field(uint64_t word, unsigned start) {
 
 enum class MatrixElement : uint8_t { F16, BF16, TF32, E4M3, E5M2, S8, U8, B1, F32, S32 };
 
-/// All that is constant about a `wgmma`, or about `mma`s that share their A. A warp makes 16 rows of the result.
+/// All that is constant about a `wgmma`, or about `mma`s that share operands. A warp makes *bands* of 16 rows.
 struct ProductForm {
   MatrixElement a, b, sum;
   uint8_t tiles;  ///< Of eight columns.
@@ -51,12 +51,13 @@ struct ProductForm {
   bool is_sparse : 1;
   uint8_t selector : 2;  ///< Which lanes hold a sparse A's metadata.
   bool b_in_registers;   ///< Two to a tile, as for `mma`.
-  uint8_t unused[2];
+  uint8_t more_bands;    ///< Only with that. Each has the next four registers of A, and the next sums.
+  uint8_t unused;
 };
 
 /// The operands of one warp's product, and in place of the sums its result.
 struct alignas(64) Product {
-  static constexpr uint32_t kSums = 0, kA = 128, kMetadata = 132, kB = 133, kRegisters = 165;
+  static constexpr uint32_t kSums = 0, kA = 128, kMetadata = 160, kB = 161, kRegisters = 193;
 
   uint32_t registers[kRegisters][32];
   ProductForm form;  ///< This and the rest are the operands of `Primitive::Multiply`, of 64 bits each.

@@ -35,7 +35,8 @@ struct KernelInfo {
   uint64_t scratch_bytes;    ///< The size of `Worker::scratch` that the kernel needs.
   uint32_t batch_blocks;     ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
   uint32_t may_wait;         ///< It can wait for other blocks, so hand them out one at a time, in order.
-  char reason[216];          ///< Why it needs the coroutine scheduler. To version 1 the rest are its last bytes.
+  char reason[214];          ///< Why it needs the coroutine scheduler. To version 1 the rest are its last bytes.
+  uint16_t recurses;         ///< It is SIMD code that needs a deep stack, and `Worker::stack_limit`.
   uint16_t waits_in_engine;  ///< It is SIMD code that calls `Worker::arrive` and its kin, so give it a block at a time.
   uint16_t spans_cluster;    ///< Its blocks wait for others of their cluster, or reach their shared memory.
   Atomics atomics;
@@ -57,7 +58,7 @@ struct ServiceCall {
 };
 
 /// A rule of the GPU's that a CPU would not enforce, so that a kernel has tests for it.
-enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow, ExcessArrival, PeerAddress };
+enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow, ExcessArrival, PeerAddress, DeepRecursion };
 
 /// Constant while a launch runs.
 struct Launch {
@@ -102,7 +103,11 @@ struct Worker {
   /// Called on each trip of a loop that does nothing but wait for the mbarrier at this offset in shared memory.
   void (*await)(Worker*, uint32_t warp, int32_t mbarrier, uint32_t is_first);
   void (*multiply)(Worker*, uint32_t warp, Product*);
+
+  const std::byte* stack_limit;  ///< For a kernel that `recurses`. There are `kStackReserve` more bytes below it.
 };
+
+inline constexpr int64_t kStackReserve = 4 << 20;
 
 /// The SIMD scheduler's entry point. Runs `count` blocks, from the one with linear index `first`.
 using RunBlocks = void (*)(Worker*, uint64_t first, uint64_t count);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/Module.h>
+#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr uint64_t kBriefTuningMicroseconds = 25'000;
 
 bool is_recursive(llvm::Module& module) {
+  if (llvm::any_of(module, simd::is_gang_callee)) return true;
   llvm::CallGraph graph(module);
   for (auto component = llvm::scc_begin(&graph); !component.isAtEnd(); ++component)
     if (component.hasCycle()) return true;

@@ -76,6 +76,8 @@ Status apply_flag(std::string_view argument, Options& options) {
   if (auto point = flag_value(argument, "--resume=")) return parse_resume_point(*point, options.resume.emplace());
   if (auto kernel = flag_value(argument, "--kernel="))
     options.kernel = *kernel;
+  else if (argument == "--later-avx512")
+    options.has_later_avx512 = true;
   else if (argument == "--debug")
     options.debug = true;
   else if (argument == "--profile")

@@ -1,4 +1,4 @@
-// Hands `mma`s to the engine, and those that share their A together, since laying out A is half the work of one.
+// Hands `mma`s to the engine, and those that share operands together, since laying those out is most of one's work.
 #pragma once
 
 #include "compiler/options.h"
@@ -9,8 +9,8 @@ class Module;
 
 namespace heddle::compiler {
 
-///   c0 = mma(a0, b0, c0);  c1 = mma(a1, b0, c1);          {c0, c2} = multiply(a0, {b0, b1}, {c0, c2});
-///   c2 = mma(a0, b1, c2);  c3 = mma(a1, b1, c3);          {c1, c3} = multiply(a1, {b0, b1}, {c1, c3});
+///   c0 = mma(a0, b0, c0);  c1 = mma(a1, b0, c1);
+///   c2 = mma(a0, b1, c2);  c3 = mma(a1, b1, c3);       {c0, c2, c1, c3} = multiply({a0, a1}, {b0, b1}, {c0, c2, c1, c3});
 ///
 /// Assumes: a product may be put off, within its block, until its result is needed. It depends only on registers.
 /// Ensures: no function with `kProductAttribute` is left.

@@ -17,6 +17,7 @@ FILE holds PTX, or thread IR if its name ends in .ll; `-` is PTX on standard inp
 
   --kernel=NAME       the kernel to compile, mangled or not (default: each in turn)
   --isa=ISA           sse4, avx2, avx512 or neon (default: avx2)
+  --later-avx512      with avx512, also use what Ice Lake and Zen 4 added
   --block=X[,Y[,Z]]   the block shape to specialise on; 0 leaves a dimension open
   --scheduler=KIND    auto, simd or coroutine (default: auto)
   --tier=TIER         tuned, quick or first (default: tuned)

@@ -26,6 +26,8 @@ struct ResumePoint {
 struct Options {
   std::string kernel;
   Isa isa = Isa::Avx2;
+  /// With `Isa::Avx512`: the CPU also has what Ice Lake and Zen 4 added, which shuffles bytes and counts bits.
+  bool has_later_avx512 = false;
   /// The block shape to specialise on. 0 leaves a dimension to be read at launch.
   std::array<uint32_t, 3> block = {0, 0, 0};
   SchedulerChoice scheduler = SchedulerChoice::Automatic;

@@ -79,7 +79,7 @@ void Pipeline::step(std::string_view name, const std::function<Status()>& action
 
 void Pipeline::lower(const Source& source) {
   step("lower", [&]() -> Status {
-    HEDDLE_ASSIGN(target_, create_target(options_.isa, options_.debug ? Effort::None : Effort::Full));
+    HEDDLE_ASSIGN(target_, create_target(options_, options_.debug ? Effort::None : Effort::Full));
     const auto* ir = std::get_if<ThreadIrText>(&source);
     context_->setDiscardValueNames(!ir && request_.product == Product::SharedObject && request_.stop_after.empty());
     HEDDLE_ASSIGN(module_, ir ? parse_thread_ir(ir->text, *context_)
@@ -154,7 +154,7 @@ Result<std::string> Pipeline::generate() {
       return make_quick_code(*module_, options_, program.tuning_microseconds);
     }
     export_record(*module_, abi::kQuickSymbol, program);
-    HEDDLE_ASSIGN(target_, create_target(options_.isa, Effort::None));
+    HEDDLE_ASSIGN(target_, create_target(options_, Effort::None));
   }
   std::string code = generate_code(*module_, *target_, assembly);
   return assembly ? code : link_shared_object(ObjectCode::read(code));

@@ -17,12 +17,13 @@ struct Cpu {
   const char* features;
 };
 
-Cpu cpu_for(Isa isa) {
+Cpu cpu_for(Isa isa, bool has_later_avx512) {
   constexpr const char* kX86 = "x86_64-unknown-linux-gnu";
+  constexpr const char* kLater = "-prefer-256-bit,+avx512vbmi,+avx512vbmi2,+avx512vnni,+avx512bitalg,+avx512vpopcntdq";
   switch (isa) {
     case Isa::Sse4: return {kX86, "x86-64-v2", ""};
     case Isa::Avx2: return {kX86, "x86-64-v3", ""};
-    case Isa::Avx512: return {kX86, "x86-64-v4", "-prefer-256-bit"};
+    case Isa::Avx512: return {kX86, "x86-64-v4", has_later_avx512 ? kLater : "-prefer-256-bit"};
     case Isa::Neon: return {"aarch64-unknown-linux-gnu", "generic", "+neon"};
   }
   llvm_unreachable("every ISA has a CPU");
@@ -73,9 +74,10 @@ void choose_selector(const llvm::TargetMachine& target) {
 
 }  // namespace
 
-Result<std::unique_ptr<llvm::TargetMachine>> create_target(Isa isa, Effort effort) {
-  register_back_end(isa);
-  Cpu cpu = cpu_for(isa);
+Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& options, Effort effort) {
+  register_back_end(options.isa);
+  // A server keeps one set of handlers for each `Isa`.
+  Cpu cpu = cpu_for(options.isa, options.has_later_avx512 && effort != Effort::Handlers);
   llvm::Triple triple(cpu.triple);
   std::string problem;
   const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, problem);

@@ -27,4 +27,13 @@ inline bool is_warp_call(const llvm::Value* value) {
   return call && is_warp_function(call->getCalledFunction());
 }
 
+/// A call to any other function of the thread's: one that was not inlined.
+inline bool is_thread_call(const llvm::Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && !is_warp_function(callee);
+}
+
+inline bool is_warp_or_thread_call(const llvm::Value* value) { return is_warp_call(value) || is_thread_call(value); }
+
 }  // namespace heddle::compiler

@@ -205,6 +205,8 @@ class FiberFunction {
       case Primitive::Yield:
       case Primitive::Pause:
       case Primitive::Poll: return answer(Request::Poll, {});
+      case Primitive::Argument:
+      case Primitive::Result: break;
     }
     llvm_unreachable("every primitive is lowered");
   }

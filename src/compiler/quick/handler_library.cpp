@@ -55,7 +55,7 @@ Result<const Definitions*> compile_new_functions(Module& module, const Options& 
   }
   if (!any_is_new) return &library.definitions;
 
-  HEDDLE_ASSIGN(std::unique_ptr<TargetMachine> target, create_target(options.isa, Effort::Handlers));
+  HEDDLE_ASSIGN(std::unique_ptr<TargetMachine> target, create_target(options, Effort::Handlers));
   const ObjectCode& object = library.objects.emplace_back(ObjectCode::read(generate_code(module, *target, false)));
   for (const ObjectCode::Symbol& symbol : object.symbols)
     if (symbol.is_global && symbol.section) library.definitions[symbol.name] = {&object, &symbol};

@@ -86,7 +86,7 @@ class Narrower {
 
 }  // namespace
 
-Frame lay_out_frame(Function& kernel) {
+Frame lay_out_frame(Function& kernel, bool may_interleave) {
   SmallVector<CallInst*> addresses;
   SmallVector<ThreadAccess> accesses;
   Frame frame;
@@ -97,7 +97,7 @@ Frame lay_out_frame(Function& kernel) {
       frame.granule = std::max(frame.granule, access->bytes());
     }
   }
-  if (addresses.empty() || escape(addresses)) frame.granule = 0;
+  if (!may_interleave || addresses.empty() || escape(addresses)) frame.granule = 0;
   if (frame.granule == 0)
     for (const ThreadAccess& access : accesses) access.redirect(access.address(), Space::Generic);
 

@@ -27,7 +27,7 @@ struct Frame {
 ///
 /// Requires: each access is aligned to its size, so that none spans two pieces.
 /// Ensures: a local pointer is never null, and keeps its order among the pointers into and just outside its array.
-Frame lay_out_frame(llvm::Function& kernel);
+Frame lay_out_frame(llvm::Function& kernel, bool may_interleave = true);
 
 /// Turns `p = start; loop { p += step; }`, with a uniform step, into `start + offset` with a uniform offset.
 /// That is exact in wrapping arithmetic. Requires: LCSSA form, so that a lane which leaves early takes its own sum

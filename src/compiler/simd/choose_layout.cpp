@@ -32,6 +32,8 @@ constexpr double kTripsOfALoop = 8;
 /// These keep `breadth_first` and a sparse product, which gather in uneven loops, at one lane. Both change if
 /// `kScalar` is doubled, or if `kLaneOfAGather` or `kIdleLanesInAnUnevenLoop` is halved.
 constexpr double kScalar = 0.3, kVector = 0.4, kLaneOfAGather = 2, kIdleLanesInAnUnevenLoop = 1.6;
+/// A search of a tree with two or three moves and a depth of five keeps two lanes in five busy.
+constexpr double kCallsInARecursion = 64, kIdleLanesInARecursion = 2.5;
 /// A later candidate must beat the earlier ones by this much. At half, those two and a Mandelbrot set change.
 constexpr double kClearGain = 0.9;
 
@@ -136,7 +138,7 @@ double cost_per_thread(const Plan& plan, Isa isa) {
 
 }  // namespace
 
-Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, const Frame& frame, const Options& options) {
+Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, Callees& callees, const Frame& frame, const Options& options) {
   std::unique_ptr<Plan> best;
   double least = 0;
   Status refusal;
@@ -147,11 +149,16 @@ Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, const Fr
       continue;
     }
     double cost = cost_per_thread(*plan, options.isa);
+    callees.plan_under(*plan);
+    for (const auto& [original, callee] : callees.by_original())
+      cost += kCallsInARecursion * (layout.width > 1 ? kIdleLanesInARecursion : 1) *
+              cost_per_thread(*callee.plan, options.isa);
     if (best && cost >= kClearGain * least) continue;
     best = std::move(plan);
     least = cost;
   }
   if (!best) return refusal;
+  callees.plan_under(*best);
   return best;
 }
 

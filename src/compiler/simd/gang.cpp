@@ -13,6 +13,12 @@ namespace {
 constexpr char kSuspend[] = "heddle.simd.suspend";
 }
 
+SmallVector<Type*> gang_argument_types(LLVMContext& context) {
+  SmallVector<Type*> types(static_cast<unsigned>(GangArgument::BlockX), PointerType::get(context, 0));
+  types.resize(static_cast<unsigned>(GangArgument::Count), Type::getInt32Ty(context));
+  return types;
+}
+
 void emit_suspension(LaneBuilder& builder, Suspension why) {
   Module* module = builder.GetInsertBlock()->getModule();
   FunctionCallee suspend = module->getOrInsertFunction(kSuspend, builder.getVoidTy(), builder.getInt32Ty());

@@ -28,6 +28,8 @@ enum class GangArgument : unsigned {
   Count,
 };
 
+llvm::SmallVector<llvm::Type*> gang_argument_types(llvm::LLVMContext& context);
+
 /// The gangs side by side in a row of the block, or 0 if the block is 1-D and its size is not known.
 inline unsigned columns(const Layout& layout) {
   if (layout.is_1d()) return layout.gangs();
@@ -48,6 +50,11 @@ struct Gang {
   llvm::Function* function;
   llvm::SmallVector<DeferredUpdate> deferred;
   bool gains_alone = false;  ///< It has updates that take no lock if `abi::Worker::is_alone`.
+
+  // Of a function that the kernel calls (widen_calls.h).
+  bool is_callee = false;
+  llvm::AllocaInst* own_frames = nullptr;
+  llvm::SmallVector<llvm::AllocaInst*> results;
 
   llvm::Value* argument(GangArgument which) const { return function->getArg(static_cast<unsigned>(which)); }
 };

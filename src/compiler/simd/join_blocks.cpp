@@ -6,6 +6,7 @@
 
 #include "compiler/simd/lane_pattern.h"
 #include "compiler/simd/thread_access.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -43,6 +44,7 @@ bool can_join_blocks(Function& kernel, std::array<uint32_t, 3> block) {
   bool has_position = false;
   for (Instruction& instruction : instructions(kernel)) {
     if (auto access = ThreadAccess::of(instruction); access && access->space() == Space::Shared) return false;
+    if (is_thread_call(&instruction)) return false;
     if (auto primitive = primitive_of(&instruction); primitive && !is_contained(kHarmless, *primitive)) return false;
     if (!is_special(&instruction, Special::BlockX) && !is_special(&instruction, Special::ThreadX)) continue;
     if (!ends_in_position(&instruction, block[0])) return false;

@@ -50,7 +50,7 @@ class Inference {
     if (layout_.width == 1) return LanePattern::uniform();
     if (auto access = ThreadAccess::of(i_)) return accessed(*access);
     if (auto primitive = primitive_of(&i_)) return of_primitive(*primitive);
-    if (is_warp_call(&i_)) return LanePattern::varying();
+    if (is_warp_or_thread_call(&i_)) return LanePattern::varying();
     if (isa<IntToPtrInst, ExtractValueInst>(i_)) return operand(0);
     auto all = [&](auto test) { return all_of(i_.operands(), [&](Value* v) { return (pattern_of_(v).*test)(); }); };
     if (all(&LanePattern::is_uniform)) return LanePattern::uniform(zeros());
@@ -231,6 +231,7 @@ class Inference {
       case Primitive::LocalAddress:
         return context_.across_gangs ? LanePattern::varying() : with_stride(context_.frame_bytes, 0);
       case Primitive::SharedWindow: return context_.across_gangs ? LanePattern::varying() : LanePattern::uniform(7);
+      case Primitive::Argument: return uniform_if(*constant(1) != 0);
       case Primitive::ActiveMask:
       case Primitive::BarrierCount: return uniform_if(true);
       case Primitive::IsShared:

@@ -111,8 +111,6 @@ bool is_irreducible(Function& kernel) {
 Status check_call(CallInst& call) {
   if (primitive_of(&call)) return {};
   std::string name = call.getCalledOperand()->getName().str();
-  if (!isa<IntrinsicInst>(call))
-    return Status::error("it calls `" + name + "`, which is recursive or too large to inline");
   if (!isTriviallyVectorizable(call.getIntrinsicID())) return Status::error("`" + name + "` has no vector form");
   return {};
 }
@@ -122,7 +120,7 @@ Status check(Instruction& instruction) {
     bool is_variable = all_of(slot->users(), [](User* user) { return primitive_of(user) == Primitive::LocalAddress; });
     return slot->isStaticAlloca() && is_variable ? Status() : Status::error("it allocates on the stack as it runs");
   }
-  if (is_warp_call(&instruction)) return {};
+  if (is_warp_or_thread_call(&instruction)) return {};
   if (auto* call = dyn_cast<CallInst>(&instruction)) HEDDLE_TRY(check_call(*call));
   Type* type = instruction.getType();
   bool is_scalar = type->isVoidTy() || type->isIntegerTy() || type->isFloatingPointTy();
@@ -147,7 +145,7 @@ Status normalize(Function& kernel) {
   // LLVM 22 loses incoming values of phis when it untangles nested cycles, so it is shown none.
   if (is_irreducible(kernel)) run_passes(kernel, "reg2mem,fix-irreducible,mem2reg");
 
-  split_warp_results(kernel);
+  split_call_results(kernel);
   PointerRemover pointers;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
     if (auto access = ThreadAccess::of(*instruction))

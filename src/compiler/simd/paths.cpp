@@ -54,7 +54,7 @@ bool waits_for_others(Instruction& instruction) {
 
 bool writes_memory(Instruction& instruction) {
   auto access = ThreadAccess::of(instruction);
-  if (!access) return primitive_of(&instruction) == Primitive::UpdateMbarrier;
+  if (!access) return primitive_of(&instruction) == Primitive::UpdateMbarrier || is_thread_call(&instruction);
   return !access->is_load() && access->space() != Space::Local;
 }
 

@@ -13,6 +13,7 @@
 #include "compiler/simd/sweeps.h"
 #include "compiler/simd/tune_sweeps.h"
 #include "compiler/simd/widen.h"
+#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler {
 namespace {
@@ -32,6 +33,8 @@ void set_attributes(Function& entry, Isa isa) {
 Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
+  Callees callees;
+  HEDDLE_TRY(callees.collect(thread, options));
   bool waits_in_engine = needs_engine_to_wait(thread);
   if (waits_in_engine && !options.has_cooperation()) return Status::error("it uses a barrier for part of a block");
   if (unroll_row_walks(thread, Layout::consecutive(register_bits(options.isa) / 32, options.block)))
@@ -42,7 +45,7 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   separate_inductions(Plan(order, {Layout(), frame.bytes}));
   narrow_offsets(thread);
   remove_dead_values(thread);
-  HEDDLE_ASSIGN(auto plan, plan_best_layout(order, frame, options));
+  HEDDLE_ASSIGN(auto plan, plan_best_layout(order, callees, frame, options));
   if (options.explanation) *options.explanation = explain(*plan, options.isa);
 
   Traversal traversal = choose_traversal(*plan, options.profile);
@@ -58,15 +61,17 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   batch_context.batched = traversal.batch > 1;
   traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
   SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch, traversal.convergent_barriers};
-  Gang gang = widen(*plan, frame, traversal, options.isa);
+  Gang gang = widen(*plan, callees, frame, traversal, options.isa);
   EntryPoint entry = build_sweeps(gang, split_into_regions(gang, /*may_copy=*/!waits_in_engine), sweeps);
-  set_attributes(*entry.function, options.isa);
+  for (Function& function : *thread.getParent())
+    if (&function == entry.function || is_gang_callee(function)) set_attributes(function, options.isa);
   if (plan->context.layout.width == 1) entry.function->addFnAttr(kOneLaneAttribute);
   return abi::KernelInfo{.abi_version = abi::kKernelAbiVersion,
                          .scheduler = abi::Scheduler::Simd,
                          .scratch_bytes = entry.scratch_bytes,
                          .batch_blocks = traversal.batch,
                          .may_wait = waits_for_other_blocks,
+                         .recurses = !callees.by_original().empty(),
                          .waits_in_engine = waits_in_engine,
                          .atomics = gang.gains_alone ? abi::Atomics::PlainIfAlone : abi::Atomics::None};
 }

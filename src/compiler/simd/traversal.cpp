@@ -7,6 +7,7 @@
 
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/widen_accesses.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -134,7 +135,9 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
 
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
-  if (calls(Primitive::Service) || (calls(Primitive::Event) && !is_profiled) || layout.width == 1) return traversal;
+  bool calls_out = calls(Primitive::Service) || (calls(Primitive::Event) && !is_profiled) ||
+                   any_instruction(blocks, [](Instruction& i) { return is_thread_call(&i); });
+  if (calls_out || layout.width == 1) return traversal;
   // Memory stands idle while a block works on what it has loaded into shared memory. With the first distance, a sum
   // by a tree took 0.8 of the time that it took with a quarter. The second is two tiles of 32 columns.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 2048 : 64;

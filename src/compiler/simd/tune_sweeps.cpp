@@ -7,6 +7,7 @@
 #include "compiler/simd/interiors.h"
 #include "compiler/simd/shorten_sweeps.h"
 #include "compiler/simd/traces.h"
+#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler {
 namespace {
@@ -23,9 +24,9 @@ constexpr char kAfterTraces[] = "early-cse,adce,loop-mssa(licm<allowspeculation>
 }  // namespace
 
 void tune_sweeps(llvm::Module& module, llvm::TargetMachine& target) {
-  for (const char* name : {abi::kRunBlocksSymbol, abi::kResumeSymbol}) {
-    llvm::Function* entry = module.getFunction(name);
-    if (!entry) continue;
+  for (llvm::Function* entry : llvm::to_vector(llvm::make_pointer_range(module))) {
+    llvm::StringRef name = entry->getName();
+    if (name != abi::kRunBlocksSymbol && name != abi::kResumeSymbol && !simd::is_gang_callee(*entry)) continue;
     run_passes(*entry, kCleanUp, &target);
     if (entry->hasFnAttribute(kOneLaneAttribute)) {
       simd::shorten_sweeps(*entry);
@@ -35,6 +36,7 @@ void tune_sweeps(llvm::Module& module, llvm::TargetMachine& target) {
     if (simd::copy_interiors(*entry)) run_passes(*entry, kAfterInteriors, &target);
     if (simd::straighten_traces(*entry)) run_passes(*entry, kAfterTraces, &target);
   }
+  if (llvm::any_of(module, simd::is_gang_callee)) run_passes(module, "deadargelim");
 }
 
 }  // namespace heddle::compiler

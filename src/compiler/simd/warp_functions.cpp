@@ -211,12 +211,12 @@ class ResultSplitter {
 
 }  // namespace
 
-void split_warp_results(Function& kernel) {
+void split_call_results(Function& kernel) {
   ResultSplitter splitter;
   for (Instruction* instruction : to_vector(make_pointer_range(instructions(kernel)))) {
     auto* extract = dyn_cast<ExtractValueInst>(instruction);
     Value* results = extract ? extract->getAggregateOperand() : nullptr;
-    if (extract && (is_warp_call(results) || isa<PHINode>(results)))
+    if (extract && (is_warp_or_thread_call(results) || isa<PHINode>(results)))
       extract->replaceAllUsesWith(splitter.field(results, extract->getIndices()[0]));
   }
 }

@@ -6,7 +6,7 @@
 namespace heddle::compiler::simd {
 
 /// Ensures: the result of each call is used only by `extractvalue`s that directly follow it, once dead code is removed.
-void split_warp_results(llvm::Function& kernel);
+void split_call_results(llvm::Function& kernel);
 
 /// Also defines the `extractvalue`s of the call.
 /// Requires: the callee has the form that warp_function.h describes, and all 32 lanes are active, as PTX demands.

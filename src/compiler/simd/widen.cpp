@@ -15,6 +15,7 @@
 #include "compiler/simd/widen_cooperation.h"
 #include "compiler/simd/widen_primitives.h"
 #include "compiler/warp_function.h"
+#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -29,7 +30,7 @@ class Widener {
   void run() {
     for (unsigned position = 0; position < order_.end(); position++) declare(position);
     blocks_.push_back({b_.new_block("end")});
-    blocks_[0].mask = existing_lanes(values_);
+    blocks_[0].mask = values_.gang.is_callee ? enter_callee(values_) : existing_lanes(values_);
     b_.CreateBr(blocks_[0].start);
     for (unsigned position = 0; position < order_.end(); position++) {
       enter(position);
@@ -37,6 +38,7 @@ class Widener {
       leave(position);
     }
     b_.SetInsertPoint(blocks_.back().start);
+    if (values_.gang.is_callee) return leave_callee(values_);
     leave_barriers(values_);
     b_.CreateRetVoid();
   }
@@ -127,8 +129,10 @@ class Widener {
         widen_primitive(values_, cast<CallInst>(instruction), *primitive);
       } else if (is_warp_call(&instruction)) {
         widen_warp_call(values_, cast<CallInst>(instruction));
+      } else if (is_thread_call(&instruction)) {
+        widen_thread_call(values_, cast<CallInst>(instruction));
       } else if (isa<ExtractValueInst>(instruction)) {
-        if (is_warp_call(instruction.getOperand(0))) continue;
+        if (is_warp_or_thread_call(instruction.getOperand(0))) continue;
         values_.define_vector(instruction, values_.vector(instruction.getOperand(0)));
       } else if (isa<FenceInst>(instruction)) {
         b_.Insert(instruction.clone());
@@ -300,14 +304,24 @@ class Widener {
 
 }  // namespace
 
-Gang widen(const Plan& plan, const Frame& frame, const Traversal& traversal, Isa isa) {
+Gang widen(const Plan& plan, const Callees& callees, const Frame& frame, const Traversal& traversal, Isa isa) {
   Module* module = plan.order.block(0)->getModule();
   LLVMContext& context = module->getContext();
-  SmallVector<Type*> arguments(static_cast<unsigned>(GangArgument::BlockX), PointerType::get(context, 0));
-  arguments.resize(static_cast<unsigned>(GangArgument::Count), Type::getInt32Ty(context));
-  auto* type = FunctionType::get(Type::getVoidTy(context), arguments, false);
+  auto* type = FunctionType::get(Type::getVoidTy(context), gang_argument_types(context), false);
   Gang gang{Function::Create(type, Function::InternalLinkage, "gang", module)};
+  SmallVector<Function*> called;
+  for (const auto& [original, callee] : callees.by_original()) called.push_back(declare_gang_callee(*original, callee));
   Widener(plan, frame, traversal, gang, isa).run();
+
+  Traversal plain;
+  plain.may_wait = true;  // So that no update is put off: only the kernel would make it.
+  plain.may_run_alone = traversal.may_run_alone;
+  for (auto [function, entry] : zip_equal(called, callees.by_original())) {
+    Gang inner{.function = function, .is_callee = true};
+    Frame frames = entry.second.frame.bytes > 0 ? entry.second.frame : frame;  // `IsLocal` asks about the kernel's.
+    Widener(*entry.second.plan, frames, plain, inner, isa).run();
+    gang.gains_alone |= inner.gains_alone;
+  }
   return gang;
 }
 

@@ -18,6 +18,7 @@
 #include "compiler/flushing_add.h"
 #include "compiler/simd/lane_scalars.h"
 #include "compiler/simd/reductions.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -48,7 +49,7 @@ std::optional<Reduction> reduction_of(const Instruction& instruction) {
 bool is_last_word(AtomicRMWInst& update, const Plan& plan, const Traversal& traversal) {
   auto notices = [&](Instruction& later) {
     auto access = ThreadAccess::of(later);
-    if (!access) return isa<FenceInst>(later) || primitive_of(&later) == Primitive::Service;
+    if (!access) return isa<FenceInst>(later) || is_thread_call(&later) || primitive_of(&later) == Primitive::Service;
     return !access->is_private() && !access->is_invariant() && reduction_of(later) != reduction_of(update);
   };
   df_iterator_default_set<BasicBlock*> seen;

@@ -8,6 +8,7 @@
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
 #include "compiler/simd/widen_cooperation.h"
+#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -97,6 +98,8 @@ class PrimitiveWidener {
       case Primitive::BarrierCount: return barrier_count();
       case Primitive::Service: return service();
       case Primitive::Event: return event();
+      case Primitive::Argument: return widen_argument(values_, call_);
+      case Primitive::Result: return widen_result(values_, call_);
       case Primitive::Yield: return yield();
       case Primitive::Pause:
       case Primitive::Poll:
@@ -168,7 +171,7 @@ class PrimitiveWidener {
   }
 
   void frames() {
-    Value* first = generic(argument(GangArgument::Frames));
+    Value* first = generic(values_.gang.own_frames ? values_.gang.own_frames : argument(GangArgument::Frames));
     affine([&](unsigned lane) { return b_.CreateAdd(first, b_.getInt64(lane * values_.frame.bytes)); });
   }
 

@@ -53,7 +53,7 @@ Result<std::string> compile_for_this_cpu(const ptx::Module& source, compiler::Op
   std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(text, problem, context);
   for (const char* name : {"llvm.x86.avx512.vpermi2var.d.512", "llvm.x86.avx512.permvar.si.512"})
     expand_permutations(*module, name);
-  HEDDLE_ASSIGN(auto target, compiler::create_target(Isa::Avx2, compiler::Effort::Full));
+  HEDDLE_ASSIGN(auto target, compiler::create_target({.isa = Isa::Avx2}, compiler::Effort::Full));
   return compiler::link_shared_object(compiler::ObjectCode::read(compiler::generate_code(*module, *target, false)));
 }
 

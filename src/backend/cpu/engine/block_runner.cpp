@@ -8,6 +8,7 @@
 
 #include "backend/cpu/engine/cluster.h"
 #include "backend/cpu/engine/machine.h"
+#include "backend/cpu/engine/fiber.h"
 
 namespace heddle::cpu {
 namespace {
@@ -16,6 +17,12 @@ std::string hexadecimal(uint64_t value) {
   char text[20];
   std::snprintf(text, sizeof text, "0x%" PRIx64, value);
   return text;
+}
+
+/// A gang's frame holds those of all its lanes. Only what is touched takes memory.
+size_t call_stack_bytes(const abi::Launch& launch) {
+  constexpr size_t kGrowth = 512, kLeast = 16 << 20;
+  return abi::kStackReserve + std::max(kGrowth * launch.stack_bytes, kLeast);
 }
 
 }  // namespace
@@ -68,6 +75,7 @@ bool BlockRunner::find_memory() {
                              : stacks_.scratch_bytes(launch->block[0] * launch->block[1] * launch->block[2]);
   const abi::QuickProgram* steps = code_.entry ? nullptr : code_.quick;
   if (!workspace_->shared.ensure(padded_shared_bytes(shared_bytes)) || !workspace_->scratch.ensure(scratch_bytes) ||
+      (info.recurses && !workspace_->call_stack.ensure(call_stack_bytes(*launch))) ||
       (steps && !workspace_->quick_frame.ensure(steps->constant_bytes + steps->frame_bytes))) {
     grid_.fail(Fault::OutOfMemory, "needs " + std::to_string(shared_bytes + scratch_bytes) +
                                        " bytes of shared and local memory for each worker, and the system has no room");
@@ -127,9 +135,26 @@ uint64_t BlockRunner::blocks_at_once() const {
 
 void BlockRunner::run_range(uint64_t first, uint64_t count) {
   if (!code_.entry) return run_steps(first, count);
+  if (code_.info->recurses) return run_on_call_stack(first, count);
   if (code_.info->scheduler == abi::Scheduler::Simd)
     return reinterpret_cast<abi::RunBlocks>(code_.entry)(this, first, count);
   workspace_->fibers.run(*this, reinterpret_cast<abi::RunThread>(code_.entry), stacks_, first);
+}
+
+void BlockRunner::run_on_call_stack(uint64_t first, uint64_t count) {
+  struct Visit {
+    BlockRunner* runner;
+    uint64_t first, count;
+    void* way_back;
+  } visit{this, first, count, nullptr};
+  auto run = [](Visit* self) {
+    reinterpret_cast<abi::RunBlocks>(self->runner->code_.entry)(self->runner, self->first, self->count);
+    void* finished = nullptr;
+    heddle_switch_stack(&finished, self->way_back);
+  };
+  std::byte* bottom = workspace_->call_stack.data();
+  stack_limit = bottom + abi::kStackReserve;
+  heddle_switch_stack(&visit.way_back, new_fiber<Visit>(bottom + call_stack_bytes(*launch), &visit, run));
 }
 
 void BlockRunner::run_steps(uint64_t first, uint64_t count) {
@@ -161,12 +186,14 @@ void BlockRunner::report(const Abandonment& why) {
     case Fault::IllegalAddress:
       if (!why.address || !report_visit(*why.address)) grid_.fail(why.fault, describe_access(why.address));
       break;
-    case Fault::StackOverflow:
-      grid_.fail(why.fault, "overflowed a thread's stack; if its recursion ends, raise `cudaLimitStackSize`");
-      break;
+    case Fault::StackOverflow: report_deep_recursion(); break;
     case Fault::Deadlock: grid_.fail(why.fault, "is deadlocked: " + describe_deadlock()); break;
     default: assert(grid_.failed() && "a kernel is abandoned only for a reason");
   }
+}
+
+void BlockRunner::report_deep_recursion() {
+  grid_.fail(Fault::StackOverflow, "overflowed a thread's stack; if its recursion ends, raise `cudaLimitStackSize`");
 }
 
 std::string BlockRunner::describe_access(std::optional<uintptr_t> host_address) const {
@@ -180,7 +207,7 @@ std::string BlockRunner::describe_access(std::optional<uintptr_t> host_address) 
     auto offset = static_cast<int32_t>(*host_address - reinterpret_cast<uintptr_t>(shared));
     return "accessed shared memory out of bounds, at byte " + std::to_string(offset);
   }
-  if (workspace_->scratch.surrounds(*host_address)) return "accessed a local array out of bounds";
+  if (workspace_->scratch.surrounds(*host_address) || workspace_->call_stack.surrounds(*host_address)) return "accessed a local array out of bounds";
   if (is_readable(address)) return illegal + ", which is a host pointer; copy the data to memory from `cudaMalloc`";
   return illegal;
 }

@@ -36,9 +36,11 @@ class BlockRunner : private abi::Worker {
   void run_blocks();
   uint64_t blocks_at_once() const;
   void run_range(uint64_t first, uint64_t count);
+  void run_on_call_stack(uint64_t first, uint64_t count);
   void run_steps(uint64_t first, uint64_t count);
   void on_poll();
   void report(const Abandonment& why);
+  void report_deep_recursion();
   std::string describe_access(std::optional<uintptr_t> host_address) const;
 
   // In cooperation.cpp.

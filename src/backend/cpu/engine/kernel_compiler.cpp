@@ -9,6 +9,7 @@
 #include "os/installs.h"
 #include "os/loader.h"
 #include "support/hash.h"
+#include "backend/cpu/engine/machine.h"
 
 namespace heddle::cpu {
 namespace {
@@ -61,6 +62,7 @@ Result<std::vector<std::string>> compiler_arguments(const std::string& kernel, s
       "--abi=" + std::to_string(abi::kKernelAbiVersion), "--kernel=" + kernel, "--isa=" + isa,
       "--scheduler=" + scheduler,
       "--block=" + std::to_string(block[0]) + "," + std::to_string(block[1]) + "," + std::to_string(block[2])};
+  if (uses_later_avx512()) arguments.emplace_back("--later-avx512");
   if (debug) arguments.emplace_back("--debug");
   if (instrumentation_flag) arguments.emplace_back(instrumentation_flag);
   return arguments;

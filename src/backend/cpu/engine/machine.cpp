@@ -68,6 +68,17 @@ unsigned worker_count() {
   return count;
 }
 
+bool uses_later_avx512() {
+#if defined(__x86_64__)
+  const char* wanted = std::getenv("HEDDLE_CPU_ISA");
+  return (!wanted || !*wanted) && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+         __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni") &&
+         __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vpopcntdq");
+#else
+  return false;
+#endif
+}
+
 Result<std::string> vector_isa_name() {
   std::vector<std::string> available = available_isas();
   if (available.empty()) return Status::error("this CPU lacks SSE4.2, which Heddle needs to run kernels");

@@ -55,4 +55,7 @@ class DefaultFloatEnvironment {
   uint64_t saved_;
 };
 
+/// Whether the CPU has the AVX-512 of Ice Lake and Zen 4, and `HEDDLE_CPU_ISA` does not ask for a plain level.
+bool uses_later_avx512();
+
 }  // namespace heddle::cpu

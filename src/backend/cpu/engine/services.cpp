@@ -74,6 +74,7 @@ void BlockRunner::report_violation(abi::Violation violation, uint32_t bytes) {
                  "gave an address outside the shared memory of " + describe_block() +
                      " to an instruction for `.shared::cta`; another block's needs `.shared::cluster`");
       break;
+    case abi::Violation::DeepRecursion: report_deep_recursion(); break;
     case abi::Violation::StackOverflow:
       grid_.fail(Fault::StackOverflow, "asked `alloca` for more than a thread's stack of " +
                                            std::to_string(launch->stack_bytes) + " bytes; raise `cudaLimitStackSize`");

@@ -67,6 +67,7 @@ struct Workspace {
   GuardedMemory shared{size_t{1} << 33};
   GuardedMemory scratch{size_t{1} << 24};
   GuardedMemory quick_frame{size_t{1} << 16};
+  GuardedMemory call_stack{size_t{1} << 24};  ///< Of SIMD code that recurses.
   GuardedMemory stack{0};  ///< Of a block in a cluster.
   ClusterMemory cluster_shared;
   FiberBlock fibers;

@@ -74,3 +74,49 @@ def calls(k: Kernel) -> str:
 
     cell = k.pick(["&local", f"{k.out(k.total)} + g", f"{k.condition()} ? &local : {k.out(k.total)} + g"])
     return f"u32 local = h, *cell = {cell};\n{k.several(1, 3, call)}\n{see('*cell + local')}"
+
+
+@generator()
+def recursion(k: Kernel) -> str:
+    """A gang recurses as a whole. An argument is a scalar only if it is the same in all lanes of every call."""
+    down, across, pair = k.name("down"), k.name("across"), k.name("Pair")
+    parameters = "u32 v, int depth, u64 wide, u32* cell, u32* total"
+    changes = ["v", "v * 5 + i", "v ^ depth", "depth + i", "v / 2 + got.low"]
+
+    def call(callee: str) -> str:
+        depth = k.pick(["depth - 1", "depth - 1", "depth - 1 - (int)(v & 1)"])
+        wide, cell = k.pick(["wide", "wide + depth", "wide * 3 + v"]), k.pick(["cell", "cell", "own + i % 2"])
+        return f"{callee}({k.pick(changes)}, {depth}, {wide}, {cell}, total)"
+
+    def function(name: str, callee: str) -> str:
+        effects = [
+            "*cell = *cell * 3 + v;",
+            "atomicAdd(total, v % 9);",
+            "got.low += threadIdx.x + blockIdx.x;",
+            "if (v % 7 == 0) return {v, *cell + wide};",
+            "got.high += own[v % 2];",
+        ]
+        return f"""__device__ {k.pick(["__noinline__", ""])} {pair} {name}({parameters}) {{
+            {pair} got = {{v + 1, wide}};
+            if (depth <= 0) return got;
+            u32 own[2] = {{v, 9}};
+            {k.several(0, 2, lambda: k.pick(effects))}
+            for (u32 i = 0; i < {k.pick(["2", "v % 3", "1 + v % 2", "depth % 3"])}; i++) {{
+            {pair} next = {call(callee)};
+            got = {{got.low * 7 + next.low, got.high ^ next.high << 3}};
+            {k.several(0, 1, lambda: k.pick(effects))}
+            }}
+            return got;
+            }}"""
+
+    k.declarations.append(f"""struct {pair} {{ u32 low; u64 high; }};
+        __device__ {pair} {across}({parameters});
+        {function(down, k.pick([down, across]))}
+        {function(across, down)}""")
+    together = k.pick([Together.THREAD, Together.BLOCK])
+    cell, total = k.pick(["&local", f"{k.out(k.total)} + g"]), k.pick([f"{k.out(1)}", f"{k.out(k.total)} + g"])
+    start = f"{down}({k.value(together)}, {k.below(5, k.pick([together, Together.BLOCK]))}, m, cell, {total})"
+    guard = k.maybe(f"if ({k.condition()}) ")
+    return f"""u32 local = h, *cell = {cell};
+        {guard}{{ {pair} got = {start}; {see("got.low")} {see("got.high", "u64")} }}
+        {see("*cell + local")}"""

@@ -114,28 +114,29 @@ struct Core {
       int k = i / 8, across = kHasColumns ? i % 4 * 2 + i % 8 / 4 : i % 8;
       return kIsTransposed ? k * kDepth + across : across * kDepth + k;
     });
-    store(numbers, to_floats(steps, bit));
+    store(numbers, to_floats<kCount>(steps, bit));
   }
 
-  static Vector<float, kCount> to_floats(Whole bits, unsigned bit) {
-    using Floats = Vector<float, kCount>;
-    using Words = Vector<uint32_t, kCount>;
-    using Halves = Vector<uint16_t, kCount>;
+  template <int kSize>
+  static Vector<float, kSize> to_floats(Vector<Bits, kSize> bits, unsigned bit) {
+    using Floats = Vector<float, kSize>;
+    using Words = Vector<uint32_t, kSize>;
+    using Halves = Vector<uint16_t, kSize>;
     using enum MatrixElement;
     if constexpr (kType == F16) {
-      return from_halves<kCount>(bits);
+      return from_halves<kSize>(bits);
     } else if constexpr (kType == BF16) {
       return __builtin_bit_cast(Floats, __builtin_convertvector(bits, Words) << 16);
     } else if constexpr (kType == TF32) {
       return __builtin_bit_cast(Floats, bits & ~0x1FFFU);
     } else if constexpr (kType == E5M2) {
-      return from_halves<kCount>(__builtin_convertvector(bits, Halves) << 8);
+      return from_halves<kSize>(__builtin_convertvector(bits, Halves) << 8);
     } else if constexpr (kType == E4M3) {
       Halves wide = __builtin_convertvector(bits, Halves), size = wide & 0x7F;
       Halves nan = __builtin_bit_cast(Halves, size == 0x7F) & 0x7E00;
-      return from_halves<kCount>((wide & 0x80) << 8 | size << 7 | nan) * 0x1p8F;
+      return from_halves<kSize>((wide & 0x80) << 8 | size << 7 | nan) * 0x1p8F;
     } else if constexpr (kType == S8) {
-      return __builtin_convertvector(__builtin_bit_cast(Vector<int8_t, kCount>, bits), Floats);
+      return __builtin_convertvector(__builtin_bit_cast(Vector<int8_t, kSize>, bits), Floats);
     } else {
       return __builtin_convertvector(kType == B1 ? bits >> Bits(bit) & 1 : bits, Floats);
     }

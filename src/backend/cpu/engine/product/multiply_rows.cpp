@@ -37,30 +37,24 @@ struct Sums {
   }
 };
 
+template <int kMember>
+struct FromMember {
+  constexpr int operator()(int lane) const { return lane / 4 * 4 + kMember; }
+};
+
 class Multiplier {
  public:
-  Multiplier(Product& product, unsigned part, const std::byte* shared, unsigned bit)
-      : product_(product), form_(product.form), shared_(shared), bit_(bit), accumulates_(product.accumulates || bit) {
-    with_input_type(form_.a, [&]<MatrixElement kType>() { lay_out_a<kType>(part); });
-  }
+  Multiplier(Product& product, const std::byte* shared, unsigned bit)
+      : product_(product), form_(product.form), shared_(shared), bit_(bit), accumulates_(product.accumulates || bit) {}
 
   template <MatrixElement kType>
-  void run() {
-    TileLines lines(shared_, product_.b_descriptor, form_.b_transposed,
-                    form_.b_in_registers ? 0
-                    : form_.is_sparse    ? 4
-                                         : 2);
+  void run_wgmma(unsigned part) {
+    with_input_type(form_.a, [&]<MatrixElement kTypeOfA>() { lay_out_a<kTypeOfA>(part); });
+    TileLines lines(shared_, product_.b_descriptor, form_.b_transposed, form_.is_sparse ? 4 : 2);
     alignas(64) Tile b[2];
-    auto decode = [&](uint32_t tile) {
-      const auto* registers = &product_.registers[Product::kB + (form_.b_in_registers ? 2 * tile : 0)];
-      if (form_.b_in_registers)
-        decode_registers<kType, true>(registers[0], registers[1], bit_, b[tile % 2][0]);
-      else
-        decode_tile<kType, true>(lines, tile, bit_, b[tile % 2][0]);
-    };
     // A tile is decoded one turn ahead, so that its stores have landed when its numbers are broadcast.
     for (uint32_t next = 0; next <= form_.tiles; ++next) {
-      if (next < form_.tiles) decode(next);
+      if (next < form_.tiles) decode_tile<kType, true>(lines, next, bit_, b[next % 2][0]);
       uint32_t tile = next - 1;
       for (int lane = 0; next > 0 && lane < kWarp; lane += 2 * kLanes) {
         if (form_.is_sparse)
@@ -71,12 +65,50 @@ class Multiplier {
     }
   }
 
+  template <MatrixElement kType>
+  void run_mma() {
+    alignas(64) Step b[(Product::kRegisters - Product::kB) / 2][2 * Core<kType>::kDepth];
+    for (uint32_t tile = 0; tile < form_.tiles; ++tile)
+      decode_registers<kType, true>(product_.registers[Product::kB + 2 * tile],
+                                    product_.registers[Product::kB + 2 * tile + 1], bit_, b[tile][0]);
+    for (uint32_t band = 0; band <= form_.more_bands; ++band) {
+      with_input_type(form_.a, [&]<MatrixElement kTypeOfA>() { lay_out_registers<kTypeOfA>(band); });
+      for (uint32_t tile = 0; tile < form_.tiles; ++tile)
+        for (int lane = 0; lane < kWarp; lane += 2 * kLanes)
+          multiply_tile<kType, false>(b[tile], band * form_.tiles + tile, lane);
+    }
+  }
+
  private:
-  using Tile = float[kDeepest][8];
+  using Step = float[8];
+  using Tile = Step[kDeepest];
+
+  /// The four lanes of a row hold its elements, so each of them only needs those of the other three.
+  template <MatrixElement kType>
+  [[gnu::flatten]] void lay_out_registers(uint32_t band) {
+    using C = Core<kType>;
+    constexpr int kRun = C::kDepth / 4;
+    for (int index = 0; index < 4; ++index) {
+      for (int lane = 0; lane < kWarp; lane += kLanes) {
+        auto words = load<Words>(&product_.registers[Product::kA + 4 * band + index][lane]);
+#pragma GCC unroll 4
+        for (int element = 0; element < kRun; ++element) {
+          auto bits = __builtin_convertvector(words >> 8 * C::kBytes * element, Vector<typename C::Bits, kLanes>);
+          Floats own = C::template to_floats<kLanes>(bits, bit_);
+          [&]<int... kMember>(std::integer_sequence<int, kMember...>) {
+            (store(&a_[index / 2 * C::kDepth + kMember * kRun + element][index % 2][lane],
+                   shuffle<kLanes>(own, own, FromMember<kMember>())),
+             ...);
+          }(std::make_integer_sequence<int, 4>());
+        }
+      }
+    }
+  }
 
   template <MatrixElement kType>
   void lay_out_a(unsigned part) {
     using C = Core<kType>;
+    if (form_.a_in_registers && !form_.is_sparse && !form_.negates) return lay_out_registers<kType>(0);
     TileLines lines(shared_, product_.a_descriptor, form_.a_transposed, form_.a_in_registers ? 0 : 2);
     for (int half = 0; half < 2; ++half) {
       alignas(64) Tile rows;
@@ -113,7 +145,7 @@ class Multiplier {
 
   /// Calls `visit(sum, a, b)` for each term, in the order of k. It gives the new sum.
   template <int kDepth, bool kIsSparse, class Visitor>
-  void each_term(Sums& sums, const Tile& b, int lane, Visitor visit) const {
+  void each_term(Sums& sums, const Step* b, int lane, Visitor visit) const {
 #pragma GCC unroll 4
     for (int k = 0; k < kDepth; ++k)
       sums.each([&](Floats& sum, int half, int column, int part) {
@@ -125,7 +157,7 @@ class Multiplier {
   }
 
   template <MatrixElement kType, bool kIsSparse>
-  [[gnu::flatten]] void multiply_tile(const Tile& b, uint32_t tile, int lane) {
+  [[gnu::flatten]] void multiply_tile(const Step* b, uint32_t tile, int lane) {
     constexpr int kDepth = (kIsSparse ? 4 : 2) * Core<kType>::kDepth;
     uint32_t* first = &product_.registers[(form_.sum == F16 ? 2 : 4) * tile][lane];
     Sums sums = read(first);
@@ -149,7 +181,7 @@ class Multiplier {
 
   /// An H100 cuts each term 13 bits below the largest exponent among them, adds them exactly, and cuts the sum too.
   template <int kDepth, bool kIsSparse>
-  void add_in_fixed_point(Sums& sums, const Tile& b, int lane) const {
+  void add_in_fixed_point(Sums& sums, const Step* b, int lane) const {
     auto least_of = [](MatrixElement type) { return type == E4M3 ? 0x1p-6F : type == F32 ? 0x1p-113F : 0x1p-14F; };
     float least_a = least_of(form_.a), least_b = least_of(form_.b);
     Sums scales = sums;
@@ -222,8 +254,10 @@ class Multiplier {
 template <int kWidth>
 void multiply_rows_by(Product& product, unsigned part, const std::byte* shared) {
   for (unsigned bit = 0; bit < (product.form.a == B1 ? 8 : 1); ++bit) {
-    Multiplier multiplier(product, part, shared, bit);
-    with_input_type(product.form.b, [&]<MatrixElement kType>() { multiplier.run<kType>(); });
+    Multiplier multiplier(product, shared, bit);
+    with_input_type(product.form.b, [&]<MatrixElement kType>() {
+      product.form.b_in_registers ? multiplier.run_mma<kType>() : multiplier.run_wgmma<kType>(part);
+    });
   }
 }
 
