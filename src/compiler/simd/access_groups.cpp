@@ -90,7 +90,7 @@ AccessGroup find_group(const Plan& plan, Isa isa, const ThreadAccess& first,
   Fields neighbours = find_neighbours(first, kMostFields, taken, [](int64_t) { return true; });
   for (size_t count = 1; count <= neighbours.size(); count *= 2) {
     ArrayRef<ThreadAccess> fields = ArrayRef(neighbours).take_front(count);
-    std::optional<Cover> cover = find_cover(plan.offsets(), layout, isa, fields);
+    std::optional<Cover> cover = find_cover(plan, isa, fields);
     if (!cover || cover->cost >= least) continue;
     // Stores of several classes could overlap, and would then be out of order.
     bool has_classes = cover->pieces.back().leader != 0;

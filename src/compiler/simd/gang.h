@@ -46,9 +46,17 @@ enum class Suspension : uint32_t {
 void emit_suspension(LaneBuilder& builder, Suspension why);
 std::optional<Suspension> suspension_of(const llvm::Instruction& instruction);
 
+/// An access at which each block takes the next run of an array. See prefetches.h.
+struct Stream {
+  llvm::AllocaInst* end;  ///< Of what the latest gang took.
+  int64_t block_bytes;
+  bool is_load;
+};
+
 struct Gang {
   llvm::Function* function;
   llvm::SmallVector<DeferredUpdate> deferred;
+  llvm::SmallVector<Stream> streams;
   bool gains_alone = false;  ///< It has updates that take no lock if `abi::Worker::is_alone`.
 
   // Of a function that the kernel calls (widen_calls.h).

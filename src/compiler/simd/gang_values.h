@@ -6,6 +6,7 @@
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/gang.h"
 #include "compiler/simd/traversal.h"
+#include "compiler/simd/prefetches.h"
 
 namespace heddle::compiler::simd {
 
@@ -52,6 +53,7 @@ class GangValues {
   const Traversal& traversal;
   Gang& gang;
   LaneBuilder b;
+  Prefetcher prefetcher{*this};
   llvm::Value* mask = nullptr;  ///< The active lanes. It is empty only in a speculated block.
 
  private:

@@ -1,6 +1,5 @@
 #include "compiler/simd/lane_memory.h"
 
-#include "abi/kernel_abi.h"
 
 namespace heddle::compiler::simd {
 
@@ -113,40 +112,6 @@ Values LaneMemory::stored_fields(ArrayRef<ThreadAccess> fields) {
   for (const ThreadAccess& field : fields)
     stored.push_back(b_.CreateBitCast(values_.vector(field.instruction->getOperand(0)), part_type(b_.width)));
   return stored;
-}
-
-void LaneMemory::prefetch_ahead(Value* start, int64_t stride) {
-  constexpr int64_t kCacheLine = 64, kFarthest = 8192;  // More would be gone from L1 before it was used.
-  if (access_.space() != Space::Global) return;
-  const Traversal& traversal = values_.traversal;
-  const Loop* loop = values_.plan.order.loops.getLoopFor(access_.instruction->getParent());
-  // The next trip of a loop that yields is far away, and comes when the whole batch has taken this one.
-  bool is_next_trip = traversal.batch > 1 && traversal.yielding_loops.lookup(loop) == 1;
-  Value* distance = nullptr;
-  if (is_next_trip && !is_grid_stride(*loop)) {
-    // It will be as far on from this trip as this is from the last.
-    AllocaInst* last = b_.variable(b_.getInt64Ty());
-    IRBuilder<>(last->getParent()->getTerminator()).CreateStore(b_.getInt64(0), last);
-    Value* here = b_.CreatePtrToInt(start, b_.getInt64Ty());
-    distance = b_.CreateSub(here, b_.CreateLoad(b_.getInt64Ty(), last));
-    b_.CreateStore(here, last);
-  } else if (access_.is_store() && (is_next_trip || !values_.layout.is_1d() || traversal.prefetched_elements == 0)) {
-    return;  // Stores wait only for a load that cannot be forwarded to, as after a barrier.
-  } else if (is_next_trip) {
-    Value* blocks =
-        load_field(b_, b_.getInt32Ty(), values_.gang.argument(GangArgument::Launch), offsetof(abi::Launch, grid));
-    distance = b_.CreateMul(b_.CreateZExt(blocks, b_.getInt64Ty()), b_.getInt64(values_.layout.block[0] * stride));
-  } else {
-    unsigned bytes = traversal.prefetched_bytes.lookup(loop);
-    distance = b_.getInt64(bytes ? bytes : std::min(traversal.prefetched_elements * stride, kFarthest));
-  }
-  if (distance == b_.getInt64(0)) return;
-  Value* ahead = b_.CreatePtrAdd(start, distance);
-  for (int64_t offset = 0; offset < segment_ * stride; offset += kCacheLine) {
-    Value *read = b_.getInt32(0), *nearness = b_.getInt32(is_next_trip ? 2 : 3), *data = b_.getInt32(1);
-    b_.CreateIntrinsic(Intrinsic::prefetch, {b_.getPtrTy()},
-                       {b_.CreatePtrAdd(ahead, b_.getInt64(offset)), read, nearness, data});
-  }
 }
 
 }  // namespace heddle::compiler::simd

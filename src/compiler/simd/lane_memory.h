@@ -45,7 +45,7 @@ class LaneMemory {
   Values stored_fields(llvm::ArrayRef<ThreadAccess> fields);
 
   /// Fetches what will be wanted after the segment at `start`, whose lanes lie `stride` bytes apart.
-  void prefetch_ahead(llvm::Value* start, int64_t stride);
+  void prefetch_ahead(llvm::Value* start, int64_t stride) { values_.prefetcher.after_segment(access_, start, stride); }
 
   GangValues& values_;
   LaneBuilder& b_;

@@ -43,11 +43,14 @@ size_t count_shuffles(ArrayRef<int> places, unsigned register_lanes, unsigned ma
   return std::max(links.size() - made.size(), made.size());
 }
 
-std::optional<Cover> cover_with(unsigned length, ArrayRef<Need> needs, const ThreadAccess& access) {
+/// With a `skew`, which is how far the leaders are past an aligned address, the pieces are aligned.
+std::optional<Cover> cover_with(unsigned length, ArrayRef<Need> needs, const ThreadAccess& access,
+                                std::optional<int64_t> skew = {}) {
   Cover cover{.length = length};
   cover.places.resize(needs.size());
   for (size_t next = 0; next < needs.size();) {
     Cover::Piece piece{needs[next].leader, needs[next].distance};
+    if (skew) piece.start -= (piece.start + *skew) & (length * access.bytes() - 1);
     int64_t last = -1, taken = 0;
     for (; next < needs.size() && needs[next].leader == piece.leader; next++) {
       auto distance = static_cast<uint64_t>(needs[next].distance - piece.start);
@@ -124,7 +127,8 @@ class PieceAccessor : LaneMemory {
   /// With few lanes to place, LLVM would move them one by one, where one permutation does.
   static SmallVector<int> without_gaps(ArrayRef<int> takers) {
     SmallVector<int> filled;
-    for (int taker : takers) filled.push_back(taker == PoisonMaskElem ? filled.back() : taker);
+    int nearest = *find_if(takers, [](int taker) { return taker != PoisonMaskElem; });
+    for (int taker : takers) filled.push_back(nearest = taker == PoisonMaskElem ? nearest : taker);
     return filled;
   }
 
@@ -185,11 +189,12 @@ class PieceAccessor : LaneMemory {
 
 }  // namespace
 
-std::optional<Cover> find_cover(OffsetAnalysis& analysis, const Layout& layout, Isa isa,
-                                ArrayRef<ThreadAccess> fields) {
+std::optional<Cover> find_cover(const Plan& plan, Isa isa, ArrayRef<ThreadAccess> fields) {
+  const Layout& layout = plan.context.layout;
   const ThreadAccess& access = fields[0];
   if (layout.width < 4 || access.bytes() > 8 || access.is_ordered() || access.space() == Space::Local) return {};
-  LaneOffsets offsets = analysis.of(split_constant(access.address()).first);
+  auto [root, skew] = split_constant(access.address());
+  LaneOffsets offsets = plan.offsets().of(root);
   ArrayRef<uint8_t> leaders = ArrayRef(offsets.leaders).take_front(layout.width);
   // Classes may overlap in memory. Their pieces are stored in turn, which must leave the highest lane's value.
   if (access.is_store() && !is_sorted(leaders)) return {};
@@ -209,6 +214,10 @@ std::optional<Cover> find_cover(OffsetAnalysis& analysis, const Layout& layout, 
   double shuffle_cost = isa == Isa::Avx512 && access.bytes() > 1 ? 1 : access.bytes() < 4 ? 4 : 2;
   for (unsigned length = register_lanes; length >= 2 && length * access.bytes() >= kShortestPieceBytes; length /= 2) {
     std::optional<Cover> cover = cover_with(length, needs, access);
+    // A load that straddles an earlier store must wait until that has reached the cache.
+    if (cover && access.is_private() && classes == 1 && plan.pattern(root).zeros >= Log2_64(length * access.bytes()))
+      if (auto aligned = cover_with(length, needs, access, skew); aligned && aligned->cost <= cover->cost)
+        cover = std::move(aligned);
     if (!cover || cover->pieces.size() * kFewestTakers > needs.size()) continue;
     unsigned made_together = access.is_store() ? length : std::min(register_lanes, layout.width);
     cover->cost +=

@@ -27,8 +27,7 @@ struct Cover {
 /// Requires: the fields are all loads or all stores, of one size, at constant distances from each other.
 /// Ensures: no two lanes of a class store to one place. A piece of global memory starts and ends with an element that
 /// some lane takes, and has no others if it is stored.
-std::optional<Cover> find_cover(OffsetAnalysis& analysis, const Layout& layout, Isa isa,
-                                llvm::ArrayRef<ThreadAccess> fields);
+std::optional<Cover> find_cover(const Plan& plan, Isa isa, llvm::ArrayRef<ThreadAccess> fields);
 
 /// Assumes nothing of the program: offsets that are not proved are tested, with a gather or scatter behind.
 void widen_in_pieces(GangValues& values, llvm::ArrayRef<ThreadAccess> fields, const Cover& cover);

@@ -161,11 +161,13 @@ uint64_t carry_values(Gang& gang, const Entries& entries) {
 }  // namespace
 
 Regions split_into_regions(Gang& gang, bool may_copy) {
-  // The variables of deferred updates outlive a gang, so they must stay in memory for now.
+  // These variables outlive a gang, so they must stay in memory for now.
+  SmallVector<AllocaInst*> lasting;
+  for (const DeferredUpdate& update : gang.deferred) lasting.append({update.addresses, update.operands});
+  for (const Stream& stream : gang.streams) lasting.push_back(stream.end);
   SmallVector<Instruction*> pins;
   IRBuilder<> builder(gang.function->getEntryBlock().getTerminator());
-  for (const DeferredUpdate& update : gang.deferred)
-    for (AllocaInst* variable : {update.addresses, update.operands})
+  for (AllocaInst* variable : lasting)
       pins.push_back(builder.CreateLoad(builder.getInt8Ty(), variable, /*isVolatile=*/true));
   promote_variables_if_large(*gang.function);
   // Nothing here merges computations, which would make values live longer. LCSSA moves a save out of its loop.

@@ -14,6 +14,7 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/prefetches.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -26,6 +27,8 @@ constexpr uint64_t kMargin = 512;                  ///< Room for the whole vecto
 /// In instructions. They bound the time to compile. In bench/workloads, `bitonic_sort` loses an unrolled sweep at half
 /// the first, and `scan` at half the second; no kernel there gains one at twice either.
 constexpr size_t kLargestUnrolledSweep = 800, kMostUnrolledInAll = 4000;
+/// The sweeps over which prefetching is spread. A sum by a tree has about so many.
+constexpr unsigned kMostShares = 8;
 
 class SweepBuilder {
  public:
@@ -56,6 +59,7 @@ class SweepBuilder {
 
     b_.SetInsertPoint(next_batch);
     size_batch();
+    b_.CreateStore(b_.getInt64(0), shares_fetched_);
     b_.CreateBr(sweeps_[0]);
     for (unsigned index = 0; index < regions_.size(); index++) sweep(index);
     if (uses_keys_) dispatch();
@@ -116,6 +120,8 @@ class SweepBuilder {
     for (Instruction& instruction : make_early_inc_range(gang_.function->getEntryBlock()))
       if (isa<AllocaInst>(instruction)) instruction.moveBefore(*b_.GetInsertBlock(), b_.GetInsertBlock()->end());
     for (const DeferredUpdate& update : gang_.deferred) update.clear(b_);
+    for (const Stream& stream : gang_.streams) b_.CreateStore(Constant::getNullValue(b_.getPtrTy()), stream.end);
+    shares_fetched_ = variable(b_.getInt64(0));
 
     Value* worker = argument(GangArgument::Worker) = function_.getArg(0);
     Value* launch = argument(GangArgument::Launch) =
@@ -182,8 +188,16 @@ class SweepBuilder {
     return b_.CreateIsNotNull(left);
   }
 
+  void fetch_a_share() {
+    unsigned shares = std::min<size_t>(regions_.size() - 1, kMostShares);
+    Value* share = read(shares_fetched_);
+    b_.when(b_.CreateICmpULT(share, b_.getInt64(shares)), [&] { prefetch_share(b_, gang_, share, shares); });
+    b_.CreateStore(b_.CreateAdd(share, b_.getInt64(1)), shares_fetched_);
+  }
+
   void sweep(unsigned index) {
     b_.SetInsertPoint(sweeps_[index]);
+    if (index > 0 && index <= 2 * kMostShares && !gang_.streams.empty()) fetch_a_share();
     b_.CreateStore(b_.getInt32(kLeft), lowest_key_);
     Value* across = layout_.is_1d() ? gangs_ : b_.getInt32(columns(layout_));
     Value* down = layout_.is_1d() ? b_.getInt32(1) : b_.CreateUDiv(gangs_, across);
@@ -320,7 +334,7 @@ class SweepBuilder {
   Value *shared_{}, *shared_stride_{}, *keys_{}, *tallies_{}, *saved_{}, *frames_{}, *gangs_{}, *batch_{};
   std::array<Value*, 3> grid_{};
   std::array<AllocaInst*, 3> block_{};
-  AllocaInst *blocks_left_{}, *lowest_key_{}, *kept_flags_{};
+  AllocaInst *blocks_left_{}, *lowest_key_{}, *kept_flags_{}, *shares_fetched_{};
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ constexpr unsigned kStreamBytes = 2048, kColumnBytes = 256;
 /// A CPU's own prefetchers stop at each page. `gray_image` ran 1.6 times as fast on Zen 5 with a page ahead, and 1.4
 /// times with a quarter. More loads than these are a filter's taps, which mostly share their lines.
 constexpr unsigned kPageAhead = 4096, kMostStreams = 8;
+/// With fewer, there are too few steps to spread prefetches over.
+constexpr unsigned kManyBarriers = 4;
 
 /// Whether `test` holds for something from which a few steps of arithmetic lead to `value`.
 bool any_source(Value* value, function_ref<bool(Value*)> test) {
@@ -141,6 +143,8 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
   // Memory stands idle while a block works on what it has loaded into shared memory. With the first distance, a sum
   // by a tree took 0.8 of the time that it took with a quarter. The second is two tiles of 32 columns.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 2048 : 64;
+  traversal.prefetches_in_sweeps =
+      layout.is_1d() && layout.threads() != 0 && count_instructions(blocks, is_barrier) >= kManyBarriers;
   unsigned threads = layout.threads() ? layout.threads() : 256;
   for (const Loop* loop : plan.order.loops.getLoopsInPreorder()) {
     bool by_grid = is_grid_stride(*loop);

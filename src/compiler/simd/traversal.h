@@ -19,6 +19,8 @@ struct Traversal {
   unsigned batch = 1;
   /// How far beyond a consecutive load or store a later block will be, or 0 where the CPU keeps ahead by itself.
   unsigned prefetched_elements = 0;
+  /// Blocks take runs of memory in turn, and then many steps without it.
+  bool prefetches_in_sweeps = false;
   bool may_wait = false;
   /// The runtime may give it `abi::Worker::is_alone`.
   bool may_run_alone = false;
