@@ -9,9 +9,6 @@ namespace {
 
 using namespace llvm;
 
-/// A subnormal is under half a unit in the last place of a sum this large, so flushing it would change nothing.
-constexpr float kLeastUnaffectedSum = 0x1p-100F;
-
 BasicBlock* new_block(IRBuilderBase& builder) {
   return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
 }

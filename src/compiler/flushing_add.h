@@ -6,6 +6,9 @@
 
 namespace heddle::compiler {
 
+/// A subnormal is under half a unit in the last place of a sum this large, so flushing it would change nothing.
+inline constexpr float kLeastUnaffectedSum = 0x1p-100F;
+
 /// Whether an instruction of thread IR is such an addition.
 bool flushes_subnormals(const llvm::Instruction& instruction);
 

@@ -14,6 +14,7 @@
 #include "compiler/simd/swizzles.h"
 #include "compiler/simd/traversal.h"
 #include "compiler/simd/widen_accesses.h"
+#include "compiler/simd/kept_rows.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -126,6 +127,7 @@ double cost_per_thread(const Plan& plan, Isa isa) {
   const Layout& layout = plan.context.layout;
   double total = 0;
   for (unsigned position = 0; position < plan.order.end(); position++) {
+    if (plan.order.loop(position) && copies_a_row(*plan.order.loop(position))) continue;
     double weight = 1, cost = plan.at(position).diverges ? 3 : kScalar;
     for (Loop* loop = plan.order.loop(position); loop; loop = loop->getParentLoop()) {
       unsigned header = plan.order.position(loop->getHeader());

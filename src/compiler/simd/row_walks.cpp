@@ -3,7 +3,6 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "compiler/evolution.h"
 #include "compiler/run_passes.h"
 #include "compiler/simd/access_groups.h"
 #include "compiler/simd/widen_accesses.h"
@@ -21,11 +20,6 @@ bool only_loads(const Loop& loop) {
   return loop.getNumBlocks() == 1 && loop.getHeader()->size() <= kLongestTrip &&
          none_of(*loop.getHeader(), [](Instruction& each) { return each.mayHaveSideEffects(); });
 }
-
-struct Walk {
-  ThreadAccess load;
-  const SCEV* start;
-};
 
 SmallVector<Walk> find_walks(const Loop& loop, ScalarEvolution& scalars) {
   SmallVector<Walk> walks;
@@ -56,26 +50,35 @@ void give_own_counter(const Walk& walk, const Loop& loop, ScalarEvolution& scala
 
 }  // namespace
 
-bool unroll_row_walks(Function& kernel, const Layout& layout) {
-  Evolution evolution(kernel);
-  SmallVector<std::pair<Loop*, SmallVector<Walk>>> candidates;
+SmallVector<WalkingLoop> find_row_walks(Function& kernel, Evolution& evolution, const Layout& layout) {
+  SmallVector<WalkingLoop> found;
   for (Loop* loop : evolution.loops.getLoopsInPreorder()) {
     if (!only_loads(*loop)) continue;
-    if (SmallVector<Walk> walks = find_walks(*loop, evolution.scalars); !walks.empty())
-      candidates.emplace_back(loop, walks);
+    if (SmallVector<Walk> walks = find_walks(*loop, evolution.scalars); !walks.empty()) found.push_back({loop, walks});
   }
-  if (candidates.empty()) return false;
+  if (found.empty()) return found;
 
   BlockOrder order(kernel);
   Plan plan(order, {layout});
+  for (auto& [loop, walks] : found)
+    erase_if(walks, [&](const Walk& walk) {
+      return is_dense(plan.pattern(walk.load.address()), walk.load) || record_bytes(plan, walk.load) == 0;
+    });
+  erase_if(found, [&](const WalkingLoop& each) {
+    return each.walks.empty() || plan.at(order.position(each.loop->getHeader())).diverges;
+  });
+  return found;
+}
+
+bool unroll_row_walks(Function& kernel, const Layout& layout) {
+  Evolution evolution(kernel);
+  SmallVector<WalkingLoop> candidates = find_row_walks(kernel, evolution, layout);
+  if (candidates.empty()) return false;
   size_t unrolled = 0;
   for (Loop* loop : evolution.loops.getLoopsInPreorder()) addStringMetadataToLoop(loop, "llvm.loop.unroll.disable", 1);
   for (auto& [loop, walks] : candidates) {
     BasicBlock* trip = loop->getHeader();
-    erase_if(walks, [&](const Walk& walk) {
-      return is_dense(plan.pattern(walk.load.address()), walk.load) || record_bytes(plan, walk.load) == 0;
-    });
-    if (walks.empty() || plan.at(order.position(trip)).diverges || unrolled + trip->size() > kMostInAll) continue;
+    if (unrolled + trip->size() > kMostInAll) continue;
     unrolled += trip->size();
     for (const Walk& walk : walks) give_own_counter(walk, *loop, evolution.scalars);
     trip->getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);

@@ -1,13 +1,26 @@
 // A thread that walks a row of its own makes its gang gather on each trip.
 #pragma once
 
-namespace llvm {
-class Function;
-}
+#include "compiler/evolution.h"
+#include "compiler/simd/thread_access.h"
 
 namespace heddle::compiler::simd {
 
 struct Layout;
+
+/// A load that takes the next element on each trip, from a place that is each lane's own.
+struct Walk {
+  ThreadAccess load;
+  const llvm::SCEV* start;
+};
+
+/// A loop of one block with no effects, in which all lanes take the same trips.
+struct WalkingLoop {
+  llvm::Loop* loop;
+  llvm::SmallVector<Walk> walks;
+};
+
+llvm::SmallVector<WalkingLoop> find_row_walks(llvm::Function& kernel, Evolution& evolution, const Layout& layout);
 
 /// Unrolls such loops, so that four trips' loads become one record (records.h). Says whether there were any.
 ///

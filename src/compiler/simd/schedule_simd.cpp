@@ -14,6 +14,7 @@
 #include "compiler/simd/tune_sweeps.h"
 #include "compiler/simd/widen.h"
 #include "compiler/simd/widen_calls.h"
+#include "compiler/simd/kept_rows.h"
 
 namespace heddle::compiler {
 namespace {
@@ -37,8 +38,9 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   HEDDLE_TRY(callees.collect(thread, options));
   bool waits_in_engine = needs_engine_to_wait(thread);
   if (waits_in_engine && !options.has_cooperation()) return Status::error("it uses a barrier for part of a block");
-  if (unroll_row_walks(thread, Layout::consecutive(register_bits(options.isa) / 32, options.block)))
-    HEDDLE_TRY(normalize(thread));
+  Layout one_register = Layout::consecutive(register_bits(options.isa) / 32, options.block);
+  if (keep_rows(thread, one_register)) HEDDLE_TRY(normalize(thread));
+  if (unroll_row_walks(thread, one_register)) HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);
   BlockOrder order(thread, separate_leavers(thread, options.block));  // From here on the branches stay as they are.

@@ -10,7 +10,6 @@
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -19,6 +18,7 @@
 #include "compiler/simd/lane_scalars.h"
 #include "compiler/simd/reductions.h"
 #include "compiler/warp_function.h"
+#include "compiler/simd/add_records.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -100,26 +100,16 @@ class Updater {
     for (const ThreadAccess& field : fields) terms.push_back(values_.vector(field.instruction->getOperand(1)));
     updates_ = fields.size();
     plainly_if_alone(values_.mask, [&] {
-      if (!needs_lock()) return add_records(terms);
+      if (!needs_lock()) return add_plainly(terms);
       for (auto [field, term] : zip_equal(fields, terms)) Updater(values_, field).update_lanes({term});
       return Values{};
     });
   }
 
  private:
-  Values add_records(const Values& terms) {
-    IndexedPlace place = indexed_place(values_, access_);
-    auto* record = FixedVectorType::get(access_.type, terms.size());
-    // The first temporary is for the indices.
-    Value* records =
-        b_.spill(b_.CreateShuffleVector(b_.concatenate(terms), createInterleaveMask(b_.width, terms.size())), 1);
-    auto one = [&](Value* lane, ArrayRef<Value*> index) -> Value* {
-      Value* own = b_.CreateInBoundsGEP(ArrayType::get(access_.type, terms.size()), records, lane);
-      Value* term = b_.CreateAlignedLoad(record, own, Align(1), /*isVolatile=*/true);
-      update_plainly(place.at(b_, index[0]), record, [&](Value* old) { return updated(old, term); });
-      return nullptr;
-    };
-    return listed(b_.for_each_lane(values_.mask, {place.index}, one));
+  Values add_plainly(const Values& terms) {
+    add_records(values_, access_, terms);
+    return {};
   }
 
   Value* kept(Value* old) const { return access_.instruction->use_empty() ? nullptr : old; }
@@ -176,7 +166,10 @@ class Updater {
 
   Values update_apart(const Values& operands) {
     std::optional<StridedPlace> place = strided_place(values_, access_);
-    auto by_lanes = [&](bool is_hot) { return listed(update_lanes(operands, is_hot)); };
+    bool is_plain_sum = !needs_lock() && b_.width > 1 && flushes_subnormals(*access_.instruction) && rmw_->use_empty();
+    auto by_lanes = [&](bool is_hot) {
+      return is_hot && is_plain_sum ? add_plainly(operands) : listed(update_lanes(operands, is_hot));
+    };
     if (needs_lock() || !rmw_ || !place || place->stride != access_.bytes()) return by_lanes(true);
     auto whole = [&] {
       unsigned segment = values_.layout.segment;

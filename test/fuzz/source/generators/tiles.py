@@ -104,3 +104,32 @@ def marches(k: Kernel) -> str:
         {optional(see(f"in[z * n + {ring}]"))}
         cells[z * (m + {k.total - k.m}) + g] = h;
         }}"""
+
+
+@generator(Together.BLOCK)
+def walks_again(k: Kernel) -> str:
+    """A thread keeps a copy of a row that it walks again, until its own store or a barrier may have changed the row."""
+    kind, room = k.pick(["u32", "u32", "u64"]), 1031 if k.total <= 200 and k.chance(0.2) else k.pick([7, 12, 33])
+    length = k.pick([f"{room}", f"{room} - m", f"{room} - round", f"{room} - 3 + round"])
+    neighbour = f"rows[(b * {k.threads} + (t + 1) % {k.threads}) * {room} + round]"
+    between = [
+        f"{k.out(k.total)}[g] = h;",
+        f"if ({k.condition()}) rows[g * {room} + {k.below(room)}] = h;",
+        f"((u8*)(rows + g * {room}))[{k.pick(['0', f'{room} * sizeof *rows - 1'])}] = h;",
+        f"atomicAdd(rows + g * {room} + 1, ({kind})h);",
+        f"__syncthreads();\n{neighbour} = h;\n__syncthreads();",
+    ]
+    walk = f"for (int i = 0, end = {length}; i < end; i++) sum = sum * 3 + row[i];"
+    return f"""{kind} *rows = {k.out(k.total * room, kind)}, sum = 0;
+        const {kind}* row = rows + (u64)g * {room};
+        __syncthreads();
+        {k.pick(["", "#pragma unroll 1"])}
+        for (int round = 0; round < {k.pick(["3", "m % 4"])}; round++) {{
+        {k.maybe(f"if ({k.condition()})", 0.3)} {{
+        #pragma unroll 1
+        {walk}
+        }}
+        {k.several(0, 2, lambda: k.pick(between))}
+        }}
+        {see("sum", kind)}
+        __syncthreads();"""
