@@ -52,15 +52,15 @@ void set_flag(const char* name, T value) {
 
 /// Three of LLVM's optimisations take far more than linear time, and gain little in the functions where that shows.
 void limit_effort(const llvm::Module& module) {
-  // The kernels of divergent branches and loops in bench/compile_time.py are the ones to time.
-  constexpr size_t kManyBlocks = 1500, kManyLoops = 150;
+  // The kernels of arithmetic, branches and loops in bench/compile_time.py are the ones to time.
+  constexpr size_t kManyBlocks = 1500, kManyLoops = 150, kManyInstructions = 20'000;
   size_t blocks = 0;
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
   for (const llvm::Function& function : module) {
     blocks += function.size();
     if (!function.empty()) llvm::FindFunctionBackedges(function, back_edges);
   }
-  set_flag("disable-machine-licm", blocks > kManyBlocks);
+  set_flag("disable-machine-licm", blocks > kManyBlocks || module.getInstructionCount() > kManyInstructions);
   set_flag("disable-machine-cse", blocks > kManyBlocks);
   set_flag("disable-lsr", back_edges.size() > kManyLoops);
 }
