@@ -58,7 +58,14 @@ struct ServiceCall {
 };
 
 /// A rule of the GPU's that a CPU would not enforce, so that a kernel has tests for it.
-enum class Violation : uint32_t { MisalignedAddress, LocalOverrun, StackOverflow, ExcessArrival, PeerAddress, DeepRecursion };
+enum class Violation : uint32_t {
+  MisalignedAddress,
+  LocalOverrun,
+  StackOverflow,
+  ExcessArrival,
+  PeerAddress,
+  DeepRecursion
+};
 
 /// Constant while a launch runs.
 struct Launch {

@@ -53,13 +53,4 @@ std::string to_text(const Finding& finding) {
   return text;
 }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
-}
-
-std::string hexadecimal(uint64_t value) {
-  char digits[16];
-  return "0x" + std::string(digits, std::to_chars(digits, std::end(digits), value, 16).ptr);
-}
-
 }  // namespace heddle::check

@@ -7,6 +7,7 @@
 
 #include "check/place.h"
 #include "support/status.h"
+#include "support/words.h"
 
 namespace heddle::check {
 
@@ -63,9 +64,5 @@ struct Finding {
 
 const char* name_of(Level level);
 std::string to_text(const Finding& finding);
-
-/// `1 thread`, `2 threads`
-std::string counted(uint64_t count, std::string_view noun);
-std::string hexadecimal(uint64_t value);
 
 }  // namespace heddle::check

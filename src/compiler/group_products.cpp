@@ -3,7 +3,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-
 #include "abi/cooperation_abi.h"
 #include "compiler/run_passes.h"
 #include "compiler/simd/warp_functions.h"

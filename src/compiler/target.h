@@ -20,7 +20,8 @@ enum class Effort {
   Handlers,  ///< For many small functions of vectors, each in a section of its own so that it can be linked alone.
 };
 
-/// The least CPU that has the instructions of `options`, so that a cached kernel runs on every machine that asks for them.
+/// The least CPU that has the instructions of `options`, so that a cached kernel runs on every machine that asks for
+/// them.
 Result<std::unique_ptr<llvm::TargetMachine>> create_target(const Options& options, Effort effort);
 
 /// A position-independent object file, or its assembly text.

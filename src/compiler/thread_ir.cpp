@@ -73,6 +73,11 @@ std::optional<Primitive> primitive_of(const llvm::Value* value) {
       .Default(std::nullopt);
 }
 
+bool is_service(const llvm::Instruction& instruction, llvm::ArrayRef<abi::Service> services) {
+  return primitive_of(&instruction) == Primitive::Service &&
+         llvm::is_contained(services, abi::Service(constant_operand(llvm::cast<llvm::CallInst>(instruction), 0)));
+}
+
 uint64_t constant_operand(const llvm::CallInst& call, unsigned index) {
   return llvm::cast<llvm::ConstantInt>(call.getArgOperand(index))->getZExtValue();
 }

@@ -22,9 +22,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "abi/kernel_abi.h"
+
 namespace llvm {
 class CallInst;
 class IRBuilderBase;
+class Instruction;
 class Value;
 }  // namespace llvm
 
@@ -90,6 +93,9 @@ llvm::CallInst* call_primitive(llvm::IRBuilderBase& builder, Primitive primitive
 
 /// The primitive that `value` is a call to, if it is one.
 std::optional<Primitive> primitive_of(const llvm::Value* value);
+
+/// Whether `instruction` asks the runtime for one of these.
+bool is_service(const llvm::Instruction& instruction, llvm::ArrayRef<abi::Service> services);
 
 /// The value of an operand that `primitives.def` says is a constant.
 uint64_t constant_operand(const llvm::CallInst& call, unsigned index);

@@ -11,10 +11,10 @@
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/places.h"
 #include "compiler/simd/register_pressure.h"
+#include "compiler/simd/row_walks.h"
 #include "compiler/simd/swizzles.h"
 #include "compiler/simd/traversal.h"
 #include "compiler/simd/widen_accesses.h"
-#include "compiler/simd/kept_rows.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -127,7 +127,7 @@ double cost_per_thread(const Plan& plan, Isa isa) {
   const Layout& layout = plan.context.layout;
   double total = 0;
   for (unsigned position = 0; position < plan.order.end(); position++) {
-    if (plan.order.loop(position) && copies_a_row(*plan.order.loop(position))) continue;
+    if (plan.order.loop(position) && is_rare(*plan.order.loop(position))) continue;
     double weight = 1, cost = plan.at(position).diverges ? 3 : kScalar;
     for (Loop* loop = plan.order.loop(position); loop; loop = loop->getParentLoop()) {
       unsigned header = plan.order.position(loop->getHeader());
@@ -140,7 +140,15 @@ double cost_per_thread(const Plan& plan, Isa isa) {
 
 }  // namespace
 
-Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, Callees& callees, const Frame& frame, const Options& options) {
+double estimate_cost(const BlockOrder& order, const Options& options) {
+  double least = HUGE_VAL;
+  for (const Layout& layout : candidates(order, options))
+    least = std::min(least, cost_per_thread(Plan(order, {layout}), options.isa));
+  return least;
+}
+
+Result<std::unique_ptr<Plan>> plan_best_layout(const BlockOrder& order, Callees& callees, const Frame& frame,
+                                               const Options& options) {
   std::unique_ptr<Plan> best;
   double least = 0;
   Status refusal;

@@ -5,8 +5,8 @@
 
 #include "compiler/simd/addresses.h"
 #include "compiler/simd/gang.h"
-#include "compiler/simd/traversal.h"
 #include "compiler/simd/prefetches.h"
+#include "compiler/simd/traversal.h"
 
 namespace heddle::compiler::simd {
 

@@ -25,7 +25,6 @@ constexpr uint64_t kRoom = 1024;
 /// A copy costs a little more than one walk. A loop around a walk counts for this many.
 constexpr unsigned kFewestWalks = 3;
 constexpr size_t kMostRows = 2;
-constexpr char kCopyMark[] = "heddle.copies_a_row";
 
 bool may_show_others_writes(Instruction& instruction) {
   if (auto access = ThreadAccess::of(instruction)) return access->is_ordered();
@@ -95,7 +94,7 @@ class KeptRow {
   void copy(Value* from, Value* first, Value* records, int64_t fields) {
     when(b_.CreateIsNotNull(records), [&] {
       auto [body, record] = SplitBlockAndInsertSimpleForLoop(records, b_.GetInsertPoint());
-      body->getParent()->getTerminator()->setMetadata(kCopyMark, MDNode::get(b_.getContext(), {}));
+      mark_as_rare(*body->getParent());
       b_.SetInsertPoint(body);
       Value* offset = scaled(b_.CreateAdd(first, b_.CreateMul(record, b_.getInt64(fields))));
       Value *source = b_.CreateAdd(from, offset), *target = b_.CreateAdd(room_, offset);
@@ -122,7 +121,8 @@ void choose_loops(SmallVector<WalkingLoop>& loops, ScalarEvolution& scalars) {
   MapVector<RowKey, unsigned> times;
   for (auto& [loop, walks] : loops) {
     Loop* around = loop->getParentLoop();
-    bool is_calm = around && none_of(around->blocks(), [](BasicBlock* in) { return any_of(*in, may_show_others_writes); });
+    bool is_calm =
+        around && none_of(around->blocks(), [](BasicBlock* in) { return any_of(*in, may_show_others_writes); });
     for (const Walk& walk : walks)
       if (walk.load.space() == Space::Global && walk.load.bytes() >= 4)
         times[key_of(walk)] += is_calm && scalars.isLoopInvariant(walk.start, around) ? kFewestWalks : 1;
@@ -135,7 +135,8 @@ void choose_loops(SmallVector<WalkingLoop>& loops, ScalarEvolution& scalars) {
     return times.size() > kMostRows || isa<SCEVCouldNotCompute>(last_trip) ||
            last_trip->getType()->getIntegerBitWidth() > 64 || !expander.isSafeToExpandAt(last_trip, before) ||
            any_of(each.walks, [&](const Walk& walk) {
-             return !times.contains(key_of(walk)) || !expander.isSafeToExpandAt(walk.start, before);
+             return !times.contains(key_of(walk)) || !walk.provided.empty() ||
+                    !expander.isSafeToExpandAt(walk.start, before);
            });
   });
 }
@@ -155,8 +156,8 @@ SmallVector<Service> prepare_services(Function& kernel, const Layout& layout) {
     Instruction* before = loop->getLoopPreheader()->getTerminator();
     IRBuilder<> b(&loop->getHeader()->front());
     const SCEV* count = evolution.scalars.getBackedgeTakenCount(loop);
-    Value* last_trip = expander.expandCodeFor(evolution.scalars.getNoopOrZeroExtend(count, b.getInt64Ty()),
-                                              b.getInt64Ty(), before);
+    Value* last_trip =
+        expander.expandCodeFor(evolution.scalars.getNoopOrZeroExtend(count, b.getInt64Ty()), b.getInt64Ty(), before);
     PHINode* trip = b.CreatePHI(b.getInt64Ty(), 2);
     trip->addIncoming(b.getInt64(0), before->getParent());
     b.SetInsertPoint(loop->getHeader()->getTerminator());
@@ -185,7 +186,5 @@ bool keep_rows(Function& kernel, const Layout& layout) {
   run_passes(kernel, "mem2reg,instsimplify,adce");
   return true;
 }
-
-bool copies_a_row(const Loop& loop) { return loop.getHeader()->getTerminator()->hasMetadata(kCopyMark); }
 
 }  // namespace heddle::compiler::simd

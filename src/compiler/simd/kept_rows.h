@@ -4,8 +4,7 @@
 
 namespace llvm {
 class Function;
-class Loop;
-}  // namespace llvm
+}
 
 namespace heddle::compiler::simd {
 
@@ -17,8 +16,5 @@ struct Layout;
 /// Assumes: another thread writes the row only before something that orders memory, at which the copy is dropped, as it
 /// is when the thread's own store lands in it. Anything else would be a race.
 bool keep_rows(llvm::Function& kernel, const Layout& layout);
-
-/// Whether a loop is one that makes such a copy, which most walks skip.
-bool copies_a_row(const llvm::Loop& loop);
 
 }  // namespace heddle::compiler::simd

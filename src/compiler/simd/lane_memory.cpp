@@ -1,6 +1,5 @@
 #include "compiler/simd/lane_memory.h"
 
-
 namespace heddle::compiler::simd {
 
 using namespace llvm;

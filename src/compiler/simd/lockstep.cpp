@@ -53,8 +53,7 @@ bool needs_whole_warps(Function& kernel) {
            auto& call = cast<CallInst>(instruction);
            if (primitive == Primitive::Special)
              return is_contained({Special::Lane, Special::Warp}, static_cast<Special>(constant_operand(call, 0)));
-           if (primitive == Primitive::Service)
-             return static_cast<abi::Service>(constant_operand(call, 0)) == abi::Service::Printf;
+           if (primitive == Primitive::Service) return is_service(call, abi::Service::Printf);
            return call.isConvergent() && !is_barrier(call) && primitive != Primitive::Pause &&
                   primitive != Primitive::Yield;
          });

@@ -37,7 +37,8 @@ class RecordAccessor : LaneMemory {
       }
       return gather_fields(fields_, place);
     };
-    define_fields(fields_, b_.choose(has_stride(), whole, general));
+    auto partial = [&] { return b_.choose(can_mask(), [&] { return load_packed(/*is_masked=*/true); }, general); };
+    define_fields(fields_, b_.choose(has_stride(), whole, partial));
   }
 
   void store() {
@@ -47,8 +48,11 @@ class RecordAccessor : LaneMemory {
       return store_each(stored, [&](unsigned lane) { return strided_->at(b_, lane, segment_); });
     };
     b_.choose(has_stride(), whole, [&] {
+      if (strided_)
+        return b_.choose(
+            can_mask(), [&] { return store_packed(stored, /*is_masked=*/true); },
+            [&] { return store_active(indexed_place(values_, access_), stored); });
       IndexedPlace place = indexed_place(values_, access_);
-      if (strided_) return store_active(place, stored);
       auto each = [&] {
         Value* spilled = b_.spill(place.index, 0);
         return store_each(stored, [&](unsigned lane) { return spilled_pointer(place, spilled, lane); });
@@ -61,6 +65,15 @@ class RecordAccessor : LaneMemory {
   using LanePointer = function_ref<Value*(unsigned lane)>;
 
   Value* has_stride() { return strided_ ? b_.both(strided_->guard, b_.is_full(values_.mask)) : b_.getFalse(); }
+  /// Whether active lanes can take their packed records by long masked accesses.
+  Value* can_mask() {
+    bool is_worth_it = is_packed_ && b_.target == Isa::Avx512 && has_masked_access() && values_.mask != b_.all_lanes();
+    return is_worth_it ? strided_->guard : b_.getFalse();
+  }
+  Value* elements_of_active_lanes(unsigned segment) {
+    return b_.CreateShuffleVector(b_.to_predicate(values_.segment_mask(segment)),
+                                  createReplicatedMask(count_, segment_));
+  }
   bool are_quads() const { return count_ >= 3 && access_.bytes() == 4 && b_.width >= kQuad; }
   /// Without AVX-512, LLVM takes three times the shuffles to sort the fields of a long vector.
   bool suits_transposition() const {
@@ -74,20 +87,26 @@ class RecordAccessor : LaneMemory {
     return b_.CreateShuffleVector(b_.concatenate(fields), createInterleaveMask(lanes, count_));
   }
 
-  Values load_packed() {
+  Values load_packed(bool is_masked = false) {
     Values records, loaded;
     for (Value* start : strided_->starts) prefetch_ahead(start, count_ * access_.bytes());
-    for (Value* start : strided_->starts) records.push_back(load_plain(part_type(segment_ * count_), start));
+    Type* type = part_type(segment_ * count_);
+    for (auto [segment, start] : enumerate(strided_->starts))
+      records.push_back(is_masked ? tagged(b_.CreateMaskedLoad(type, start, Align(1), elements_of_active_lanes(segment),
+                                                               Constant::getNullValue(type)))
+                                  : load_plain(type, start));
     for (unsigned field = 0; field < count_; field++)
       loaded.push_back(by_segment([&](unsigned s) { return field_of(records[s], field, segment_); }));
     return loaded;
   }
 
-  Values store_packed(const Values& stored) {
+  Values store_packed(const Values& stored, bool is_masked = false) {
     for (auto [segment, start] : enumerate(strided_->starts)) {
       Values parts;
       for (Value* field : stored) parts.push_back(part(field, segment));
-      store_one(interleave(parts, segment_), start);
+      Value* records = interleave(parts, segment_);
+      is_masked ? store_under(elements_of_active_lanes(segment), records, start, b_.getFalse())
+                : store_one(records, start);
     }
     return {};
   }

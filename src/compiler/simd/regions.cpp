@@ -168,7 +168,7 @@ Regions split_into_regions(Gang& gang, bool may_copy) {
   SmallVector<Instruction*> pins;
   IRBuilder<> builder(gang.function->getEntryBlock().getTerminator());
   for (AllocaInst* variable : lasting)
-      pins.push_back(builder.CreateLoad(builder.getInt8Ty(), variable, /*isVolatile=*/true));
+    pins.push_back(builder.CreateLoad(builder.getInt8Ty(), variable, /*isVolatile=*/true));
   promote_variables_if_large(*gang.function);
   // Nothing here merges computations, which would make values live longer. LCSSA moves a save out of its loop.
   run_passes(*gang.function, "mem2reg,instsimplify,adce,lcssa");

@@ -12,6 +12,7 @@ struct Layout;
 struct Walk {
   ThreadAccess load;
   const llvm::SCEV* start;
+  llvm::SmallVector<const llvm::SCEVPredicate*, 1> provided;  ///< That a narrow index does not wrap.
 };
 
 /// A loop of one block with no effects, in which all lanes take the same trips.
@@ -21,6 +22,14 @@ struct WalkingLoop {
 };
 
 llvm::SmallVector<WalkingLoop> find_row_walks(llvm::Function& kernel, Evolution& evolution, const Layout& layout);
+
+/// Tests ahead of each loop what its walks need `provided`, and gives the lanes that fail a copy of it as it was.
+/// Says whether there were any. Requires: `normalize`, which must then run again.
+bool settle_wrapping_walks(llvm::Function& kernel, const Layout& layout);
+
+/// Marks a loop of one block that seldom runs, so that it has no say in the choice of a layout.
+void mark_as_rare(llvm::BasicBlock& loop);
+bool is_rare(const llvm::Loop& loop);
 
 /// Unrolls such loops, so that four trips' loads become one record (records.h). Says whether there were any.
 ///

@@ -6,15 +6,16 @@
 #include "compiler/simd/choose_layout.h"
 #include "compiler/simd/explain.h"
 #include "compiler/simd/join_blocks.h"
+#include "compiler/simd/kept_rows.h"
 #include "compiler/simd/leavers.h"
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
 #include "compiler/simd/row_walks.h"
 #include "compiler/simd/sweeps.h"
 #include "compiler/simd/tune_sweeps.h"
+#include "compiler/simd/turn_block.h"
 #include "compiler/simd/widen.h"
 #include "compiler/simd/widen_calls.h"
-#include "compiler/simd/kept_rows.h"
 
 namespace heddle::compiler {
 namespace {
@@ -31,16 +32,18 @@ void set_attributes(Function& entry, Isa isa) {
   if (isa == Isa::Avx2) entry.addFnAttr("tune-cpu", "skylake");
 }
 
-Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
+Result<abi::KernelInfo> schedule(Function& thread, Options options) {
   if (options.explanation) keep_lines_of_accesses(thread);
   HEDDLE_TRY(normalize(thread));
   Callees callees;
   HEDDLE_TRY(callees.collect(thread, options));
+  Turn turn = callees.by_original().empty() ? turn_block(thread, options) : Turn{options.block};
+  options.block = turn.block;
   bool waits_in_engine = needs_engine_to_wait(thread);
   if (waits_in_engine && !options.has_cooperation()) return Status::error("it uses a barrier for part of a block");
   Layout one_register = Layout::consecutive(register_bits(options.isa) / 32, options.block);
-  if (keep_rows(thread, one_register)) HEDDLE_TRY(normalize(thread));
-  if (unroll_row_walks(thread, one_register)) HEDDLE_TRY(normalize(thread));
+  for (auto* rewrite : {settle_wrapping_walks, keep_rows, unroll_row_walks})
+    if (rewrite(thread, one_register)) HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);
   BlockOrder order(thread, separate_leavers(thread, options.block));  // From here on the branches stay as they are.
@@ -62,7 +65,8 @@ Result<abi::KernelInfo> schedule(Function& thread, const Options& options) {
   PatternContext batch_context = plan->context;
   batch_context.batched = traversal.batch > 1;
   traversal.convergent_barriers = barriers_are_convergent(order, batch_context);
-  SweepOptions sweeps{plan->context.layout, frame, options.isa, traversal.batch, traversal.convergent_barriers};
+  SweepOptions sweeps{plan->context.layout,          frame,         options.isa, traversal.batch,
+                      traversal.convergent_barriers, turn.grid_axis};
   Gang gang = widen(*plan, callees, frame, traversal, options.isa);
   EntryPoint entry = build_sweeps(gang, split_into_regions(gang, /*may_copy=*/!waits_in_engine), sweeps);
   for (Function& function : *thread.getParent())

@@ -152,7 +152,8 @@ class SweepBuilder {
     }
     Value* rest = function_.getArg(1);
     for (unsigned axis = 0; axis < 3; axis++) {
-      grid_[axis] = launch_word(offsetof(abi::Launch, grid), axis);
+      unsigned in_launch = axis == 0 ? options_.grid_axis : axis == options_.grid_axis ? 0 : axis;
+      grid_[axis] = launch_word(offsetof(abi::Launch, grid), in_launch);
       block_[axis] =
           variable(b_.CreateTrunc(axis < 2 ? b_.CreateURem(rest, wide(grid_[axis])) : rest, b_.getInt32Ty()));
       rest = b_.CreateUDiv(rest, wide(grid_[axis]));

@@ -12,6 +12,7 @@ struct SweepOptions {
   Isa isa;
   unsigned batch;
   bool convergent_barriers;  ///< All gangs of a batch are sure to meet the same barriers in the same order.
+  unsigned grid_axis;        ///< See `Turn`.
 };
 
 struct EntryPoint {

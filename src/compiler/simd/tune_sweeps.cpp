@@ -1,10 +1,10 @@
 #include "compiler/simd/tune_sweeps.h"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/ADT/SetVector.h>
 
 #include "abi/quick_abi.h"
 #include "compiler/run_passes.h"

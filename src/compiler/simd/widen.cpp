@@ -12,10 +12,10 @@
 #include "compiler/simd/warp_functions.h"
 #include "compiler/simd/widen_accesses.h"
 #include "compiler/simd/widen_atomics.h"
+#include "compiler/simd/widen_calls.h"
 #include "compiler/simd/widen_cooperation.h"
 #include "compiler/simd/widen_primitives.h"
 #include "compiler/warp_function.h"
-#include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler::simd {
 namespace {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "compiler/simd/addresses.h"
+#include "compiler/simd/callees.h"
 #include "compiler/simd/gang.h"
 #include "compiler/simd/plan.h"
 #include "compiler/simd/traversal.h"
-#include "compiler/simd/callees.h"
 
 namespace heddle::compiler::simd {
 

@@ -15,10 +15,10 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/flushing_add.h"
+#include "compiler/simd/add_records.h"
 #include "compiler/simd/lane_scalars.h"
 #include "compiler/simd/reductions.h"
 #include "compiler/warp_function.h"
-#include "compiler/simd/add_records.h"
 
 namespace heddle::compiler::simd {
 namespace {

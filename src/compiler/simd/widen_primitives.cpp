@@ -7,8 +7,8 @@
 #include "compiler/guards/fault_handler.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
-#include "compiler/simd/widen_cooperation.h"
 #include "compiler/simd/widen_calls.h"
+#include "compiler/simd/widen_cooperation.h"
 
 namespace heddle::compiler::simd {
 namespace {

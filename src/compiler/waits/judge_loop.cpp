@@ -34,13 +34,8 @@ namespace pattern = llvm::PatternMatch;
 /// Not measured. A wait that is longer is still found in doubt.
 constexpr size_t kLargestWait = 64;
 
-bool is_service(const Instruction& instruction, abi::Service service) {
-  return primitive_of(&instruction) == Primitive::Service &&
-         constant_operand(llvm::cast<llvm::CallInst>(instruction), 0) == static_cast<uint64_t>(service);
-}
-
 bool is_clock(const Instruction& instruction) {
-  return is_service(instruction, abi::Service::Clock) || is_service(instruction, abi::Service::GlobalTimer);
+  return is_service(instruction, {abi::Service::Clock}) || is_service(instruction, {abi::Service::GlobalTimer});
 }
 
 bool is_mutable_load(Instruction& instruction) {
@@ -69,7 +64,7 @@ class LoopStudy {
   }
 
   Waiting judge() {
-    if (any([](Instruction& each) { return is_service(each, abi::Service::Sleep); })) return Waiting::Likely;
+    if (any([](Instruction& each) { return is_service(each, {abi::Service::Sleep}); })) return Waiting::Likely;
     // Programs poll with plain loads too, if a fence or inline assembly keeps the load in the loop.
     bool stateless = writes_.empty() && loop_.getHeader()->phis().empty();
     plain_loads_watch_ = stateless || any([](Instruction& each) { return isa<llvm::FenceInst>(each); });

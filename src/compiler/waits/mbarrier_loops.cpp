@@ -12,11 +12,6 @@ using namespace llvm;
 
 bool is_test(const Instruction& instruction) { return instruction.hasMetadata(kMbarrierMetadata); }
 
-bool is_service(const Instruction& instruction, std::initializer_list<abi::Service> services) {
-  return primitive_of(&instruction) == Primitive::Service &&
-         is_contained(services, static_cast<abi::Service>(constant_operand(cast<CallInst>(instruction), 0)));
-}
-
 bool is_harmless(Instruction& instruction) {
   using enum abi::Service;
   auto primitive = primitive_of(&instruction);

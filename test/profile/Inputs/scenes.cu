@@ -27,7 +27,9 @@ __global__ void in_library(cuda::std::array<int, 2>* rows, int which) {
   rows[threadIdx.x].fill(which);  // line: library
 }
 
-__device__ int depth(const int* next, int at) { return at <= 0 ? 0 : depth(next, next[at]) * depth(next, at - 8) + 1; }
+__device__ int depth(const int* next, int at) {
+  return at <= 0 ? __activemask() == 0 : depth(next, next[at]) * depth(next, at - 8) + 1;
+}
 __global__ void recursive(int* next) { next[threadIdx.x + 512] = depth(next, threadIdx.x); }
 
 __global__ void roomy(float* data) {

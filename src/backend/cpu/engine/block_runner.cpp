@@ -2,22 +2,15 @@
 
 #include <sched.h>
 
-#include <cinttypes>
-#include <cstdio>
 #include <cstring>
 
 #include "backend/cpu/engine/cluster.h"
-#include "backend/cpu/engine/machine.h"
 #include "backend/cpu/engine/fiber.h"
+#include "backend/cpu/engine/machine.h"
+#include "support/words.h"
 
 namespace heddle::cpu {
 namespace {
-
-std::string hexadecimal(uint64_t value) {
-  char text[20];
-  std::snprintf(text, sizeof text, "0x%" PRIx64, value);
-  return text;
-}
 
 /// A gang's frame holds those of all its lanes. Only what is touched takes memory.
 size_t call_stack_bytes(const abi::Launch& launch) {
@@ -207,7 +200,8 @@ std::string BlockRunner::describe_access(std::optional<uintptr_t> host_address) 
     auto offset = static_cast<int32_t>(*host_address - reinterpret_cast<uintptr_t>(shared));
     return "accessed shared memory out of bounds, at byte " + std::to_string(offset);
   }
-  if (workspace_->scratch.surrounds(*host_address) || workspace_->call_stack.surrounds(*host_address)) return "accessed a local array out of bounds";
+  if (workspace_->scratch.surrounds(*host_address) || workspace_->call_stack.surrounds(*host_address))
+    return "accessed a local array out of bounds";
   if (is_readable(address)) return illegal + ", which is a host pointer; copy the data to memory from `cudaMalloc`";
   return illegal;
 }

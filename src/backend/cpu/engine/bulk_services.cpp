@@ -30,7 +30,7 @@ BlockRunner::Tile BlockRunner::tile_at(uint64_t address) const {
 Result<uint32_t> BlockRunner::copy_in_bulk(const abi::ServiceCall& call) const {
   const uint64_t* arguments = call.arguments;
   uint64_t to = arguments[0], from = arguments[1];
-  uint64_t bytes = arguments[2] / kUnitBytes * kUnitBytes;  // As an H100 does with a size that PTX forbids.
+  uint64_t bytes = arguments[2] / kUnitBytes * kUnitBytes;  // As an H200 does with a size that PTX forbids.
   auto kind = abi::CopyKind(arguments[3]);
   if ((to | from) % kUnitBytes != 0)
     return Status::error("a bulk copy's addresses must be multiples of 16", int(Fault::MisalignedAddress));

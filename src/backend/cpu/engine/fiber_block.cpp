@@ -20,11 +20,8 @@ FiberStacks::FiberStacks(size_t frame_bytes, size_t stack_bytes) : reserve(frame
 
 void FiberBlock::run(abi::Worker& worker, abi::RunThread entry, const FiberStacks& stacks, uint64_t block) {
   const abi::Launch& launch = *worker.launch;
-  uint64_t row = block / launch.grid[0];
-  block_ = {.worker = &worker,
-            .index = {static_cast<uint32_t>(block % launch.grid[0]), static_cast<uint32_t>(row % launch.grid[1]),
-                      static_cast<uint32_t>(row / launch.grid[1])},
-            .switch_stack = heddle_switch_stack};
+  auto [x, y, z] = block_index(launch, block);
+  block_ = {.worker = &worker, .index = {x, y, z}, .switch_stack = heddle_switch_stack};
   threads_.resize(launch.block[0] * launch.block[1] * launch.block[2]);
   block_.products = reinterpret_cast<abi::Product*>(worker.scratch + stacks.stride * threads_.size());
   worker_ = &worker;

@@ -21,6 +21,12 @@ struct FiberStacks {
   size_t stride;
 };
 
+/// The `blockIdx` of the block with this linear index.
+inline std::array<uint32_t, 3> block_index(const abi::Launch& launch, uint64_t block) {
+  uint64_t row = block / launch.grid[0];
+  return {uint32_t(block % launch.grid[0]), uint32_t(row % launch.grid[1]), uint32_t(row / launch.grid[1])};
+}
+
 class FiberBlock {
  public:
   /// Runs the block with linear index `block` to its end, or abandons the kernel.

@@ -6,10 +6,10 @@
 #include <fstream>
 
 #include "backend/cpu/engine.h"
+#include "backend/cpu/engine/machine.h"
 #include "os/installs.h"
 #include "os/loader.h"
 #include "support/hash.h"
-#include "backend/cpu/engine/machine.h"
 
 namespace heddle::cpu {
 namespace {

@@ -127,10 +127,7 @@ std::array<uint32_t, 3> BlockRunner::thread_index(const abi::ServiceCall& call) 
 }
 
 std::string BlockRunner::describe_block() const {
-  uint64_t row = block_ / launch->grid[0];
-  const uint32_t index[] = {uint32_t(block_ % launch->grid[0]), uint32_t(row % launch->grid[1]),
-                            uint32_t(row / launch->grid[1])};
-  return "block (" + joined(index) + ")";
+  return "block (" + joined(block_index(*launch, block_).data()) + ")";
 }
 
 std::string BlockRunner::describe_thread(const abi::ServiceCall& call) const {

@@ -4,15 +4,12 @@
 #include <cstring>
 
 #include "backend/cpu/engine/bits.h"
+#include "support/words.h"
 
 namespace heddle::cpu {
 namespace {
 
 constexpr size_t kMostWaitsDescribed = 4;
-
-std::string counted(int64_t count, const char* noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
 
 std::string describe_mbarrier(int32_t offset, const std::byte* shared) {
   using namespace abi::mbarrier;

@@ -68,7 +68,7 @@ struct Workspace {
   GuardedMemory scratch{size_t{1} << 24};
   GuardedMemory quick_frame{size_t{1} << 16};
   GuardedMemory call_stack{size_t{1} << 24};  ///< Of SIMD code that recurses.
-  GuardedMemory stack{0};  ///< Of a block in a cluster.
+  GuardedMemory stack{0};                     ///< Of a block in a cluster.
   ClusterMemory cluster_shared;
   FiberBlock fibers;
   Waits waits;

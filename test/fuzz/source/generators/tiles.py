@@ -88,7 +88,9 @@ def row_walks(k: Kernel) -> str:
     """Four trips' loads may be made at once, without reading past the last trip's."""
     kind, trips = k.pick(UNSIGNED), k.pick(["m", "m + 4", "3 * m", "m - 1", f"n % {k.number(2, 20)}", "h % 9", "37"])
     start = k.pick([f"{k.index()} * m", f"{k.index()} * 11", k.below(3000), f"(u64){k.index()} * (m + 8)"])
-    other = k.maybe(f" + in[{k.pick(['i', 'g + i', 'g * m + i'])}]")
+    # The last is an index that wraps partway along the row.
+    indices = ["i", "g + i", "g * m + i", "(u32)g * m + (u32)i", f"(u8)({k.index()} * 37 + i)"]
+    other = k.maybe(f" + in[{k.pick(indices)}]", 0.7)
     return f"""const {kind}* row = (const {kind}*)in + {start};
         for ({k.pick(["int", "u32", "u64"])} i = {k.number(0, 1)}, trips = {trips}; i < trips; i++)
         {see(f"row[i]{other}", kind)}"""
@@ -133,3 +135,17 @@ def walks_again(k: Kernel) -> str:
         }}
         {see("sum", kind)}
         __syncthreads();"""
+
+
+@generator(suits=lambda block: block[1] > 1)
+def columns_first(k: Kernel) -> str:
+    """Where memory runs along y or z, the block and perhaps the grid are turned, which no thread may notice."""
+    height = k.block[1] * k.grid[1] * k.block[2]
+    down = k.pick([f"(y * {k.block[2]} + threadIdx.z)", f"(threadIdx.z * {k.block[1] * k.grid[1]} + y)"])
+    terms = [f"in[x * {k.pick(['67', 'm * 9', 'n'])} % 9000 + {down} + i * 64]", f"in[x * 67 + {down} + i]"]
+    return f"""u32* cell = {k.out(k.total)} + x * {height} + {down};
+        for (int i = 0; i < m; i++) for (int j = 0; j <= n % 3; j++) {k.maybe(f"if ({k.condition()}) ", 0.2)}{{
+        {see(k.pick(terms))}
+        *cell += h + j;
+        }}
+        {k.maybe(see("blockIdx.x * 3 + blockIdx.y * 5 + gridDim.x * 7 + gridDim.y"))}"""

@@ -170,3 +170,32 @@ def missing_syncwarps(k: Kernel) -> str:
         IN_STEP(warp);
         {k.maybe(f"if ({k.condition()}) ", 0.3)}{see(f"cells[{other}]", kind)}
         __syncwarp(warp);"""
+
+
+@generator(Together.WARP, suits=whole_warps, share=1)
+def tile_products(k: Kernel) -> str:
+    """Products are put off until one's result is needed, and those that share operands are made together."""
+    rows, columns, steps = k.number(1, 3), k.number(1, 3), k.number(1, 2)
+    order = [(i, j, step) for i in range(rows) for j in range(columns) for step in range(steps)]
+    order = k.pick([order, sorted(order, key=lambda each: each[2]), k.shuffled(order)])
+    lines = []
+    for i, j, step in order:
+        lines.append(f"MULTIPLY_TILES(c[{i}][{j}], a[{step}][{i}], f[{step}][{j}]);")
+        if k.chance(0.1):
+            result = f"c[{i}][{j}][{k.number(0, 3)}]"
+            lines.append(k.pick([see(result), f"a[0][0][1] = {result};", f"f[{steps - 1}][0][0] = {result};"]))
+
+    def each(array: str, count: int, statement: str) -> str:
+        return "\n".join(statement.replace("ITEM", f"{array}[{n}]").replace("N", str(n)) for n in range(count))
+
+    fill = "ITEM = in[g + N] * {};"
+    products = "\n".join(map(optional, lines))
+    return f"""i32 c[{rows}][{columns}][4] = {{}};
+        u32 a[{steps}][{rows}][4], f[{steps}][{columns}][2];
+        {each("((u32*)a)", 4 * steps * rows, fill.format(k.number(1, 99)))}
+        {each("((u32*)f)", 2 * steps * columns, fill.format("h"))}
+        __syncwarp(~0u);
+        for (int trip = 0; trip < {k.pick(["1", "m % 3"])}; trip++) {{
+        {products}
+        }}
+        {each("((i32*)c)", 4 * rows * columns, see("ITEM"))}"""

@@ -31,6 +31,12 @@ using u64 = unsigned long long;
   asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};" \
                : "+r"(c0), "+r"(c1)                                                             \
                : "r"(a), "r"(b))
+/// The same for arrays of registers that hold 16x32 and 32x8, which the engine multiplies.
+#define MULTIPLY_TILES(c, a, b)                                                                                     \
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, " \
+      "%3};"                                                                                                        \
+      : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])                                                              \
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]))
 
 #else
 #include "reference_cuda.h"

@@ -153,3 +153,7 @@ static void MULTIPLY_MATRICES(i32& c0, i32& c1, u32 a, u32 b) {
     c1 += element(row, k, 0) * element(column + 1, k, 32);
   }
 }
+
+static void MULTIPLY_TILES(i32* c, const u32* a, const u32* b) {
+  for (int i = 0; i < 4; ++i) MULTIPLY_MATRICES(c[i % 2 * 2], c[i % 2 * 2 + 1], a[i], b[i / 2]);
+}
