@@ -10,6 +10,7 @@
 #include "compiler/flushing_add.h"
 #include "compiler/guards/fault_handler.h"
 #include "compiler/mbarrier_update.h"
+#include "compiler/odd_fma.h"
 #include "compiler/thread_ir.h"
 
 namespace heddle::compiler {
@@ -167,6 +168,7 @@ class FiberFunction {
         return b_.CreateAnd(
             b_.CreateICmpUGE(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_limit)))),
             b_.CreateICmpULT(operand(0), device_address(pointer(thread_, offsetof(Thread, stack_top)))));
+      case Primitive::OddFma: return emit_odd_fma(b_, {operand(0), operand(1), operand(2)});
       case Primitive::DotBytes: return emit_dot_bytes(b_, call, operand(0), operand(1));
       case Primitive::FaultIf: {
         Value* runtime = worker();

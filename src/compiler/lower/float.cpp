@@ -40,6 +40,25 @@ Val extreme_size(LoweringSite& site, Val a, Val b) {
   return select(site.has("NaN") ? is_nan(a) | is_nan(b) : is_nan(size), 0x7FFFFFFF, bits).as_float();
 }
 
+/// Of 16-bit floats, as a float that gives the right result when it is rounded to their type.
+Val odd_fma(LoweringSite& site, Val a, Val b, Val c) {
+  if (site.frame.program.options.isa == Isa::Avx512)
+    return site.emitter.primitive(Primitive::OddFma, {a.as_integer(), b.as_integer(), c.as_integer()}).as_float();
+  // With an infinity among the operands the error is a NaN, and is ignored.
+  auto to_odd = [](Val sum, Val error) {
+    Val bits = sum.as_integer(), top = error.as_integer().field(error.bits() - 32, 32);
+    return select(abs(error) > 0, (bits + shift_right(bits ^ top, 31, true)) | 1, bits).as_float();
+  };
+  if (ptx::element_of(site.type()) == Type::BF16) {
+    // The error matters only where the sum lies halfway between two results, and there this has the right sign.
+    Val sum = fma(a, b, c);
+    return to_odd(sum, a.resize_float(64) * b.resize_float(64) - sum.resize_float(64) + c.resize_float(64));
+  }
+  // A product of halves is exact, and no sum of them overflows.
+  Val product = a * b, sum = product + c, part = sum - product;
+  return to_odd(sum, (product - (sum - part)) + (c - part));
+}
+
 Val times(Val value, int factor) { return factor == 1 ? value : value * factor; }
 
 }  // namespace
@@ -65,8 +84,9 @@ void float_fma(LoweringSite& site) {
   unsigned half = 0;
   map_floats(site, [&](auto x) {
     Val result = flush_before_rounding_up(site, [&](int k) {
-      if (type == Type::F16) return rounded_sum(x[0] * x[1], x[2], Rounding::Odd);  // The product is exact.
-      return rounded_fma(times(x[0], k), x[1], times(x[2], k), type == Type::BF16 ? Rounding::Odd : rounding_of(site));
+      if (type == Type::F16) return odd_fma(site, x[0], x[1], x[2]);
+      Val a = times(x[0], k), c = times(x[2], k);
+      return type == Type::BF16 ? odd_fma(site, a, x[1], c) : rounded_fma(a, x[1], c, rounding_of(site));
     });
     return site.has("oob") ? select(has_filled_factor(site, half++), 0, result) : result;
   });

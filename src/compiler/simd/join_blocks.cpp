@@ -39,7 +39,8 @@ bool ends_in_position(Value* part, unsigned row) {
 
 bool can_join_blocks(Function& kernel, std::array<uint32_t, 3> block) {
   constexpr Primitive kHarmless[] = {Primitive::Special,         Primitive::GridId,       Primitive::VariableAddress,
-                                     Primitive::ParameterWindow, Primitive::LocalAddress, Primitive::FaultIf};
+                                     Primitive::ParameterWindow, Primitive::LocalAddress, Primitive::FaultIf,
+                                     Primitive::DotBytes,        Primitive::OddFma};
   if (!isPowerOf2_32(block[0]) || block[1] == 0 || block[2] == 0) return false;
   bool has_position = false;
   for (Instruction& instruction : instructions(kernel)) {

@@ -5,6 +5,7 @@
 #include "abi/kernel_abi.h"
 #include "compiler/dot_bytes.h"
 #include "compiler/guards/fault_handler.h"
+#include "compiler/odd_fma.h"
 #include "compiler/simd/conditions.h"
 #include "compiler/simd/reductions.h"
 #include "compiler/simd/widen_calls.h"
@@ -86,6 +87,8 @@ class PrimitiveWidener {
       case Primitive::IsShared:
         return is_within(GangArgument::Shared, threads_.launch_field(offsetof(abi::Launch, shared_stride)));
       case Primitive::IsLocal: return is_within(GangArgument::Frames, b_.getInt64(values_.frame.bytes * b_.width));
+      case Primitive::OddFma:
+        return vector(emit_odd_fma(b_, {vector_operand(0), vector_operand(1), vector_operand(2)}));
       case Primitive::DotBytes: return vector(emit_dot_bytes(b_, call_, vector_operand(0), vector_operand(1)));
       case Primitive::FaultIf: return fault_if();
       case Primitive::ActiveMask: return scalar(values_.mask);
