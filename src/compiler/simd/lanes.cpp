@@ -102,6 +102,13 @@ Value* LaneBuilder::lane_count(Value* mask) {
   return CreateUnaryIntrinsic(Intrinsic::ctpop, CreateZExt(mask, getInt32Ty()));
 }
 
+Value* LaneBuilder::lanes_before(Value* mask) {
+  SmallVector<uint32_t, 32> earlier;
+  for (unsigned lane = 0; lane < width; lane++) earlier.push_back((1U << lane) - 1);
+  Value* masks = splat(CreateZExt(mask, getInt32Ty()));
+  return CreateUnaryIntrinsic(Intrinsic::ctpop, CreateAnd(masks, ConstantDataVector::get(Context, earlier)));
+}
+
 Value* LaneBuilder::last_lane(Value* mask) {
   // An empty mask gives lane 0: LLVM may lift this above the test for one, and then index the stack with the result.
   Value* lanes = CreateOr(CreateZExt(mask, getInt32Ty()), 1);

@@ -44,6 +44,8 @@ class LaneBuilder : public llvm::IRBuilder<llvm::TargetFolder> {
   /// The mask of the first `count` lanes, for any signed `i64`.
   llvm::Value* first_lanes(llvm::Value* count);
   llvm::Value* lane_count(llvm::Value* mask);
+  /// For each lane, how many of the mask's come before it.
+  llvm::Value* lanes_before(llvm::Value* mask);
   llvm::Value* last_lane(llvm::Value* mask);
   llvm::Value* blend(llvm::Value* mask, llvm::Value* active, llvm::Value* inactive);
 

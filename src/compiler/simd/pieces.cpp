@@ -85,8 +85,10 @@ class PieceAccessor : LaneMemory {
 
   void load() {
     auto in_pieces = [&] {
-      Values pieces, loaded;
-      for (auto [index, start] : enumerate(starts()))
+      Values pieces, loaded, places = starts();
+      if (cover_.pieces.back().leader == 0 && values_.layout.segments() == 1)
+        prefetch_ahead(places[0], std::ssize(fields_) * access_.bytes());
+      for (auto [index, start] : enumerate(places))
         pieces.push_back(load_plain(part_type(cover_.length), harmless_if(is_idle(index), start)));
       Value* all = b_.concatenate(pieces);
       for (size_t field = 0; field < fields_.size(); field++)

@@ -152,6 +152,15 @@ bool may_be_consecutive(const Plan& plan, Value* address) {
   });
 }
 
+bool may_count_lanes(const Plan& plan, Value* address) {
+  using namespace PatternMatch;
+  return any_varying_source(plan, address, [&](Instruction& source) {
+    auto update = ThreadAccess::of(source);
+    return match(&source, m_Intrinsic<Intrinsic::ctpop>()) ||
+           (update && update->is_update() && plan.pattern(update->address()).is_uniform());
+  });
+}
+
 bool is_scaled(const Plan& plan, Value* address, int64_t bytes) {
   return any_varying_source(plan, address, [&](Instruction& source) {
     auto* count = source.getOpcode() == Instruction::Shl ? dyn_cast<ConstantInt>(source.getOperand(1)) : nullptr;

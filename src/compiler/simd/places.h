@@ -34,6 +34,9 @@ std::optional<StridedPlace> guess_consecutive(GangValues& values, const ThreadAc
                                               const IndexedPlace& place);
 /// Whether an address has nothing to do with varying data, so that `guess_consecutive` is worth its test.
 bool may_be_consecutive(const Plan& plan, llvm::Value* address);
+/// Whether an address comes from a counter that all lanes add to, or from a count of lanes, as a filter's does.
+bool may_count_lanes(const Plan& plan, llvm::Value* address);
+
 /// Whether a varying part of an address is multiplied, by at least `bytes` if by a shift, as the start of a row is.
 bool is_scaled(const Plan& plan, llvm::Value* address, int64_t bytes);
 

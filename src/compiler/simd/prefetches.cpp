@@ -15,7 +15,8 @@ using namespace llvm;
 
 constexpr int64_t kCacheLine = 64;
 constexpr int64_t kFarthest = 8192;  ///< More would be gone from L1 before it was used.
-constexpr size_t kMostStreams = 32;  ///< It only bounds the code of each sweep.
+constexpr size_t kMostStreams = 16;  ///< These two only bound the code of each sweep.
+constexpr int64_t kLargestRun = 64 * 1024;
 
 enum class Cache { Second = 2, First = 3 };
 
@@ -33,12 +34,20 @@ bool Prefetcher::leave_to_sweeps(const ThreadAccess& access, Value* start, int64
   if (!values_.traversal.prefetches_in_sweeps || values_.layout.segments() > 1) return false;
   LaneBuilder& b = values_.b;
   SmallVector<Stream>& streams = values_.gang.streams;
-  if (!streams_.contains(access.instruction)) {
+  // Accesses at constant distances from each other are taken to cover one run, which ends with the last of them.
+  auto [root, offset] = split_constant(access.address());
+  std::pair key(root, unsigned{access.is_load()});
+  if (!runs_.contains(key)) {
     if (streams.size() == kMostStreams) return false;
-    streams_[access.instruction] = streams.size();
-    streams.push_back({b.variable(b.getPtrTy()), values_.layout.threads() * stride, access.is_load()});
+    runs_[key] = {streams.size(), offset};
+    streams.push_back({b.variable(b.getPtrTy()), 0, access.is_load()});
   }
-  b.CreateStore(b.CreatePtrAdd(start, b.getInt64(b.width * stride)), streams[streams_[access.instruction]].end);
+  Run& run = runs_[key];
+  Stream& stream = streams[run.stream];
+  if (run.offsets.insert(offset).second)
+    stream.block_bytes = std::min(stream.block_bytes + values_.layout.threads() * stride, kLargestRun);
+  if (offset >= run.last_offset) b.CreateStore(b.CreatePtrAdd(start, b.getInt64(b.width * stride)), stream.end);
+  run.last_offset = std::max(run.last_offset, offset);
   return true;
 }
 

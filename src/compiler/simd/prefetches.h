@@ -3,6 +3,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <set>
+
 #include "compiler/simd/gang.h"
 #include "compiler/simd/thread_access.h"
 
@@ -19,10 +21,16 @@ class Prefetcher {
   void after_segment(const ThreadAccess& access, llvm::Value* start, int64_t stride);
 
  private:
+  struct Run {
+    size_t stream = 0;
+    int64_t last_offset = 0;
+    std::set<int64_t> offsets;
+  };
+
   bool leave_to_sweeps(const ThreadAccess& access, llvm::Value* start, int64_t stride);
 
   GangValues& values_;
-  llvm::DenseMap<llvm::Instruction*, size_t> streams_;
+  llvm::DenseMap<std::pair<llvm::Value*, unsigned>, Run> runs_;  ///< By root address, and by whether they load.
 };
 
 /// Fetches the `share`th of `shares` parts of what a later block will want of each of the gang's streams.

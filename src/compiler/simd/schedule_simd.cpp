@@ -11,6 +11,7 @@
 #include "compiler/simd/lockstep.h"
 #include "compiler/simd/normalize.h"
 #include "compiler/simd/row_walks.h"
+#include "compiler/simd/split_choices.h"
 #include "compiler/simd/sweeps.h"
 #include "compiler/simd/tune_sweeps.h"
 #include "compiler/simd/turn_block.h"
@@ -42,7 +43,7 @@ Result<abi::KernelInfo> schedule(Function& thread, Options options) {
   bool waits_in_engine = needs_engine_to_wait(thread);
   if (waits_in_engine && !options.has_cooperation()) return Status::error("it uses a barrier for part of a block");
   Layout one_register = Layout::consecutive(register_bits(options.isa) / 32, options.block);
-  for (auto* rewrite : {settle_wrapping_walks, keep_rows, unroll_row_walks})
+  for (auto* rewrite : {split_choices, settle_wrapping_walks, keep_rows, unroll_row_walks})
     if (rewrite(thread, one_register)) HEDDLE_TRY(normalize(thread));
   if (Layout{.block = options.block}.threads() == 1) restore_thread_index(thread);
   Frame frame = lay_out_frame(thread);

@@ -76,6 +76,13 @@ unsigned count_instructions(ArrayRef<BasicBlock*> blocks, function_ref<bool(Inst
   return count;
 }
 
+/// Whether it calls out for something that shows the order of threads, or needs a block to itself.
+bool minds_order(Instruction& instruction) {
+  using enum abi::Service;
+  if (primitive_of(&instruction) != Primitive::Service) return is_thread_call(&instruction);
+  return !is_service(instruction, {AssertFail, Trap, BadCall, TextureFetch, TextureQuery, SurfaceQuery, SurfaceLoad});
+}
+
 /// As where each warp sums a row.
 bool is_gang_stride(const Loop& loop, const Layout& layout) {
   return has_step(loop, [&](Value* step) {
@@ -137,9 +144,8 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
 
   Traversal traversal;
   traversal.may_wait = calls(Primitive::Poll) || calls(Primitive::Pause);
-  bool calls_out = calls(Primitive::Service) || (calls(Primitive::Event) && !is_profiled) ||
-                   any_instruction(blocks, [](Instruction& i) { return is_thread_call(&i); });
-  if (calls_out || layout.width == 1) return traversal;
+  if ((calls(Primitive::Event) && !is_profiled) || layout.width == 1) return traversal;
+  bool may_reorder = !any_instruction(blocks, minds_order);
   // Memory stands idle while a block works on what it has loaded into shared memory. With the first distance, a sum
   // by a tree took 0.8 of the time that it took with a quarter. The second is two tiles of 32 columns.
   if (any_instruction(blocks, is_barrier)) traversal.prefetched_elements = layout.is_1d() ? 2048 : 64;
@@ -155,7 +161,9 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
       traversal.prefetched_bytes[loop] = kColumnBytes;
     }
     unsigned streams = count_instructions(loop->getBlocks(), [&](Instruction& i) { return is_global(i, true); });
-    if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) || streams == 0) continue;
+    if (!(by_grid || by_block || marches) || any_instruction(loop->getBlocks(), is_barrier) || streams == 0 ||
+        !may_reorder)
+      continue;
     unsigned trips = marches || is_profiled || !loop->isInnermost() ? 1 : std::max(kStreamsInATurn / streams, 1U);
     traversal.yielding_loops[loop] = trips;
     if (by_grid && trips > 1) traversal.prefetched_bytes[loop] = kStreamBytes;
@@ -166,7 +174,7 @@ Traversal choose_traversal(const Plan& plan, bool is_profiled) {
   unsigned streams = count_instructions(blocks, [&](Instruction& i) { return isa<LoadInst>(i) && is_global(i, true); });
   if (plan.order.loops.empty() && traversal.prefetched_elements == 0 && streams <= kMostStreams)
     traversal.prefetched_bytes[nullptr] = kPageAhead;
-  if (is_profiled) {
+  if (is_profiled || !may_reorder) {
     traversal.batch = 1;
     return traversal;
   }

@@ -29,8 +29,8 @@ struct Traversal {
   bool waits_in_engine = false;  ///< See `needs_engine_to_wait`.
 };
 
-/// Assumes: threads that do not synchronise may run in any order. Blocks that may wait for each other, or that call the
-/// runtime, are never batched. A prefetch may name any address, since it cannot fault. The profiler takes a block's
+/// Assumes: threads that do not synchronise may run in any order. Blocks that may wait for each other, or that print or
+/// the like, are never batched. A prefetch may name any address, since it cannot fault. The profiler takes a block's
 /// events in any order.
 Traversal choose_traversal(const Plan& plan, bool is_profiled);
 

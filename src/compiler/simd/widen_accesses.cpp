@@ -55,7 +55,7 @@ class Accessor : LaneMemory {
     int64_t step = place ? short_stride(place->stride, access_) : 0;
     bool is_dense = step == 1 || step == -1;
     if (!place && !is_for_a_few_lanes() && can_store_runs())
-      return store_in_runs(indexed ? *indexed : indexed_place(values_, access_), stored);
+      return store_packed_or_in_runs(indexed ? *indexed : indexed_place(values_, access_), stored);
     auto general = [&] {
       scatter(indexed ? *indexed : indexed_place(values_, access_), stored,
               /*is_hot=*/(!place && !is_for_a_few_lanes()) || indexed);
@@ -253,6 +253,34 @@ class Accessor : LaneMemory {
 
   bool can_store_runs() const {
     return b_.target == Isa::Avx512 && b_.width >= 16 && is_word() && !access_.is_private() && !access_.is_ordered();
+  }
+
+  /// A filter's active lanes go to consecutive places, with no gap for the others.
+  void store_packed_or_in_runs(const IndexedPlace& place, Value* stored) {
+    if (values_.mask == b_.all_lanes() || place.scale != access_.bytes() ||
+        !may_count_lanes(values_.plan, access_.address()))
+      return store_in_runs(place, stored);
+    Value* firsts = b_.CreateSub(place.index, b_.CreateZExt(b_.lanes_before(values_.mask), place.index->getType()));
+    Value* first = b_.CreateExtractElement(firsts, b_.last_lane(values_.mask));
+    Value* strays = b_.CreateOr(b_.CreateICmpNE(firsts, b_.splat(first)), b_.CreateICmpSGT(firsts, place.index));
+    auto packed = [&] {
+      Value* start = place.at(b_, first);
+      unsigned lanes = register_bits(b_.target) / 8 / access_.bytes();
+      for (unsigned lane = 0; lane < b_.width; lane += lanes) {
+        Value* mask = b_.CreateTrunc(b_.CreateLShr(values_.mask, lane), b_.getIntNTy(lanes));
+        Value *part = b_.slice(stored, lane, lanes), *count = b_.CreateZExt(b_.lane_count(mask), b_.getInt64Ty());
+        part = b_.CreateIntrinsic(Intrinsic::experimental_vector_compress, {part->getType()},
+                                  {part, b_.to_predicate(mask), Constant::getNullValue(part->getType())});
+        store_under(b_.to_predicate(b_.CreateTrunc(b_.first_lanes(count), mask->getType())), part, start,
+                    b_.getFalse());
+        start = b_.CreateGEP(access_.type, start, count);
+      }
+      return Values{};
+    };
+    b_.choose(b_.CreateIsNull(b_.both(b_.to_mask(strays), values_.mask)), packed, [&] {
+      scatter(place, stored, /*is_hot=*/true);
+      return Values{};
+    });
   }
 
   /// What a sort or a partition scatters is mostly a few *runs*: active lanes side by side, with consecutive addresses.

@@ -2,7 +2,8 @@
 //
 //   atomicAdd(total, x)          lanes are summed, and the worker keeps the sum until its blocks are done
 //   atomicAdd(&bins[x], 1)       the worker keeps a small table of sums by address
-//   old = atomicAdd(next, 1)     lanes go in order on a copy, and one compare-and-swap publishes the outcome
+//   old = atomicAdd(next, 1)     the gang adds its total, and each lane counts on from the old value
+//   old = atomicMax(top, x)      lanes go in order on a copy, and one compare-and-swap publishes the outcome
 //   anything in shared memory    a plain load and store for each lane, or for all if they are consecutive
 //   anything, on a lone worker   the same
 //
@@ -10,6 +11,7 @@
 #include "compiler/simd/widen_atomics.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -27,6 +29,8 @@ using namespace llvm;
 
 /// A table holds a histogram of bytes four times over, in 12 KB for 32-bit counts. Two fit a 32 KB L1 cache.
 constexpr unsigned kTableSlots = 1024, kMostTables = 2;
+/// A lock that all workers want counts as eight others, given here as a mask.
+constexpr uint8_t kLocksOfOneAddress = 0xFF;
 
 std::optional<Reduction> reduction_of(const Instruction& instruction) {
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
@@ -89,9 +93,11 @@ class Updater {
     if (values_.pattern(access_.address()).is_varying() && update_from_scalars()) return;
     Values operands;
     for (Value* operand : drop_begin(access_.instruction->operands())) operands.push_back(values_.vector(operand));
-    auto each = [&] { return update_apart(operands); };
-    Values old = at_one_address && b_.width > 1 && access_.bytes() <= 8 ? listed(update_one_address(operands))
-                                                                        : plainly_if_alone(values_.mask, each);
+    auto together = [&] { return listed(update_one_address(operands)); };
+    auto apart = [&] { return update_apart(operands); };
+    bool is_together = at_one_address && b_.width > 1 && access_.bytes() <= 8;
+    Values old = is_together ? plainly_if_alone(b_.getInt8(kLocksOfOneAddress), together)
+                             : plainly_if_alone(values_.mask, apart);
     if (!old.empty()) values_.define_vector(*access_.instruction, old[0]);
   }
 
@@ -233,9 +239,26 @@ class Updater {
     return true;
   }
 
+  Value* add_to_one_address(Value* pointer, Value* terms) {
+    Value *zero = Constant::getNullValue(terms->getType()), *earlier = nullptr, *total = nullptr;
+    if (Value* same = getSplatValue(terms)) {
+      earlier = b_.CreateMul(b_.CreateZExtOrTrunc(b_.lanes_before(values_.mask), terms->getType()), terms);
+      total = b_.CreateMul(b_.CreateZExtOrTrunc(b_.lane_count(values_.mask), access_.type), same);
+    } else {
+      Value* sums = terms = b_.blend(values_.mask, terms, zero);
+      for (unsigned distance = 1; distance < b_.width; distance *= 2)
+        sums = b_.CreateAdd(sums,
+                            b_.CreateShuffleVector(zero, sums, createSequentialMask(b_.width - distance, b_.width, 0)));
+      earlier = b_.CreateSub(sums, terms);
+      total = b_.CreateExtractElement(sums, b_.width - 1);
+    }
+    return kept(b_.CreateAdd(b_.splat(update(pointer, {total})), earlier));
+  }
+
   /// Takes the lanes in order on a copy of the value, and publishes the outcome if nobody came between.
   Value* update_one_address(const Values& vectors) {
     Value* pointer = strided_place(values_, access_)->starts[0];
+    if (rmw_ && rmw_->getOperation() == AtomicRMWInst::Add) return add_to_one_address(pointer, vectors[0]);
     Type* bits = b_.getIntNTy(8 * access_.bytes());
     AllocaInst* running = b_.variable(access_.type);
     BasicBlock* attempt = b_.new_block("attempt");
@@ -250,8 +273,8 @@ class Updater {
       return kept(seen);
     });
     Value* after = b_.CreateBitCast(b_.CreateLoad(access_.type, running), bits);
-    if (access_.is_private()) {
-      tag(b_.CreateStore(after, pointer), memory_of(access_));
+    if (!needs_lock()) {
+      tag(b_.CreateStore(after, pointer, /*isVolatile=*/is_alone_), memory_of(access_));
       return old;
     }
     BasicBlock* done = b_.new_block();

@@ -85,12 +85,8 @@ class CooperationWidener {
     };
     Value* old = b_.choose(b_.CreateIsNotNull(lanes), update, [&] { return Values{b_.getInt64(0)}; })[0];
     if (call_.use_empty()) return;
-    SmallVector<Constant*> earlier;
-    for (unsigned lane = 0; lane < b_.width; ++lane) earlier.push_back(b_.getInt32((1U << lane) - 1));
-    Value* active = b_.CreateBitCast(b_.to_predicate(values_.mask), b_.getIntNTy(b_.width));
-    Value* ahead = b_.CreateUnaryIntrinsic(
-        Intrinsic::ctpop, b_.CreateAnd(b_.splat(b_.CreateZExt(active, b_.getInt32Ty())), ConstantVector::get(earlier)));
-    Value* taken = b_.CreateZExt(b_.CreateMul(ahead, b_.splat(arrivals)), b_.vector_type(b_.getInt64Ty()));
+    Value* taken =
+        b_.CreateZExt(b_.CreateMul(b_.lanes_before(values_.mask), b_.splat(arrivals)), b_.vector_type(b_.getInt64Ty()));
     values_.define_vector(call_, b_.CreateSub(b_.splat(old), taken));
   }
 

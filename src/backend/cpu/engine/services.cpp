@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint64_t kLongestSleepNanoseconds = 1'000'000;  // PTX's limit.
 constexpr int64_t kShortestSystemSleepNanoseconds = 100'000;
+constexpr uint64_t kBriefSleepNanoseconds = 2000;
 
 std::string joined(const uint32_t* index) {
   return std::to_string(index[0]) + "," + std::to_string(index[1]) + "," + std::to_string(index[2]);
@@ -107,7 +108,8 @@ void BlockRunner::sleep(const abi::ServiceCall& call) {
     longest_sleep_ = 0;
   }
   uint64_t total = sleep_by_thread_[call.thread] += std::min(call.arguments[0], kLongestSleepNanoseconds);
-  if (total <= longest_sleep_) return;
+  // PTX lets a sleep end early. A kernel that waits takes a brief one ahead of its first look, to spare a GPU's memory.
+  if (total <= longest_sleep_ || (code_.info->may_wait && total <= kBriefSleepNanoseconds)) return;
   if (cluster_) {
     cluster_->switch_block();
     cluster_->note_delay();

@@ -278,3 +278,22 @@ def leading_lanes(k: Kernel) -> str:
         __syncthreads();
         {see(f"tree[t % 10 * {stride} + {stride - 1}]", kind)}
         __syncthreads();"""
+
+
+@generator()
+def chosen_addresses(k: Kernel) -> str:
+    """An access at one of two dense addresses may become two, each by the lanes that chose it."""
+    first, second = k.out(k.total), k.out(k.total)
+
+    def access() -> str:
+        choice = k.pick([k.condition(), f"(in[g + 3] & {1 << k.number(0, 5)})", "(h & 4)"])
+        return k.pick(
+            [
+                see(f"in[{choice} ? g + {k.number(0, 3)} : {k.pick(['(int)g - 1', 'm', '2 * g', 'x'])}]"),
+                see(f"({choice} ? {first} : {second})[g]"),
+                f"({choice} ? {first} : {second})[g] = h;",
+                f"if ({choice}) {first}[g] = {second}[g] = 1; else {{ {first}[g] = h / m; {second}[g] = in[g + 1]; }}",
+            ]
+        )
+
+    return k.several(1, 4, access)

@@ -130,3 +130,25 @@ def record_sums(k: Kernel) -> str:
         __syncthreads();
         {see(f"sums[t % {2 * cells + 6}]", kind)}
         __syncthreads();"""
+
+
+@generator(Together.BLOCK, Place.ONCE)
+def filters(k: Kernel) -> str:
+    """Lanes that add to one counter get runs that do not overlap. Their stores are packed only if no gap lies between."""
+    kind, counter_kind, most = k.pick(["u32", "u64"]), k.pick(["u32", "i32", "u64"]), k.pick([1, 1, 3])
+    size = most * k.threads
+    return f"""{k.block_array("counter", 1, counter_kind)}
+        {kind}* kept = {k.out(size * k.blocks, kind)} + b * {size};
+        if (t == 0) *counter = 0;
+        __syncthreads();
+        if ({k.condition()}) {{
+        int count = 1 + {k.pick(["h", "m"])} % {most}, first = atomicAdd(counter, ({counter_kind})count);
+        kept[first] = h;
+        for (int i = 1; i < count; i++) kept[first + i] = i;
+        }}
+        __syncthreads();
+        {kind} sum = 0;
+        for (int i = 0; i < (int)*counter; i++) sum += kept[i] * kept[i];
+        __syncthreads();
+        for (int i = t; i < (int)*counter; i += {k.threads}) kept[i] = 0;
+        {see("sum", kind)}"""

@@ -116,14 +116,15 @@ def walks_again(k: Kernel) -> str:
     neighbour = f"rows[(b * {k.threads} + (t + 1) % {k.threads}) * {room} + round]"
     between = [
         f"{k.out(k.total)}[g] = h;",
-        f"if ({k.condition()}) rows[g * {room} + {k.below(room)}] = h;",
-        f"((u8*)(rows + g * {room}))[{k.pick(['0', f'{room} * sizeof *rows - 1'])}] = h;",
-        f"atomicAdd(rows + g * {room} + 1, ({kind})h);",
+        f"if ({k.condition()}) rows[own * {room} + {k.below(room)}] = h;",
+        f"((u8*)(rows + own * {room}))[{k.pick(['0', f'{room} * sizeof *rows - 1'])}] = h;",
+        f"atomicAdd(rows + own * {room} + 1, ({kind})h);",
         f"__syncthreads();\n{neighbour} = h;\n__syncthreads();",
     ]
     walk = f"for (int i = 0, end = {length}; i < end; i++) sum = sum * 3 + row[i];"
     return f"""{kind} *rows = {k.out(k.total * room, kind)}, sum = 0;
-        const {kind}* row = rows + (u64)g * {room};
+        const int own = b * {k.threads} + t;
+        const {kind}* row = rows + (u64)own * {room};
         __syncthreads();
         {k.pick(["", "#pragma unroll 1"])}
         for (int round = 0; round < {k.pick(["3", "m % 4"])}; round++) {{
