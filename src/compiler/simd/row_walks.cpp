@@ -111,9 +111,10 @@ bool settle_wrapping_walks(Function& kernel, const Layout& layout) {
     Instruction* before = loop->getLoopPreheader()->getTerminator();
     erase_if(walks,
              [&](const Walk& walk) { return walk.provided.empty() || !expander.isSafeToExpandAt(walk.start, before); });
-    if (walks.empty() || !loop->getExitBlock() || (copied += loop->getHeader()->size()) > kMostInAll ||
+    if (walks.empty() || !loop->getExitBlock() || copied + loop->getHeader()->size() > kMostInAll ||
         !expander.isSafeToExpandAt(evolution.scalars.getBackedgeTakenCount(loop), before))
       continue;
+    copied += loop->getHeader()->size();
     Settlement& settlement = settlements.emplace_back(Settlement{loop});
     SCEVUnionPredicate all({}, evolution.scalars);
     for (const Walk& walk : walks) {

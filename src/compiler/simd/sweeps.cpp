@@ -14,6 +14,7 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/kernel_abi.h"
+#include "compiler/simd/idle_gangs.h"
 #include "compiler/simd/prefetches.h"
 
 namespace heddle::compiler::simd {
@@ -200,13 +201,15 @@ class SweepBuilder {
     b_.SetInsertPoint(sweeps_[index]);
     if (index > 0 && index <= 2 * kMostShares && !gang_.streams.empty()) fetch_a_share();
     b_.CreateStore(b_.getInt32(kLeft), lowest_key_);
-    Value* across = layout_.is_1d() ? gangs_ : b_.getInt32(columns(layout_));
+    unsigned visited = columns(layout_);
+    if (!uses_keys_ && layout_.is_1d()) visited = count_busy_gangs(gang_, regions_[index], visited);
+    Value* across = visited == 0 ? gangs_ : b_.getInt32(visited);
     Value* down = layout_.is_1d() ? b_.getInt32(1) : b_.CreateUDiv(gangs_, across);
     Value* groups = layout_.joined == 1
                         ? batch_
                         : b_.CreateLShr(b_.CreateAdd(batch_, b_.getInt32(layout_.joined - 1)), Log2_32(layout_.joined));
     size_t size = 0;
-    for (BasicBlock* block : regions_[index].blocks) size += block->size() * columns(layout_);
+    for (BasicBlock* block : regions_[index].blocks) size += block->size() * visited;
     SmallSetVector<unsigned, 4> targets;
     Instruction* inner = nullptr;
     b_.repeat(down, [&](Value* line) {

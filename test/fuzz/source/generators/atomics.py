@@ -134,7 +134,7 @@ def record_sums(k: Kernel) -> str:
 
 @generator(Together.BLOCK, Place.ONCE)
 def filters(k: Kernel) -> str:
-    """Lanes that add to one counter get runs that do not overlap. Their stores are packed only if no gap lies between."""
+    """Lanes that add to one counter get runs that do not overlap. Stores are packed only if no gap lies between."""
     kind, counter_kind, most = k.pick(["u32", "u64"]), k.pick(["u32", "i32", "u64"]), k.pick([1, 1, 3])
     size = most * k.threads
     return f"""{k.block_array("counter", 1, counter_kind)}
