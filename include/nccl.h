@@ -11,9 +11,10 @@
 #include "cuda_fp8.h"
 #endif
 
+// The host's calls are those of 2.28, but a program that sees that number includes nccl_device.h, the API for kernels.
 #define NCCL_MAJOR 2
-#define NCCL_MINOR 28
-#define NCCL_PATCH 9
+#define NCCL_MINOR 27
+#define NCCL_PATCH 7
 #define NCCL_SUFFIX ""
 #define NCCL_VERSION(major, minor, patch) \
   ((major) * ((major) <= 2 && (minor) <= 8 ? 1000 : 10000) + (minor) * 100 + (patch))

@@ -8,6 +8,7 @@
 #include "frontend/dialect/apply_lessons.h"
 #include "frontend/dialect/learner.h"
 #include "frontend/dialect/rewrite_tokens.h"
+#include "frontend/dialect/space.h"
 #include "frontend/dialect/token_feed.h"
 
 namespace heddle::frontend {
@@ -21,7 +22,8 @@ Dialect::Dialect(Sema& sema, const nvcc::Options& options, Lessons& lessons, Lam
       lambdas_(lambdas),
       spaces_(sema, options, lessons),
       wrong_side_(sema, options, lessons),
-      variables_(sema, options) {}
+      variables_(sema, options),
+      empties_device_instances_(!sema.getLangOpts().CUDAIsDevice && lessons.has({}, Lesson::EmptyDeviceInstances)) {}
 
 void Dialect::parse() {
   ASTConsumer& consumer = sema_.getASTConsumer();
@@ -74,6 +76,7 @@ void Dialect::begin_instantiation(FunctionDecl* function) {
   finish_function();
   lambdas_.add(function);
   wrong_side_.begin_body(function);
+  if (empties_device_instances_ && host_needs_no_body(function)) empty_body(pattern_of(function));
 }
 
 void Dialect::end_instantiation(FunctionDecl* function) { wrong_side_.end_body(function); }

@@ -50,6 +50,7 @@ class Dialect : SemaListener {
   ExecutionSpaces spaces_;
   WrongSide wrong_side_;
   Variables variables_;
+  const bool empties_device_instances_;
   Learner* learner_ = nullptr;  ///< While it parses.
 };
 

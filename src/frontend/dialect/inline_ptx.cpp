@@ -109,12 +109,16 @@ size_t rewrite_inline_ptx(TokenEditor& editor) {
   if (!editor.at(operands).isOneOf(tok::colon, tok::coloncolon)) return 0;
   bool has_registers = is_ptx(text);
   size_t end = closing_bracket(editor.in, opening);
+  int depth = 0;
   for (size_t i = editor.next; i < end; i++) {
     const Token& token = editor.in[i];
     std::string spelling = token.is(tok::string_literal) ? editor.preprocessor.getSpelling(token) : "";
     std::string wanted = i < operands && has_registers ? escape_register_names(spelling) : spelling;
     if (i > operands && spelling == "\"C\"" && editor.at(i + 1).is(tok::l_paren))
       wanted = ("\"" + kTextConstraint + "\"").str();
+    // nvcc lets operands follow each other without a comma.
+    depth += nesting_change(token);
+    if (i > operands && depth == 1 && !spelling.empty() && editor.in[i - 1].is(tok::r_paren)) editor.emit(",");
     editor.out.push_back(wanted == spelling ? token : editor.make(tok::string_literal, wanted));
   }
   return end - editor.next;

@@ -6,6 +6,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "frontend/dialect/sema_hooks.h"
+#include "frontend/dialect/space.h"
 
 namespace heddle::frontend {
 namespace {
@@ -91,6 +92,13 @@ bool Learner::in_device_code() const {
   return is_device_only(sema_.getCurFunctionDecl(/*AllowLambda=*/true)) || is_device_only(sema_.getCurFunctionDecl());
 }
 
+bool Learner::instantiates_device_code() const {
+  return llvm::any_of(sema_.CodeSynthesisContexts, [](const Sema::CodeSynthesisContext& context) {
+    return context.Kind == Sema::CodeSynthesisContext::TemplateInstantiation &&
+           host_needs_no_body(dyn_cast_or_null<FunctionDecl>(context.Entity));
+  });
+}
+
 /// The host compiler never sees the bodies of device functions, so its flags raise no warning there. The device pass
 /// gives those that are due.
 bool Learner::is_for_host_compiler_alone(const Diagnostic& diagnostic) const {
@@ -129,6 +137,7 @@ bool Learner::is_forgiven(const Diagnostic& error) const {
 void Learner::learn_from_error(const Diagnostic& error) {
   auto learn = [&](Lesson lesson) { lessons_.learn(error.getLocation(), lesson); };
   if (applied_.has(error.getLocation(), Lesson::StaticMemberOfObject)) learn(Lesson::NotStaticMember);
+  if (!sema_.getLangOpts().CUDAIsDevice && instantiates_device_code()) lessons_.learn({}, Lesson::EmptyDeviceInstances);
   // An overload that is hidden from the other side's code can lead to any error there.
   if (in_device_code() != sema_.getLangOpts().CUDAIsDevice) learn_of_current_function(Lesson::NamesOtherSide);
   switch (error.getID()) {

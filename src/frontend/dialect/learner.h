@@ -23,6 +23,7 @@ class Learner : public clang::ForwardingDiagnosticConsumer {
 
  private:
   bool in_device_code() const;
+  bool instantiates_device_code() const;
   bool is_for_host_compiler_alone(const clang::Diagnostic& diagnostic) const;
   bool forgives_non_literal_variable(const clang::Diagnostic& error);
   bool is_forgiven(const clang::Diagnostic& error) const;

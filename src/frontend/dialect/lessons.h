@@ -56,6 +56,9 @@ enum class Lesson : uint8_t {
   MisplacedAlignment,
   /// A template whose execution space is wanted, and is known only if its text has been read.
   NeedsText,
+  /// The host pass leaves the instances of device code's templates empty, as nvcc's does. It is of the whole file, so
+  /// it has no place.
+  EmptyDeviceInstances,
 };
 
 class Lessons {

@@ -120,6 +120,12 @@ void set_kind_of_instance(FunctionDecl* function, TemplateSpecializationKind kin
   }
 }
 
+void empty_body(const FunctionDecl* pattern) {
+  auto* body = dyn_cast_or_null<CompoundStmt>(pattern->getBody());
+  if (!body) return;
+  for (Stmt*& statement : body->body()) statement = new (pattern->getASTContext()) NullStmt(statement->getBeginLoc());
+}
+
 void take_deferred_diagnostics(Sema& sema, DeferredDiagnostics& deferred) {
   for (auto& [function, diagnostics] : sema.DeviceDeferredDiags) llvm::append_range(deferred[function], diagnostics);
   sema.DeviceDeferredDiags.clear();

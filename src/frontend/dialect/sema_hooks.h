@@ -66,6 +66,9 @@ bool is_left_unconstructed(const clang::VarDecl* variable);
 void pass_for_undefined(clang::FunctionDecl* function);
 void set_kind_of_instance(clang::FunctionDecl* function, clang::TemplateSpecializationKind kind);
 
+/// Blanks each statement of a template. Sema already holds the body itself when it tells of an instantiation.
+void empty_body(const clang::FunctionDecl* pattern);
+
 using DeferredDiagnostics = llvm::MapVector<const clang::FunctionDecl*, std::vector<clang::PartialDiagnosticAt>>;
 
 /// Moves the faults that Sema has filed to `deferred`, so that it does not report them as their functions are used.

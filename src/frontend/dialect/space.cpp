@@ -23,6 +23,11 @@ bool is_device_only(const FunctionDecl* function) {
   return space.global || (space.device && !space.host);
 }
 
+bool host_needs_no_body(const FunctionDecl* function) {
+  return is_device_only(function) && !function->isConstexpr() && !isLambdaCallOperator(function) &&
+         !function->getDeclaredReturnType()->getContainedDeducedType();
+}
+
 bool is_plain_host(const FunctionDecl* function) {
   return !function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAGlobalAttr>();
 }

@@ -32,6 +32,9 @@ void add_space(clang::FunctionDecl* function, Space space);
 /// Whether the source marks a function `__global__`, or `__device__` alone. Null is not.
 bool is_device_only(const clang::FunctionDecl* function);
 
+/// Whether a function is the device's alone, and its body gives the host neither a type nor a constant.
+bool host_needs_no_body(const clang::FunctionDecl* function);
+
 /// Whether clang too takes a function for the host's alone.
 bool is_plain_host(const clang::FunctionDecl* function);
 

@@ -4,10 +4,10 @@
 
 #include "libraries/common/cpu.h"
 
-#define HEDDLE_NEWER(name)                                                                                   \
-  extern "C" ncclResult_t nccl##name() {                                                                     \
-    heddle::libraries::hint("nccl" #name " was refused: Heddle has NCCL 2.28, without its API for kernels"); \
-    return ncclInvalidUsage;                                                                                 \
+#define HEDDLE_NEWER(name)                                                                                \
+  extern "C" ncclResult_t nccl##name() {                                                                  \
+    heddle::libraries::hint("nccl" #name " was refused: Heddle has the host's calls of NCCL 2.28 alone"); \
+    return ncclInvalidUsage;                                                                              \
   }
 HEDDLE_NEWER(AllGatherConfig)
 HEDDLE_NEWER(AllReduceConfig)

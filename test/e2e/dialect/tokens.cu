@@ -32,7 +32,7 @@ template <int kCount> __global__ void loops(register int n) {
 
 __device__ unsigned lane_plus(__device__ const unsigned* amount) {
   unsigned result;
-  asm("{ .reg .u32 %t1; mov.u32 %t1, %laneid; add.u32 %0, %t1, %1; }" : "=r"(result) : "r"(*amount));
+  asm("{ .reg .u32 %t1; mov.u32 %t1, %laneid; mad.lo.u32 %0, %t1, %2, %1; }" : "=r"(result) : "r"(*amount) "r"(1));
   return result;
 }
 
