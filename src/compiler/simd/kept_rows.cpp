@@ -14,6 +14,7 @@
 #include "compiler/run_passes.h"
 #include "compiler/simd/row_walks.h"
 #include "compiler/simd/widen_accesses.h"
+#include "compiler/warp_function.h"
 
 namespace heddle::compiler::simd {
 namespace {
@@ -29,7 +30,7 @@ constexpr size_t kMostRows = 2;
 bool may_show_others_writes(Instruction& instruction) {
   if (auto access = ThreadAccess::of(instruction)) return access->is_ordered();
   auto* call = dyn_cast<CallInst>(&instruction);
-  return isa<FenceInst>(instruction) || (call && call->isConvergent());
+  return isa<FenceInst>(instruction) || is_thread_call(&instruction) || (call && call->isConvergent());
 }
 
 class KeptRow {
