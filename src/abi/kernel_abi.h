@@ -35,7 +35,8 @@ struct KernelInfo {
   uint64_t scratch_bytes;    ///< The size of `Worker::scratch` that the kernel needs.
   uint32_t batch_blocks;     ///< Blocks that the kernel likes to be given at once, and slots of shared memory it needs.
   uint32_t may_wait;         ///< It can wait for other blocks, so hand them out one at a time, in order.
-  char reason[214];          ///< Why it needs the coroutine scheduler. To version 1 the rest are its last bytes.
+  char reason[212];          ///< Why it needs the coroutine scheduler. To version 1 the rest are its last bytes.
+  uint16_t flushes;          ///< It must run in the mode in which x86 flushes subnormal operands and results.
   uint16_t recurses;         ///< It is SIMD code that needs a deep stack, and `Worker::stack_limit`.
   uint16_t waits_in_engine;  ///< It is SIMD code that calls `Worker::arrive` and its kin, so give it a block at a time.
   uint16_t spans_cluster;    ///< Its blocks wait for others of their cluster, or reach their shared memory.

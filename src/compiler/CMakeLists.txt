@@ -16,7 +16,8 @@ add_subdirectory(link)
 add_subdirectory(quick)
 
 add_library(heddle_compiler STATIC chain_products.cpp choose_tier.cpp clean_up.cpp command_line.cpp compile.cpp cut_long_blocks.cpp
-                                   fold_block_shape.cpp fold_space_tests.cpp group_products.cpp inline_calls.cpp pipeline.cpp)
+                                   flush_marks.cpp fold_block_shape.cpp fold_space_tests.cpp group_products.cpp inline_calls.cpp
+                                   pipeline.cpp)
 target_link_libraries(heddle_compiler PUBLIC heddle_coroutine heddle_simd heddle_waits heddle_guards heddle_lower
                                              heddle_quick heddle_ptx heddle_os)
 

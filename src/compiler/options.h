@@ -43,6 +43,8 @@ struct Options {
   bool has_guards() const { return abi_version >= 2; }
   /// Whether the runtime has what abi/cooperation_abi.h describes.
   bool has_cooperation() const { return abi_version >= 2; }
+  /// Whether the runtime heeds `abi::KernelInfo::flushes`.
+  bool has_flushing_mode() const { return abi_version >= 2; }
 };
 
 }  // namespace heddle::compiler

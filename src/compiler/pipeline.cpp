@@ -14,6 +14,7 @@
 
 #include "abi/quick_abi.h"
 #include "compiler/choose_tier.h"
+#include "compiler/flush_marks.h"
 #include "compiler/link/link.h"
 #include "compiler/lower/lower.h"
 #include "compiler/quick/quick_code.h"
@@ -86,6 +87,7 @@ void Pipeline::lower(const Source& source) {
                               : lower_kernel(*std::get<const ptx::Module*>(source), options_, *context_));
     module_->setTargetTriple(target_->getTargetTriple());
     module_->setDataLayout(target_->createDataLayout());
+    declare_flushing_mode(*module_);
     return {};
   });
 }
@@ -113,6 +115,8 @@ void Pipeline::schedule(Scheduler& scheduler, const std::string& trailer) {
     HEDDLE_ASSIGN(abi::KernelInfo info, scheduler(*module_->getFunction(kKernelFunction), options_));
     info.abi_version = options_.abi_version;
     info.spans_cluster = module_->getNamedMetadata(kSpansClusterMetadata) != nullptr;
+    info.flushes = module_->getNamedMetadata(kFlushingModeMetadata) != nullptr;
+    declare_flushing_mode(*module_);
     if (info.atomics == abi::Atomics::None && has_locked_updates(*module_)) info.atomics = abi::Atomics::Locked;
     if (options_.explanation && info.scheduler == abi::Scheduler::Coroutine)
       *options_.explanation = std::string("coroutine ") + info.reason + "\n";
@@ -147,6 +151,7 @@ Result<std::string> Pipeline::finish() {
 
 Result<std::string> Pipeline::generate() {
   bool assembly = request_.product == Product::Assembly;
+  drop_flush_marks(*module_);
   if (tier_ == Tier::Quick) {
     abi::QuickProgram program{.tuning_microseconds = estimate_tuning_microseconds(*module_)};
     if (module_->getFunction(abi::kRunBlocksSymbol)) {

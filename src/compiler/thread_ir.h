@@ -76,6 +76,8 @@ inline constexpr char kSystemScopeMetadata[] = "heddle.system_scope";
 
 /// Named metadata of a module whose blocks wait for others of their cluster, or reach their shared memory.
 inline constexpr char kSpansClusterMetadata[] = "heddle.spans_cluster";
+/// Named metadata of a module whose arithmetic on floats flushes subnormals (compiler/flush_marks.h).
+inline constexpr char kFlushingModeMetadata[] = "heddle.flushing_mode";
 /// Marks the load that tests an mbarrier. If it is lost, a wait is still right, but as costly as any other.
 inline constexpr char kMbarrierMetadata[] = "heddle.mbarrier";
 

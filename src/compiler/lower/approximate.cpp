@@ -73,7 +73,8 @@ Val cos(Val radians) {
 
 Val tanh(Val x) {
   Val far = copysign(1 - 2 / (exp2(abs(x) * (2 / ln2)) + 1), x);
-  return select(abs(x) < 0.125, x * polynomial(x * x, {1, -1.0 / 3, 2.0 / 15}), far);
+  Val near = x * polynomial(x * x, {1, -1.0 / 3, 2.0 / 15});
+  return select(abs(x) < 0.125, select(abs(x) < 0x1p-126, x, near), far);  // In the flushing mode too.
 }
 
 void approximate(LoweringSite& site, Val (*function)(Val)) {

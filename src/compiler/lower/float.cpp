@@ -19,7 +19,7 @@ Val limit_precision(LoweringSite& site, Val result) {
 /// number. `compute(k)` gives the result times `k`.
 Val flush_before_rounding_up(LoweringSite& site, const std::function<Val(int)>& compute) {
   Val result = compute(1);
-  if (!site.has("ftz") || site.has("approx") || site.has("full")) return result;
+  if (!site.has("ftz") || site.has("approx") || site.has("full") || mode_flushes(site)) return result;
   Val is_tiny = site.type() == Type::F32 ? abs(compute(2)) < 0x1p-125 : abs(result) < 0x1p-14 - 0x1p-26;
   result = select(is_tiny, copysign(0, result), result);
   site.frame.flushed.insert(result.get());

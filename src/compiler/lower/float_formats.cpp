@@ -1,6 +1,10 @@
 #include "compiler/lower/float_formats.h"
 
+#include <llvm/IR/Constant.h>
+
 #include <cmath>
+
+#include "compiler/lower/flushing_mode.h"
 
 namespace heddle::compiler::lower {
 namespace {
@@ -78,6 +82,10 @@ Val pack_float(LoweringSite& site, Val value, Type type, Rounding mode) {
   return select(is_nan(value), kShortNan, bits);
 }
 
+bool mode_flushes(const LoweringSite& site) {
+  return site.frame.program.has_flushing_mode && is_flushed_by_mode(site.form);
+}
+
 Val flush_subnormal(LoweringSite& site, Val bits, Type type) {
   if (site.frame.flushed.contains(bits.get())) return bits;
   uint64_t exponent = type == Type::F16    ? 0x7C00
@@ -100,7 +108,9 @@ Val float_operand(LoweringSite& site, size_t index, unsigned half) {
   Type type = site.form.operands[index].type;
   Val bits = ptx::is_pair(type) ? site.in(index).field(16 * half, 16) : site.in(index);
   type = ptx::element_of(type);
-  return unpack_float(site, site.has("ftz") ? flush_subnormal(site, bits, type) : bits, type);
+  // The builder folds constants without regard to the mode.
+  bool flushes = site.has("ftz") && (!mode_flushes(site) || llvm::isa<llvm::Constant>(bits.get()));
+  return unpack_float(site, flushes ? flush_subnormal(site, bits, type) : bits, type);
 }
 
 void map_floats(LoweringSite& site, const std::function<Val(std::span<const Val>)>& compute) {
@@ -108,7 +118,13 @@ void map_floats(LoweringSite& site, const std::function<Val(std::span<const Val>
   auto result = [&](unsigned half) {
     std::vector<Val> operands;
     for (size_t i = 1; i < site.count(); ++i) operands.push_back(float_operand(site, i, half));
-    Val bits = pack_float(site, clamp_result(site, compute(operands)), type, Rounding::Nearest);
+    Val value = compute(operands);
+    if (mode_flushes(site)) {
+      value = clamp_result(site, canonicalize(value));
+      site.frame.flushed.insert(value.get());
+      return value;
+    }
+    Val bits = pack_float(site, clamp_result(site, value), type, Rounding::Nearest);
     return site.has("ftz") ? flush_subnormal(site, bits, type) : bits;
   };
   Val low = result(0);

@@ -18,6 +18,8 @@ Val unpack_float(LoweringSite& site, Val bits, Type type);
 /// A float or a double as a scalar of `type`.
 Val pack_float(LoweringSite& site, Val value, Type type, Rounding mode);
 
+/// Whether the CPU's mode sees to this instruction's `.ftz`.
+bool mode_flushes(const LoweringSite& site);
 /// Turns a subnormal scalar of `type` into a zero of its sign.
 Val flush_subnormal(LoweringSite& site, Val bits, Type type);
 /// Applies `.sat` and `.relu`.

@@ -25,6 +25,7 @@ struct Program {
   /// The kernel maps addresses to its peers, so a shared address in a register has its block's rank, as on a GPU.
   bool has_cluster_addresses = false;
   bool has_short_local_addresses = false;  ///< Of 32 bits, as Triton's have.
+  bool has_flushing_mode = false;          ///< See flushing_mode.h.
 };
 
 /// Whether a function puts the address of a local variable in a register of 32 bits.

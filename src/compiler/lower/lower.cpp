@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "check/model/ptx_sites.h"
+#include "compiler/lower/flushing_mode.h"
 #include "compiler/lower/instrumenter.h"
 #include "compiler/lower/site.h"
 #include "compiler/lower/source_lines.h"
@@ -151,6 +152,9 @@ Result<std::unique_ptr<llvm::Module>> lower_kernel(const ptx::Module& module, co
     if (function.is_address_taken && !function.is_kernel) program.pointer_targets.push_back(index);
     program.has_cluster_addresses |= std::ranges::any_of(function.instructions, lower::takes_rank_from_address);
   }
+
+  program.has_flushing_mode = lower::suits_flushing_mode(program);
+  if (program.has_flushing_mode) result->getOrInsertNamedMetadata(kFlushingModeMetadata);
 
   HEDDLE_ASSIGN(ptx::Probes probes, lower::probes_for(program));
   lower::KernelLowering lowering(program, probes, *result);

@@ -160,6 +160,7 @@ Val funnel_left(Val high, Val low, Val count) { return intrinsic(Intrinsic::fshl
 Val funnel_right(Val high, Val low, Val count) { return intrinsic(Intrinsic::fshr, high, low, count); }
 
 Val fma(Val a, const Term& b, const Term& c) { return intrinsic(Intrinsic::fma, a, b.beside(a), c.beside(a)); }
+Val canonicalize(Val a) { return intrinsic(Intrinsic::canonicalize, a); }
 Val sqrt(Val a) { return intrinsic(Intrinsic::sqrt, a); }
 Val copysign(const Term& magnitude, Val sign) { return intrinsic(Intrinsic::copysign, magnitude.beside(sign), sign); }
 Val round_to_even(Val a) { return intrinsic(Intrinsic::roundeven, a); }

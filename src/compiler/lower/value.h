@@ -115,6 +115,7 @@ Val funnel_right(Val high, Val low, Val count);
 
 Val fma(Val a, const Term& b, const Term& c);
 Val sqrt(Val a);
+Val canonicalize(Val a);
 Val copysign(const Term& magnitude, Val sign);
 Val round_to_even(Val a);
 Val floor(Val a);

@@ -99,6 +99,8 @@ double access_cost(const Plan& plan, const ThreadAccess& access, Isa isa) {
 double arithmetic_cost(const Plan& plan, Instruction& instruction, Isa isa) {
   const Layout& layout = plan.context.layout;
   if (llvm::isa<PHINode, IntToPtrInst, BitCastInst>(instruction) || instruction.getType()->isVoidTy()) return 0;
+  if (auto* call = dyn_cast<CallInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::canonicalize)
+    return 0;
   double slowness = instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv ? 8 : 1;
   LanePattern pattern = plan.pattern(&instruction);
   if (pattern.is_varying()) return slowness * kVector * registers(layout, isa, instruction.getType());

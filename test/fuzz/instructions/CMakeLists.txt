@@ -9,6 +9,7 @@ add_test(NAME fuzz-instructions COMMAND ${check})
 add_test(NAME fuzz-instructions-coroutine COMMAND ${check} --scheduler coroutine)
 add_test(NAME fuzz-instructions-quick COMMAND ${check} --tier quick)
 add_test(NAME fuzz-instructions-coroutine-quick COMMAND ${check} --scheduler coroutine --tier quick)
+add_test(NAME fuzz-instructions-flushing COMMAND ${check} --flushing)
 add_custom_target(fuzz-instructions-long COMMAND ${check} --all COMMAND ${check} --all --scheduler coroutine
                   COMMAND ${check} --all --tier quick COMMAND ${check} --all --scheduler coroutine --tier quick
-                  DEPENDS heddle-run-ptx USES_TERMINAL)
+                  COMMAND ${check} --all --flushing DEPENDS heddle-run-ptx USES_TERMINAL)

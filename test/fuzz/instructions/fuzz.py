@@ -86,6 +86,14 @@ def is_covered(row: Row, cases: list[Case]) -> bool:
     return bool(re.search(rf"^\s*(@\S+ )?{row.mnemonic}[.;]", test, re.MULTILINE))
 
 
+def beside_a_flushing_sum(cases: list[Case]) -> list[list[Case]]:
+    """Gives each case on floats a kernel that takes the CPU's flushing mode, if the compiler allows."""
+    on_floats = [case for case in cases if any("f" in kind for kind in case.form.types)]
+    for case in on_floats:
+        case.compute("f32", "add.ftz.f32", "0f00000000", "0f00000000")
+    return [[case] for case in on_floats]
+
+
 def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
     answers = read_answers(arguments.answers)
     failures, chosen = 0, []
@@ -97,8 +105,9 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
         chosen += recorded if arguments.all else sample(recorded)
     raw = zipfile.ZipFile(arguments.raw) if arguments.raw else None
     run = partial(run_on_cpu, runner=arguments.runner, scheduler=arguments.scheduler, tier=arguments.tier)
+    work = beside_a_flushing_sum(chosen) if arguments.flushing else list(batches(chosen))
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for case, results in chain.from_iterable(pool.map(lambda batch: list(run_batch(batch, run)), batches(chosen))):
+        for case, results in chain.from_iterable(pool.map(lambda batch: list(run_batch(batch, run)), work)):
             answer = str(results) if isinstance(results, RunError) else answer_of(case, results)
             if answer == answers[case.name]:
                 continue
@@ -106,7 +115,7 @@ def check(arguments: argparse.Namespace, table: dict[Row, list[Case]]) -> int:
             if raw and isinstance(results, bytes) and not is_approximate(case.form):
                 answer = describe_difference(case, results, raw.read(case.name))
             print(f"{case.name}: {answer}", flush=True)
-    print(f"{len(chosen)} cases of {len(table)} rows, {failures} failures")
+    print(f"{sum(map(len, work))} cases of {len(table)} rows, {failures} failures")
     return failures
 
 
@@ -157,6 +166,7 @@ def main() -> int:
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("check", help="run cases on the CPU, and compare them with the recorded answers")
     command.add_argument("--all", action="store_true", help="every case, not a sample of each row")
+    command.add_argument("--flushing", action="store_true", help="each case on floats alone, beside an `add.ftz`")
     command.add_argument("--scheduler", default="auto", choices=["auto", "simd", "coroutine"])
     command.add_argument("--tier", default="tuned", choices=["tuned", "quick"])
     command.add_argument("--runner", type=Path, default=ROOT / "build/test/heddle-run-ptx")

@@ -53,7 +53,7 @@ bool BlockRunner::run(GridRun::Blocks& taken) {
     if (runner.observer_ && runner.observer_->own_launch()) runner.launch = runner.observer_->own_launch();
   }
   taken_ = taken;
-  DefaultFloatEnvironment environment;
+  FloatEnvironment environment(code_.info->flushes);
   if (auto why = run_guarded([](void* self) { static_cast<BlockRunner*>(self)->run_blocks(); }, this))
     (cluster ? cluster->running() : *this).report(*why);
   taken = taken_;

@@ -28,23 +28,25 @@ inline void relax() {
 }
 
 /// While it lives, the calling thread rounds to nearest, keeps subnormals and traps on nothing, as kernels assume.
-class DefaultFloatEnvironment {
+class FloatEnvironment {
  public:
-  DefaultFloatEnvironment() : saved_(read()) {
-    if ((saved_ & ~kExceptionFlags) != kDefault) write(kDefault);
+  /// A kernel may ask for subnormals to be flushed instead, on x86.
+  explicit FloatEnvironment(bool flushes) : saved_(read()) {
+    uint64_t wanted = kDefault | (flushes ? kFlushing : 0);
+    if ((saved_ & ~kExceptionFlags) != wanted) write(wanted);
   }
-  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
-  ~DefaultFloatEnvironment() {
+  FloatEnvironment(const FloatEnvironment&) = delete;
+  ~FloatEnvironment() {
     if (read() != saved_) write(saved_);
   }
 
  private:
 #if defined(__x86_64__)
-  static constexpr uint64_t kDefault = 0x1f80, kExceptionFlags = 0x3f;
+  static constexpr uint64_t kDefault = 0x1f80, kFlushing = 0x8040, kExceptionFlags = 0x3f;
   static uint64_t read() { return __builtin_ia32_stmxcsr(); }
   static void write(uint64_t control) { __builtin_ia32_ldmxcsr(control); }
 #else
-  static constexpr uint64_t kDefault = 0, kExceptionFlags = 0;
+  static constexpr uint64_t kDefault = 0, kFlushing = 0, kExceptionFlags = 0;
   static uint64_t read() {
     uint64_t control = 0;
     asm volatile("mrs %0, fpcr" : "=r"(control));
