@@ -23,6 +23,7 @@ bool conversion_ignores_mode(const Form& form) {
   Type to = ptx::element_of(form.types[0]), from = ptx::element_of(form.types[1]);
   bool only_rounds = form.modifiers.empty() || (form.has("rn") && !form.has("relu") && !form.has("sat"));
   if (from == Type::BF16) return to == Type::F32 && only_rounds;
+  if (form.has("rzi") || form.has("rni")) return true;
   return from != Type::F32 || only_rounds || (form.has("ftz") && to != Type::F16);
 }
 
