@@ -1,5 +1,5 @@
-// Blocks start in index order. They go out in chunks that are a fixed fraction of what is left, so a worker walks
-// memory in long runs and yet all finish together. A kernel whose blocks may wait for each other gets them singly:
+// Blocks go out in chunks that are a fixed fraction of what is left of a share, so a worker walks memory in long runs
+// and yet all finish together. A kernel whose blocks may wait for each other gets them singly, in index order:
 // the block that it waits for is then already running, or else is one that a spare thread can take.
 // One with scattered atomics starts alone (atomics_turn.h), and stays so while that looks faster.
 #include "backend/cpu/engine/grid_run.h"
@@ -88,12 +88,13 @@ Status GridRun::run() {
 void GridRun::share() {
   shared_ = true;
   turn_.admit_others();
+  if (!code_.info->may_wait && !grid_.observer && spares_ == 0) untaken_.divide(workers_, batch_);
   invite_workers(std::min<uint64_t>(workers_, blocks_) - 1);
 }
 
 void GridRun::work(unsigned seat, bool spare) {
   Blocks taken;
-  for (bool goes_on = next_block_.load(std::memory_order_relaxed) < blocks_; goes_on;) {
+  for (bool goes_on = untaken_.count() > 1 || untaken_.left() > 0; goes_on;) {
     // Other blocks may be waiting for that of a spare.
     const MachineCode* tuned = code_.tuner ? code_.tuner->tuned_code(/*may_wait=*/!spare) : nullptr;
     goes_on = BlockRunner(*this, tuned ? *tuned : code_, seat, spare).run(taken);
@@ -102,28 +103,24 @@ void GridRun::work(unsigned seat, bool spare) {
 }
 
 GridRun::Blocks GridRun::take_blocks(bool owner) {
-  uint64_t first = next_block_.load(std::memory_order_relaxed);
-  if (first >= blocks_ || failed()) return {};
+  if (failed()) return {};
   // A launch that was expected to be brief starts alone, in growing steps, and calls for help if it is not.
-  if (owner && !shared_ && first > 0 && needs_help()) share();
+  if (owner && !shared_ && owner_blocks_ > 0 && untaken_.left() > 0 && needs_help()) share();
   bool trying_alone = owner && !shared_;
-
-  uint64_t count = 0;
-  do {
-    if (first >= blocks_) return {};
-    uint64_t left = blocks_ - first;
-    uint64_t step = trying_alone && is_alone() ? blocks_ / (kTrialsPerWorker * workers_) : 4 * first;
-    uint64_t wanted = trying_alone ? step : workers_ == 1 ? left : left / (kChunksPerWorker * workers_);
-    count = code_.info->may_wait ? 1 : std::min(left, std::max(batch_, wanted / batch_ * batch_));
-  } while (!next_block_.compare_exchange_weak(first, first + count, std::memory_order_relaxed));
-  if (owner) owner_blocks_ += count;
-  return {first, count};
+  Blocks taken = untaken_.take(owner ? 0 : worker_number(), [&](uint64_t left) -> uint64_t {
+    if (code_.info->may_wait) return 1;
+    uint64_t wanted = workers_ == 1 ? left : left / (kChunksPerWorker * (untaken_.count() > 1 ? 1 : workers_));
+    if (trying_alone) wanted = is_alone() ? blocks_ / (kTrialsPerWorker * workers_) : 4 * owner_blocks_;
+    return std::max(batch_, wanted / batch_ * batch_);
+  });
+  if (owner) owner_blocks_ += taken.count;
+  return taken;
 }
 
 void GridRun::ensure_progress(int64_t now) {
-  uint64_t next = next_block_;
-  if (next >= blocks_) return;
-  if (stalled_at_block_.exchange(next) != next) {
+  uint64_t left = untaken_.left();
+  if (left == 0) return;
+  if (left_at_stall_.exchange(left) != left) {
     stalled_since_ = now;
     return;
   }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backend/cpu/engine/atomics_turn.h"
+#include "backend/cpu/engine/block_shares.h"
 #include "backend/cpu/engine/machine_code.h"
 #include "backend/cpu/engine/worker_pool.h"
 
@@ -14,10 +15,7 @@ namespace heddle::cpu {
 class GridRun final : public Job {
  public:
   /// Clusters, if their blocks run together.
-  struct Blocks {
-    uint64_t first = 0;
-    uint64_t count = 0;
-  };
+  using Blocks = BlockShares::Blocks;
 
   GridRun(const MachineCode& code, const Grid& grid);
   Status run();
@@ -29,7 +27,7 @@ class GridRun final : public Job {
     return code_.info->spans_cluster ? grid_.cluster[0] * grid_.cluster[1] * grid_.cluster[2] : 1;
   }
 
-  /// The next blocks in index order; none if all are taken or the grid has failed.
+  /// Consecutive blocks for the calling thread; none if all are taken or the grid has failed.
   Blocks take_blocks(bool owner);
 
   /// Whether the owner's next blocks may do without locks. If so, it says afterwards how many that saved.
@@ -70,8 +68,8 @@ class GridRun final : public Job {
   std::atomic<bool> failed_ = false;
   Status status_;
   std::atomic<unsigned> spares_ = 0;
-  alignas(64) std::atomic<uint64_t> next_block_ = 0;
-  std::atomic<uint64_t> stalled_at_block_ = 0;
+  BlockShares untaken_{blocks_};
+  std::atomic<uint64_t> left_at_stall_ = 0;
   std::atomic<int64_t> stalled_since_ = 0;
   /// As the driver gives it to a cooperative grid: its own size, and then the counter of the grid's barrier.
   uint32_t workspace_[4] = {sizeof workspace_};

@@ -24,6 +24,8 @@ namespace {
 constexpr int64_t kSpinNanoseconds = 100'000;
 constexpr std::chrono::seconds kSpareIdleTime{2};
 
+thread_local unsigned own_number = 0;
+
 /// False if `done()` has not held after a short while.
 template <class Condition>
 bool spin_until(Condition done) {
@@ -78,6 +80,7 @@ class WorkerPool {
   }
 
   [[noreturn]] void serve() {
+    own_number = ++started_;
     for (;;) {
       uint32_t seen = generation_;
       if (help_oldest_job() || spin_until([&] { return generation_ != seen; })) continue;
@@ -106,6 +109,7 @@ class WorkerPool {
   std::vector<Job*> open_;
   unsigned invitations_ = 0;
   unsigned threads_ = 0;
+  std::atomic<unsigned> started_ = 0;
   std::atomic<unsigned> busy_ = 0;
   alignas(64) std::atomic<uint32_t> generation_ = 0;  ///< Counts the jobs ever offered.
   std::atomic<unsigned> sleepers_ = 0;
@@ -150,6 +154,8 @@ class SpareThreads {
   std::vector<Job*> wanted_;
   size_t idle_ = 0;
 };
+
+unsigned worker_number() { return own_number; }
 
 void Job::invite_workers(unsigned count) {
   count = std::min(count, worker_count() - 1);

@@ -6,6 +6,9 @@
 
 namespace heddle::cpu {
 
+/// Counts the pool's threads from 1, and is 0 in any other.
+unsigned worker_number();
+
 /// Work that its owner does itself, and that other threads may join. Its owner must call `dismiss_helpers`.
 class Job {
  public:
