@@ -24,6 +24,7 @@
 #include "frontend/half_products.h"
 #include "frontend/kernel_annotations.h"
 #include "frontend/lenience.h"
+#include "frontend/local_callees.h"
 #include "frontend/matrix_loops.h"
 #include "frontend/slow_passes.h"
 #include "frontend/union_bytes.h"
@@ -240,6 +241,7 @@ void optimize(Module& module, TargetMachine& machine, bool for_debugging) {
   ModuleAnalysisManager modules;
   PassBuilder builder(&machine, tuning);
   keep_long_matrix_loops(builder);
+  inline_callees_of_locals(builder);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graph);
   builder.registerFunctionAnalyses(functions);

@@ -282,13 +282,13 @@ std::vector<MemoryRef> element_accesses(LoweringSite& site, const Fragment& frag
 /// Lane `8 * matrix + row` gives the address of that row.
 std::vector<MemoryRef> places_in_rows(LoweringSite& site) {
   Warp warp(site);
-  MemoryRef own = site.access();
+  MemoryRef own = site.in_shared(site.access());
   const ptx::Effect& rows = site.effect();
   site.fault_if(unequal(own.address.resize(32) & (rows.bytes - 1), 0) & (warp.lane < rows.lanes),
                 abi::Violation::MisalignedAddress, rows.bytes);
   std::vector<MemoryRef> places;
   auto add = [&](Val lane, Val byte) {
-    Val address = warp.shuffle(own.space == Space::Shared ? own.address.resize(32) : own.address, lane).resize(64);
+    Val address = warp.shuffle(own.address.resize(32), lane).resize(64);
     places.push_back({.space = own.space, .address = address + byte.resize(64), .alignment = 1});
   };
   for (unsigned first = 0; first < rows.lanes; first += 8) {
