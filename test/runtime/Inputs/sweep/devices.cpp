@@ -22,8 +22,22 @@ static void sweep_logs() {
   BOTH(LogsDumpToMemory, may(to(0U)), out, to(kBytes), 0);
 }
 
+static void sweep_links() {
+  BOTH(DeviceGetHostAtomicCapabilities, out, to(cudaAtomicOperationIntegerAdd), 1, 0);
+  BOTH(DeviceGetP2PAtomicCapabilities, out, to(cudaAtomicOperationIntegerAdd), 1, 0, 1);
+  cudaAsyncCallback listen = [](cudaAsyncNotificationInfo_t*, void*, cudaAsyncCallbackHandle_t) {};
+  auto registered = [&] {
+    cudaAsyncCallbackHandle_t handle;
+    NEED(cudaDeviceRegisterAsyncNotification(0, listen, nullptr, &handle));
+    return handle;
+  };
+  BOTH(DeviceRegisterAsyncNotification, 0, listen, may(page), out);
+  BOTH(DeviceUnregisterAsyncNotification, 0, registered());
+}
+
 void sweep_devices() {
   sweep_logs();
+  sweep_links();
   CALL(cuInit, 0);
   BOTH(DriverGetVersion, out);
   CALL(cudaRuntimeGetVersion, out);
