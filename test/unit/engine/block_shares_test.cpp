@@ -18,8 +18,8 @@ TEST(BlockShares, EachWorkerStartsAtItsOwnShare) {
 }
 
 TEST(BlockShares, EveryBlockGoesOutOnceAndTheOwnerGetsTheLowest) {
-  std::mt19937 random(1);
-  for (int round = 0; round < 500; ++round) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    std::mt19937 random(seed);
     std::vector<bool> is_taken(1 + random() % 200);
     unsigned workers = 1 + random() % 20;
     uint64_t batch = 1 + random() % 9;
@@ -34,7 +34,7 @@ TEST(BlockShares, EveryBlockGoesOutOnceAndTheOwnerGetsTheLowest) {
         is_taken[block] = true;
       }
     };
-    if (round % 2) take(0);
+    if (seed % 2) take(0);
     untaken.divide(workers, batch);
     while (untaken.left() > 0) take(random() % workers);
     EXPECT_EQ(std::ranges::find(is_taken, false), is_taken.end());
