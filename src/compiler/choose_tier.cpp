@@ -3,6 +3,7 @@
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/IR/Module.h>
+
 #include "compiler/simd/widen_calls.h"
 
 namespace heddle::compiler {

@@ -35,7 +35,7 @@ namespace pattern = llvm::PatternMatch;
 constexpr size_t kLargestWait = 64;
 
 bool is_clock(const Instruction& instruction) {
-  return is_service(instruction, {abi::Service::Clock}) || is_service(instruction, {abi::Service::GlobalTimer});
+  return is_service(instruction, {abi::Service::Clock, abi::Service::GlobalTimer});
 }
 
 bool is_mutable_load(Instruction& instruction) {
